@@ -1,0 +1,45 @@
+"""Measure LLM judges against human labels, and certify which may run unattended."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from calibrate.errors import CalibrateError, InputError, NotCertifiedError, StoppedError
+
+if TYPE_CHECKING:
+    from calibrate.policy import Policy
+    from calibrate.results.result import Result
+    from calibrate.workflows.certify import certify
+    from calibrate.workflows.run import run
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "CalibrateError",
+    "InputError",
+    "NotCertifiedError",
+    "Policy",
+    "Result",
+    "StoppedError",
+    "certify",
+    "run",
+]
+
+# Loaded on first use, so that `calibrate --help` does not wait for pandas.
+_HOMES = {
+    "Policy": "policy",
+    "Result": "results.result",
+    "certify": "workflows.certify",
+    "run": "workflows.run",
+}
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'calibrate' has no attribute '{name}'")
+        return getattr(import_module(f"calibrate.{_HOMES[name]}"), name)

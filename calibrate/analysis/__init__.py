@@ -1,0 +1,1 @@
+"""From labels and verdicts to decisions. Calls no model and touches no file."""

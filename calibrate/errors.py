@@ -1,0 +1,35 @@
+"""The failures that a user can do something about."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class CalibrateError(Exception):
+    """Base of every expected failure. The message says where, what arrived and what to do."""
+
+    exit_status = 2
+
+
+class InputError(CalibrateError, ValueError):
+    """A file, setting or argument cannot be used as it stands."""
+
+
+class StoppedError(CalibrateError):
+    """Work stopped early. Nothing is lost, and the same call resumes it."""
+
+    exit_status = 3
+
+
+class NotCertifiedError(CalibrateError):
+    """A judge has no valid certificate for the work asked of it."""
+
+    exit_status = 1
+
+
+def suggest(typed: str, choices: Iterable[str]) -> str:
+    """A sentence naming the choice nearest to what was typed, or else listing the choices."""
+    names = list(choices)
+    nearest = get_close_matches(typed, names, n=1)
+    if nearest:
+        return f"Did you mean '{nearest[0]}'?"
+    return f"Choose from: {', '.join(names[:30])}{', ...' if len(names) > 30 else ''}."

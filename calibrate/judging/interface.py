@@ -1,0 +1,55 @@
+"""The one interface that every kind of judge implements."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from calibrate.records import FailureKind
+
+Json = dict[str, Any]
+Sample = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What one reply says. For a pair, `a` is the answer that was shown first."""
+
+    verdict: str | None = None
+    score: float | None = None
+    confidence: float | None = None
+    failure: FailureKind | None = None
+    explanation: str | None = None
+    """The judge's own words; on a failure, the cause and the setting that may mend it."""
+    details: Json | None = None
+    model: str | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class CallError(Exception):
+    """No reply arrived. Nothing is stored, so the next run asks again."""
+
+
+class Judge(ABC):
+    """Asking and reading are apart, so that raw replies can be stored and read again for free."""
+
+    endpoint: str
+    """Where requests go. With the request and the repeat, it keys the reply store."""
+    batch_size: int = 1
+    """How many requests `send` takes at once."""
+
+    @abstractmethod
+    def request(self, sample: Sample) -> Json:
+        """Everything that decides the reply, for a sample exactly as it is to be shown."""
+
+    @abstractmethod
+    async def send(self, requests: Sequence[Json]) -> list[Json]:
+        """The raw reply to each request, or `CallError`."""
+
+    @abstractmethod
+    def read(self, request: Json, reply: Json, sample: Sample) -> Reading:
+        """What a reply says. Never raises: an odd reply is a failure of the right kind."""
+
+    async def close(self) -> None:  # noqa: B027
+        """Let go of connections or model weights."""

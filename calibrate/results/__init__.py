@@ -1,0 +1,1 @@
+"""What a study found, and the folder that keeps it."""
