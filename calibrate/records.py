@@ -69,6 +69,8 @@ class JudgeProfile:
     """As JSON: `calls`, `input_tokens`, `output_tokens`, `cost`, `cost_per_1000`, `latency`."""
     stopped_after: frozenset[str] | None = None
     """The ids that it saw, if it was stopped early as hopeless."""
+    asked_on: str | None = None
+    """The ISO date of its oldest reply. Reading old replies again does not renew a certificate."""
     retires_on: str | None = None
     """The ISO date on which its provider retires the model, where that is stated."""
     warnings: tuple[str, ...] = ()

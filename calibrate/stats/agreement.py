@@ -1,0 +1,101 @@
+"""How well a judge agrees with people.
+
+`human` holds each item's shares over the labels, and `judge` its shares over the labels and then
+failure, which agrees with nothing.
+"""
+
+import numpy as np
+
+from calibrate.phrases import Phrase
+from calibrate.stats.bounds import Statistic, TableEvidence
+from calibrate.stats.figure import Floats, Ints
+from calibrate.stats.means import mean_difference, proportion
+from calibrate.stats.shares import points, verdict_points
+from calibrate.stats.tally import Tally, tally
+
+NO_VERDICTS = Phrase(
+    "the judge gave no usable verdict on these items", "评判器在这些样本上没有可用的判定"
+)
+_NO_VARIATION = Phrase(
+    "people and the judge gave one and the same label to every item",
+    "人工与评判器对所有样本都给出了同一个标签",
+)
+
+
+def confusion(human: Floats, judge: Floats) -> Floats:
+    """The confusion table: people's labels down, verdicts and then failure across."""
+    return human.T @ judge
+
+
+def item_agreement(human: Floats, judge: Floats, *, within: int = 0) -> Floats:
+    """For each item, the chance that one call lands within so many grades of people's label."""
+    grades = np.arange(human.shape[1])
+    near = np.abs(grades[:, None] - grades) <= within
+    return np.asarray(np.einsum("ij,ij->i", human @ near.astype(float), judge[:, :-1]))
+
+
+def agreement(
+    human: Floats, judge: Floats, groups: Ints | None = None, *, within: int = 0
+) -> TableEvidence:
+    """The share of calls that agree with people, on 0..1."""
+    return proportion(item_agreement(human, judge, within=within), groups)
+
+
+def recall(human: Floats, judge: Floats, label: int, groups: Ints | None = None) -> TableEvidence:
+    """Of the items that people gave `label`, the share that the judge gave it too."""
+    reason = Phrase("people gave no item this label", "没有样本被人工标为这一类")
+    return proportion(judge[:, label], groups, weights=human[:, label], why_undefined=reason)
+
+
+def leniency(human: Floats, judge: Floats, groups: Ints | None = None) -> TableEvidence:
+    """The mean of the judge's grade minus people's, on -1..1. Failures are left out."""
+    kinder = verdict_points(judge) - human @ points(human.shape[1])
+    return mean_difference(kinder, groups, why_undefined=NO_VERDICTS)
+
+
+def kappa(
+    human: Floats, judge: Floats, groups: Ints | None = None, *, weighted: bool = False
+) -> TableEvidence:
+    """Cohen's kappa (1960), or with quadratic weights (1968): 1 is perfect and 0 is chance."""
+    labels = human.shape[1]
+    # Kappa does not care which end of the scale is which, and nor should its random draws.
+    mirror = [*reversed(range(labels)), labels]
+    either_way = (
+        tally(confusion_mass(human, judge), groups),
+        tally(confusion_mass(human[:, ::-1], judge[:, mirror]), groups),
+    )
+    statistic = kappa_statistic(labels, weighted=weighted)
+    return TableEvidence(min(either_way, key=_content), statistic, _NO_VARIATION)
+
+
+def confusion_mass(human: Floats, judge: Floats) -> Floats:
+    """Each item's mass in the cells of the confusion table, row after row."""
+    cells = human.T[:, None, :] * judge.T[None, :, :]
+    return np.asarray(cells.reshape(human.shape[1] * judge.shape[1], len(human)).T)
+
+
+def kappa_statistic(labels: int, *, weighted: bool) -> Statistic:
+    """Kappa as a function of flattened confusion tables."""
+    distance = np.ones((labels, labels + 1))
+    distance[:, :-1] = label_distances(labels, graded=weighted)
+    # One product gives the observed distance, people's margins, and each label's mean distance.
+    by_human = np.repeat(np.eye(labels), labels + 1, axis=0)
+    from_judge = np.tile(distance.T, (labels, 1))
+    features = np.column_stack([distance.ravel(), np.ones(distance.size), by_human, from_judge]).T
+
+    def statistic(tables: Floats) -> Floats:
+        sums = features @ tables.T
+        expected = (sums[2 : 2 + labels] * sums[2 + labels :]).sum(axis=0)
+        return np.asarray(1 - sums[0] * sums[1] / expected)
+
+    return statistic
+
+
+def label_distances(labels: int, *, graded: bool) -> Floats:
+    """How far apart two labels are, on 0..1: squared on grades, otherwise all or nothing."""
+    gaps = points(labels)[:, None] - points(labels)
+    return gaps**2 if graded else (gaps != 0).astype(float)
+
+
+def _content(table: Tally) -> tuple[bytes, ...]:
+    return tuple(part.round(6).tobytes() for part in (table.total, table.counts, table.kinds))

@@ -1,0 +1,107 @@
+"""One-sided bounds for any statistic of a table.
+
+Redraw the table, add one more group to whichever cell hurts most, and take the quantile. The added
+group stands for the errors that a small sample can miss; without it this is a bootstrap, which is
+far too sure of a judge that happened to make few. For a proportion it is Clopper-Pearson.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from calibrate.stats.figure import Figure, Floats, Undefined, figure
+from calibrate.stats.tally import Tally
+
+Statistic = Callable[[Floats], Floats]
+"""From tables, cells on the last axis, to values; NaN where undefined. Blind to a table's size."""
+
+SMALLEST_TAIL = 1e-6
+_SEED = 20_261_225
+_CHUNK = 25_000
+
+
+class Evidence(ABC):
+    """What the data say about one figure, before an error rate is chosen."""
+
+    @abstractmethod
+    def figure(self, tail: float, growth: float = 1.0) -> Figure | Undefined:
+        """The figure, with each bound wrong at most `tail` of the time.
+
+        With `growth`, the bounds that a sample so many times as large would give at the same rates.
+        """
+
+
+@dataclass(frozen=True)
+class TableEvidence(Evidence):
+    """Evidence about one statistic of one table."""
+
+    tally: Tally
+    statistic: Statistic
+    why_undefined: str
+
+    def figure(self, tail: float, growth: float = 1.0) -> Figure | Undefined:
+        estimate = evaluate(self.statistic, self.tally.total)
+        if np.isnan(estimate):
+            return Undefined(self.why_undefined, self.tally.items)
+        ((low, high),) = joint_bounds(self.tally, [self.statistic], tail, growth)
+        return figure(float(estimate), low, high, self.tally.items)
+
+
+def evaluate(statistic: Statistic, tables: Floats) -> Floats:
+    """The statistic, with 0/0 quietly NaN."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return statistic(tables)
+
+
+def joint_bounds(
+    tally: Tally, statistics: Sequence[Statistic], tail: float, growth: float = 1.0
+) -> list[tuple[float, float]]:
+    """Bounds for each statistic, such that any of them is wrong on a given side at most `tail`."""
+    draws = int(max(2000, min(100 / tail, max(200_000, 5 / tail))))
+    rank = max(int(tail * (draws + 1)), 1) - 1
+    # Signs turn each high bound into a low one.
+    trials = [
+        (statistic, sign, cell)
+        for sign in (1, -1)
+        for statistic in statistics
+        for cell in _worst_cells(tally, statistic, sign, growth)
+    ]
+    values = np.empty((len(trials), draws))
+    random = np.random.default_rng(_SEED)
+    for start in range(0, draws, _CHUNK):
+        size = min(_CHUNK, draws - start)
+        added = random.standard_exponential(size) * tally.largest
+        tables = np.asfortranarray(tally.redraw(random, size, growth))
+        for row, (statistic, sign, cell) in enumerate(trials):
+            kept = tables[:, cell].copy()
+            tables[:, cell] += added
+            values[row, start : start + size] = sign * evaluate(statistic, tables)
+            tables[:, cell] = kept
+    lows, highs = (
+        _joint_lows(side, rank) for side in values.reshape(2, len(statistics), -1, draws)
+    )
+    return [(float(low), -float(high)) for low, high in zip(lows, highs, strict=True)]
+
+
+def _worst_cells(tally: Tally, statistic: Statistic, sign: int, growth: float) -> list[int]:
+    """The cells worth trying: the worst at the estimate is not always the worst in the tail."""
+    cells = len(tally.total)
+    harmed = sign * evaluate(statistic, tally.total * growth + 3 * tally.largest * np.eye(cells))
+    ranked = np.argsort(harmed.round(10), kind="stable")
+    return [int(cell) for cell in ranked[: 1 if cells <= 3 else 2]]
+
+
+def _joint_lows(values: Floats, rank: int) -> Floats:
+    """From statistics x cells x draws, lows that only `rank` draws fall below on any statistic."""
+    quantiles = np.partition(values, rank, axis=2)[:, :, rank]
+    if len(values) == 1:
+        return np.asarray(quantiles.min(axis=1))
+    worst = values[np.arange(len(values)), quantiles.argmin(axis=1)]
+    lowest = np.argpartition(worst, rank, axis=1)[:, : rank + 1]
+    in_order = np.take_along_axis(lowest, np.take_along_axis(worst, lowest, 1).argsort(axis=1), 1)
+    # Statistics that move together share their lowest draws, and so cost less than Bonferroni.
+    _, first_seen = np.unique(in_order.T, return_index=True)
+    depth = np.sort(first_seen)[rank] // len(worst)
+    return worst[np.arange(len(worst)), in_order[:, depth]]

@@ -1,0 +1,101 @@
+"""How well the raters agree with each other, and whether a judge could stand in for one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtr
+
+from calibrate.phrases import Phrase
+from calibrate.stats.agreement import label_distances
+from calibrate.stats.bounds import TableEvidence
+from calibrate.stats.figure import Floats, Ints, Undefined, tidy
+from calibrate.stats.tally import tally
+
+FEWEST_ALT_TEST_ITEMS = 30
+_ALT_TEST_LEVEL = 0.05
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """One entry for each label that a rater gave an item."""
+
+    item: Ints
+    rater: Ints
+    label: Ints
+
+    def beside_others(self, votes: Floats) -> tuple["Ratings", Floats]:
+        """The ratings of items that others rated too, and those others' votes."""
+        shared = votes.sum(axis=1)[self.item] > 1
+        kept = Ratings(self.item[shared], self.rater[shared], self.label[shared])
+        return kept, votes[kept.item] - np.eye(votes.shape[1])[kept.label]
+
+
+@dataclass(frozen=True)
+class AltTest:
+    """The alternative annotator test (Calderon, Reichart and Dror, 2025)."""
+
+    winning_rate: float
+    """The share of raters that the judge could replace."""
+    advantage: float
+    """The mean share of items on which the judge does at least as well as the rater."""
+    raters: int
+
+
+def krippendorff_alpha(votes: Floats, groups: Ints | None = None, *, graded: bool) -> TableEvidence:
+    """Krippendorff's alpha from each item's votes: interval on grades, otherwise nominal."""
+    labels = votes.shape[1]
+    raters = votes.sum(axis=1)
+    pairs = votes[:, :, None] * (votes[:, None, :] - np.eye(labels))
+    coincidences = pairs.reshape(len(votes), -1) / np.maximum(raters - 1, 1)[:, None]
+    table = tally(np.abs(coincidences), groups)
+    distance = label_distances(labels, graded=graded)
+    small_sample = 1 - 1 / max(table.total.sum(), 1)
+
+    def statistic(tables: Floats) -> Floats:
+        square = tables.reshape(*tables.shape[:-1], labels, labels)
+        margins = (square.sum(axis=-1) + square.sum(axis=-2)) / 2
+        expected = ((margins @ distance) * margins).sum(axis=-1) / margins.sum(axis=-1)
+        return np.asarray(1 - small_sample * (tables @ distance.ravel()) / expected)
+
+    reason = (
+        Phrase("the raters gave one and the same label to every item", "所有样本的人工标签都相同")
+        if table.items
+        else Phrase("no item has two raters", "没有样本经过两人及以上标注")
+    )
+    return TableEvidence(table, statistic, reason)
+
+
+def alt_test(
+    ratings: Ratings, votes: Floats, judge: Floats, epsilon: float, *, graded: bool
+) -> AltTest | Undefined:
+    """Leave each rater out, and score that rater and the judge against the rest.
+
+    A tie counts for both, and a failed call for the rater alone. Items that the judge did not see
+    have no share in `judge` and are left out.
+    """
+    ratings, others = ratings.beside_others(votes)
+    calls = judge[ratings.item]
+    seen = calls.sum(axis=1) > 0
+    loss = (others @ label_distances(votes.shape[1], graded=graded)).round(9)
+    own_loss = np.take_along_axis(loss, ratings.label[:, None], axis=1)
+    judge_wins = (calls[:, :-1] * (loss <= own_loss)).sum(axis=1)
+    lead = (calls[:, :-1] * (loss >= own_loss)).sum(axis=1) + calls[:, -1] - judge_wins
+
+    items = np.bincount(ratings.rater, seen)
+    tested = items >= FEWEST_ALT_TEST_ITEMS
+    if not tested.any():
+        return Undefined(f"no rater shares {FEWEST_ALT_TEST_ITEMS} items with other raters")
+    items = items[tested]
+    advantage, mean, square = (
+        np.bincount(ratings.rater, values)[tested] / items for values in (judge_wins, lead, lead**2)
+    )
+    error = np.sqrt(np.maximum(square - mean**2, 1e-24) / (items - 1))
+    beaten = _benjamini_yekutieli(stdtr(items - 1, (mean - epsilon) / error))
+    return AltTest(tidy(beaten / len(items)), tidy(advantage.mean()), len(items))
+
+
+def _benjamini_yekutieli(p_values: Floats) -> int:
+    # Imported here: scipy.stats takes most of a second, and most studies have one rater.
+    from scipy.stats import false_discovery_control
+
+    return int((false_discovery_control(p_values, method="by") <= _ALT_TEST_LEVEL).sum())

@@ -1,0 +1,93 @@
+"""Items summed into a table of cells, and random redraws of that table.
+
+A redraw gives each group an Exp(1) weight, which is a Dirichlet draw up to a factor that no
+statistic here depends on. Groups that fill the cells alike share one Gamma weight, so the cost of
+a redraw does not grow with the items.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calibrate.stats.figure import Floats, Ints
+
+# Past both of these, redrawing each kind of group is slow and the cells' moments serve as well.
+MOST_EXACT_KINDS = 32
+MOST_EXACT_GROUPS = 300
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The groups of a sample, as the mass that each puts in each cell."""
+
+    total: Floats
+    kinds: Floats
+    """A row for each distinct group, in an order that depends on no id and no row order."""
+    counts: Floats
+    """How many groups there are of each kind."""
+    largest: float
+    """The mass of the largest group: the size of one that the sample may have missed."""
+    items: int
+
+    @property
+    def exact(self) -> bool:
+        return len(self.counts) <= MOST_EXACT_KINDS or self.counts.sum() <= MOST_EXACT_GROUPS
+
+    def redraw(self, random: np.random.Generator, draws: int, growth: float) -> Floats:
+        """`draws` redrawn tables, for a sample `growth` times as large in the same proportions."""
+        if self.exact:
+            weights = random.standard_gamma(self.counts * growth, (draws, len(self.counts)))
+            return weights @ self.kinds
+        return self._redraw_from_moments(random, draws, growth)
+
+    def _redraw_from_moments(
+        self, random: np.random.Generator, draws: int, growth: float
+    ) -> Floats:
+        """Gamma cells with the right means and covariances.
+
+        Normal cells would lose the skew of a rare cell, which is where a bound is decided.
+        """
+        used = self.total > 0
+        kinds = self.kinds[:, used]
+        covariance = (kinds.T * self.counts) @ kinds
+        spread = np.sqrt(np.diag(covariance))
+        values, vectors = np.linalg.eigh(covariance / np.outer(spread, spread))
+        root = (vectors * np.sqrt(np.where(values > 1e-12, values, 0))) @ vectors.T
+        normal = random.standard_normal((draws, len(spread))) @ root
+        # Wilson and Hilferty: a Gamma variable is nearly the cube of a normal one.
+        variance = (spread / self.total[used]) ** 2 / (9 * growth)
+        cube_root = np.maximum(1 - variance + normal * np.sqrt(variance), 1e-3)
+        tables = np.zeros((draws, len(self.total)))
+        tables[:, used] = cube_root * cube_root * cube_root * (self.total[used] * growth)
+        return tables
+
+
+def tally(mass: Floats, groups: Ints | None = None) -> Tally:
+    """Sum `mass`, a row for each item and a column for each cell, within `groups`."""
+    item_mass = mass @ np.ones(mass.shape[1])
+    largest = max(1.0, float(item_mass.max(initial=0)))
+    if groups is not None and len(groups):
+        mass = np.column_stack([np.bincount(groups, cell) for cell in mass.T])
+        largest = max(float(np.bincount(groups).max()), float(mass.sum(axis=1).max()))
+    signatures = _signatures(mass)
+    distinct, counts = np.unique(signatures, return_counts=True)
+    examples = np.empty(len(distinct), dtype=np.intp)
+    examples[np.searchsorted(distinct, signatures)] = np.arange(len(signatures))
+    filled = distinct != 0
+    kinds, counts = mass[examples[filled]], counts[filled].astype(float)
+    return Tally(counts @ kinds, kinds, counts, largest, int(np.count_nonzero(item_mass)))
+
+
+def _signatures(mass: Floats) -> NDArray[np.uint64]:
+    """A number for each row, equal for equal rows and zero for an empty one."""
+    signatures = np.zeros(len(mass), dtype=np.uint64)
+    for cell, multiplier in zip(mass.T, _multipliers(mass.shape[1]), strict=True):
+        signatures += (cell * 720_720_000 + 0.5).astype(np.int64).view(np.uint64) * multiplier
+    return signatures
+
+
+@cache
+def _multipliers(cells: int) -> NDArray[np.uint64]:
+    return np.random.default_rng(0).integers(2**64, size=cells, dtype=np.uint64) | np.uint64(1)
