@@ -24,11 +24,43 @@ class Reading:
     details: Json | None = None
     model: str | None = None
     input_tokens: int = 0
+    """All input, the cached part included."""
     output_tokens: int = 0
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
+    warning: str | None = None
+    """Something odd about the call that the user should hear of, in words that never vary."""
 
 
 class CallError(Exception):
     """No reply arrived. Nothing is stored, so the next run asks again."""
+
+
+class TransientError(CallError):
+    """The same call may well work in a moment, so it is retried."""
+
+    def __init__(
+        self, message: str, *, throttled: bool = False, retry_after: float | None = None
+    ) -> None:
+        super().__init__(message)
+        self.throttled = throttled
+        self.retry_after = retry_after
+
+
+class UnreachableError(TransientError):
+    """No connection could be made. If that outlasts the retries, the judge is stopped."""
+
+
+class RejectedError(CallError):
+    """The server refused a request without saying whether the item or a setting is at fault."""
+
+
+class FatalError(CallError):
+    """No call of this judge can work until the user mends something."""
+
+
+class AccountError(FatalError):
+    """The key or its account is refused, which stops every judge that uses it there."""
 
 
 class Judge(ABC):
@@ -38,6 +70,11 @@ class Judge(ABC):
     """Where requests go. With the request and the repeat, it keys the reply store."""
     batch_size: int = 1
     """How many requests `send` takes at once."""
+    account: str = ""
+    """Tells apart the keys that are used at one endpoint. Never the key itself."""
+
+    def check_ready(self) -> None:  # noqa: B027
+        """Raise `InputError` if a key or package is missing. Runs only when calls are due."""
 
     @abstractmethod
     def request(self, sample: Sample) -> Json:
