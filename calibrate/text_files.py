@@ -1,19 +1,93 @@
-"""Bytes on disk to text."""
+"""Text to and from files."""
 
+import io
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
+from uuid import uuid4
 
 from charset_normalizer import from_bytes
 
 from calibrate.errors import InputError
 
+_DETECTED_FROM_BYTES = 4_000_000
+# On a short file, a detector that may choose any encoding often chooses a rare one.
+_DETECTED_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
+
+
+def check_encoding(encoding: str) -> str:
+    """Refuse a name that is no text encoding."""
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"'{encoding}' is not an encoding. Usual ones are utf-8, gbk, big5, utf-16 and cp1252."
+        ) from None
+    return encoding
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn the system's refusal to read `path` into a clear error."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror or error}.") from None
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn the system's refusal to write `path` into a clear error."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"{path}: cannot be written: {error.strerror or error}. "
+            "Close it if another program has it open, or choose another place."
+        ) from None
+
+
+@contextmanager
+def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
+    """A file as text, in the named encoding or else the detected one, line ends untouched."""
+    with reading(path), path.open("rb", buffering=_DETECTED_FROM_BYTES) as binary:
+        if not encoding:
+            match = from_bytes(binary.peek(), cp_isolation=_DETECTED_ENCODINGS).best()
+            encoding = match.encoding if match and match.encoding != "ascii" else "utf-8"
+        try:
+            yield io.TextIOWrapper(binary, check_encoding(encoding), newline="")
+        except UnicodeError:
+            raise InputError(
+                f"{path}: not {encoding} text throughout. Save it as UTF-8, or name its "
+                "encoding with the `encoding` option."
+            ) from None
+
 
 def read_text(path: Path, encoding: str | None = None) -> str:
     """The text of a file, in the named encoding or else the detected one."""
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
-    match = from_bytes(content, cp_isolation=[encoding] if encoding else None).best()
-    if match is None:
-        raise InputError(f"{path}: not text in a known encoding. Save it as UTF-8.")
-    return str(match)
+    with open_text(path, encoding) as file:
+        return file.read().removeprefix("\ufeff")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which takes the place of `path` only once it is whole."""
+    with writing(path):
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.parent / f".{uuid4().hex}.part"
+        try:
+            yield draft
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write UTF-8 text, making its folder if need be. A failure leaves the old file as it was."""
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
