@@ -25,6 +25,7 @@ def _names(**others: str) -> Names:
 def _side(side: str) -> dict[str, str]:
     return {
         f"answer_{side}": f"response_{side} output_{side} 回答{side} 答案{side} 回复{side}",
+        f"contexts_{side}": "",
         f"generator_{side}": f"model_{side} 模型{side} 生成模型{side}",
     }
 
@@ -61,6 +62,7 @@ SAMPLES = {
         "检索文档 参考资料 参考文档 | context documents 文档",
         reference="references ground_truth ground_truths expected_output reference_answer "
         "expected_answer 参考答案 參考答案 标准答案 標準答案",
+        relevant_contexts="reference_contexts",
         generator="generator_model 生成模型",
         group="group_id 分组 组别 分組",
         split="划分 数据划分",

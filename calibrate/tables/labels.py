@@ -1,0 +1,44 @@
+"""The labels table: what people said about each item."""
+
+from calibrate.scales import Scale
+from calibrate.tables.column_names import LABELS
+from calibrate.tables.label_rows import Labels, as_labels, infer_scale, settle
+from calibrate.tables.label_studio_export import export_labels, is_export
+from calibrate.tables.options import DEFAULT_OPTIONS, ReadOptions, TableSource
+from calibrate.tables.rater_columns import label_rows
+from calibrate.tables.sources import load_table
+from calibrate.tables.table import Table, with_our_names
+
+
+def read_labels(
+    source: TableSource,
+    *,
+    scale: Scale | str | None = None,
+    options: ReadOptions = DEFAULT_OPTIONS,
+) -> Labels:
+    """Labels with no samples: a row for each label, a column for each rater, or an export."""
+    declared = None if scale is None else Scale.parse(scale)
+    return as_labels(*load_labels(source, declared, options, pairs=False))
+
+
+def load_labels(
+    source: TableSource, scale: Scale | None, options: ReadOptions, pairs: bool
+) -> tuple[Table, Scale]:
+    """Settled labels that still know their rows. `pairs` says that the samples are pairs."""
+    table = load_table(source, "labels", options)
+    if is_export(table):
+        return export_labels(table, scale, options, pairs)
+    table = with_our_names(table, LABELS, options)
+    if "id" not in table:
+        raise table.lacks("id")
+    pairs = pairs or ("answer_a" in table and "answer_b" in table)
+    return labels_in(table, scale, options, pairs, only_labels=True)
+
+
+def labels_in(
+    table: Table, scale: Scale | None, options: ReadOptions, pairs: bool, *, only_labels: bool
+) -> tuple[Table, Scale]:
+    """The settled labels in a table that has our column names."""
+    rows = label_rows(table, scale, options, only_labels=only_labels)
+    scale = scale or infer_scale(rows, options.label_words, pairs)
+    return settle(rows, scale, options.label_words), scale
