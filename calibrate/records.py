@@ -95,3 +95,15 @@ class History:
     """How many different sets of labels the judges have been tested on, this one included."""
     round: str | None = None
     """The name of the round in which the judges were asked afresh."""
+    dev_only: bool = False
+    """Whether these are the dev items alone, on which nothing can be certified."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What a study found, with the labels and verdicts that it rests on."""
+
+    summary: Mapping[str, Any]
+    """The content of result.json. Its sentences may be `Phrase`s."""
+    dataset: Dataset
+    verdicts: Verdicts

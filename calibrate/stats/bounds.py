@@ -104,4 +104,4 @@ def _joint_lows(values: Floats, rank: int) -> Floats:
     # Statistics that move together share their lowest draws, and so cost less than Bonferroni.
     _, first_seen = np.unique(in_order.T, return_index=True)
     depth = np.sort(first_seen)[rank] // len(worst)
-    return worst[np.arange(len(worst)), in_order[:, depth]]
+    return np.asarray(worst[np.arange(len(worst)), in_order[:, depth]])

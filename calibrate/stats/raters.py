@@ -90,7 +90,7 @@ def alt_test(
         np.bincount(ratings.rater, values)[tested] / items for values in (judge_wins, lead, lead**2)
     )
     error = np.sqrt(np.maximum(square - mean**2, 1e-24) / (items - 1))
-    beaten = _benjamini_yekutieli(stdtr(items - 1, (mean - epsilon) / error))
+    beaten = _benjamini_yekutieli(np.asarray(stdtr(items - 1, (mean - epsilon) / error)))
     return AltTest(tidy(beaten / len(items)), tidy(advantage.mean()), len(items))
 
 

@@ -1,0 +1,54 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from calibrate.errors import InputError
+
+_READING = "Reading files"
+
+Labels = Annotated[
+    Path | None, typer.Option(help="The human labels, unless they are a column of the samples.")
+]
+LabelScale = Annotated[str | None, typer.Option(help="The scale of graded labels, such as 1-5.")]
+PassAt = Annotated[int | None, typer.Option(help="Human grades from here up count as a pass.")]
+PolicyFile = Annotated[Path | None, typer.Option(help="A YAML file of the policy's keys.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="OURS=YOURS",
+        help="Which of your columns holds what, such as label=人工结论.",
+        rich_help_panel=_READING,
+    ),
+]
+LabelWords = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--label-word",
+        metavar="YOURS=OURS",
+        help="What one of your label words means, such as grounded=pass.",
+        rich_help_panel=_READING,
+    ),
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option(help="The text encoding, such as gbk, if not detected.", rich_help_panel=_READING),
+]
+Sheet = Annotated[
+    str | None, typer.Option(help="The sheet of an xlsx file.", rich_help_panel=_READING)
+]
+
+
+def pairs(option: str, typed: list[str] | None) -> dict[str, str]:
+    """Repeated `LEFT=RIGHT` values as a mapping."""
+    found = {}
+    for text in typed or []:
+        left, equals, right = text.partition("=")
+        if not (left.strip() and equals and right.strip()):
+            raise InputError(f"{option} takes two names joined by '=', and got '{text}'.")
+        found[left.strip()] = right.strip()
+    return found

@@ -1,0 +1,73 @@
+"""`calibrate certify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import calibrate
+from calibrate.cli import _options as options
+from calibrate.cli._output import show_result
+
+app = typer.Typer()
+
+
+@app.command()
+def certify(
+    samples: Annotated[
+        Path, typer.Argument(help="The samples, or one file that holds everything.")
+    ],
+    labels: options.Labels = None,
+    verdicts: Annotated[Path | None, typer.Option(help="A table of the judges' verdicts.")] = None,
+    judge: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN[=MODEL]", help="A verdict column of the samples."),
+    ] = None,
+    scale: options.LabelScale = None,
+    pass_at: options.PassAt = None,
+    judge_scale: Annotated[
+        str | None, typer.Option(help="The judges' scale, if it is not the labels'.")
+    ] = None,
+    judge_pass_at: Annotated[
+        int | None, typer.Option(help="The judges' grades from here up count as a pass.")
+    ] = None,
+    score_threshold: Annotated[
+        float | None, typer.Option(help="Scores from here up count as a pass.", show_default="0.5")
+    ] = None,
+    slices: Annotated[
+        list[str] | None,
+        typer.Option("--slice", metavar="COLUMN", help="Give every figure by this column too."),
+    ] = None,
+    policy: options.PolicyFile = None,
+    also_tried: Annotated[
+        int, typer.Option(help="How many other judges were scored on these items and left out.")
+    ] = 0,
+    out: Annotated[
+        Path | None, typer.Option(help="Where the result goes.", show_default="reports/SAMPLES")
+    ] = None,
+    columns: options.Columns = None,
+    label_words: options.LabelWords = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+) -> None:
+    """Certify judges from verdicts that you already have. Calls no model."""
+    result = calibrate.certify(
+        samples,
+        labels,
+        verdicts,
+        judge=judge or (),
+        scale=scale,
+        pass_at=pass_at,
+        judge_scale=judge_scale,
+        judge_pass_at=judge_pass_at,
+        score_threshold=score_threshold,
+        slices=slices or (),
+        policy=policy,
+        also_tried=also_tried,
+        columns=options.pairs("--column", columns),
+        label_words=options.pairs("--label-word", label_words),
+        encoding=encoding,
+        sheet=sheet,
+        out=out or Path("reports", samples.stem),
+    )
+    show_result(result)

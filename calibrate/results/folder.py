@@ -1,0 +1,74 @@
+"""A result's folder. Saving into one never loses what was there."""
+
+import filecmp
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from filelock import FileLock
+
+from calibrate.analysis.analyse import RESULT_FORMAT
+from calibrate.errors import InputError
+from calibrate.records import Findings
+from calibrate.results.evidence import read_evidence, read_versioned, to_json, write_evidence
+from calibrate.tables.write import write_verdicts
+
+# result.json comes last: it goes aside first and arrives last, so a folder that has it is whole.
+_PARTS = ("evidence", "verdicts.csv", "report.html", "result.json")
+
+
+def save_findings(findings: Findings, report: str, folder: Path) -> Path | None:
+    """Write the folder. Returns where an earlier result was put, if there was one that differs."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with (
+            FileLock(folder / ".lock"),
+            TemporaryDirectory(dir=folder, prefix=".saving-") as scratch,
+        ):
+            fresh = Path(scratch)
+            write_evidence(findings, fresh / "evidence")
+            write_verdicts(findings.verdicts, fresh / "verdicts.csv")
+            (fresh / "report.html").write_text(report, encoding="utf-8")
+            (fresh / "result.json").write_text(to_json(findings.summary), encoding="utf-8")
+            earlier = _clear(folder, fresh)
+            for name in _PARTS:
+                (fresh / name).replace(folder / name)
+            return earlier
+    except OSError as error:
+        raise InputError(f"{folder}: the result cannot be saved: {error}") from None
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    """A folder's result.json; the path of that file serves as well."""
+    return read_versioned(_folder_of(folder) / "result.json", RESULT_FORMAT)
+
+
+def load_findings(folder: Path) -> Findings:
+    return read_evidence(read_summary(folder), _folder_of(folder) / "evidence")
+
+
+def earlier_folders(folder: Path) -> list[Path]:
+    """The results that reruns into this folder have put aside, oldest first."""
+    numbered = [path for path in (folder / "earlier").glob("*") if path.name.isdecimal()]
+    return sorted(numbered, key=lambda path: int(path.name))
+
+
+def _folder_of(path: Path) -> Path:
+    return path.parent if path.is_file() and path.name == "result.json" else path
+
+
+def _clear(folder: Path, fresh: Path) -> Path | None:
+    present = [name for name in reversed(_PARTS) if (folder / name).exists()]
+    if not present:
+        return None
+    compared = ["result.json", "verdicts.csv", "evidence/index.json"]
+    if filecmp.cmpfiles(folder, fresh, compared, shallow=False)[0] == compared:
+        shutil.move(folder / "evidence", fresh / "replaced")
+        return None
+    last = earlier_folders(folder)[-1:]
+    aside = folder / "earlier" / f"{int(last[0].name) + 1 if last else 1:03}"
+    aside.mkdir(parents=True)
+    for name in present:
+        (folder / name).replace(aside / name)
+    return aside

@@ -1,0 +1,89 @@
+"""Certify judges from verdicts that already exist. No model is called."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from os import PathLike
+
+from calibrate.analysis.analyse import analyse
+from calibrate.errors import InputError
+from calibrate.policy import Policy, PolicySource, load_policy
+from calibrate.records import Dataset, Findings, History, Verdicts
+from calibrate.results.result import Result
+from calibrate.tables.dataset import read_dataset
+from calibrate.tables.options import ReadOptions, TableSource
+from calibrate.tables.verdicts import read_verdicts, verdicts_from_columns
+
+
+def certify(
+    samples: TableSource,
+    labels: "TableSource | None" = None,
+    verdicts: "TableSource | None" = None,
+    *,
+    judge: str | Sequence[str] = (),
+    scale: str | None = None,
+    pass_at: int | None = None,
+    judge_scale: str | None = None,
+    judge_pass_at: int | None = None,
+    score_threshold: float | None = None,
+    slices: str | Sequence[str] = (),
+    policy: PolicySource = None,
+    also_tried: int = 0,
+    columns: Mapping[str, str] | None = None,
+    label_words: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    out: str | PathLike[str] | None = None,
+) -> Result:
+    """Measure recorded verdicts against human labels, and decide on each judge.
+
+    Each table is a path or a DataFrame. `judge` names verdict columns of `samples`, as `COLUMN` or
+    `COLUMN=MODEL`. `also_tried` counts judges that were scored on these items and are not given
+    here. Nothing is written unless `out` names a folder.
+    """
+    rules = load_policy(policy)
+    if also_tried < 0:
+        raise InputError(f"also_tried (--also-tried) counts judges, so it cannot be {also_tried}.")
+    judge_columns = [judge] if isinstance(judge, str) else list(judge)
+    if (verdicts is None) != bool(judge_columns):
+        raise InputError(
+            "Say where the verdicts are, in one of two ways: a verdict table (--verdicts FILE), "
+            "or verdict columns of the samples (--judge COLUMN)."
+        )
+    given = {"columns": columns, "label_words": label_words, "encoding": encoding, "sheet": sheet}
+    options = ReadOptions.parse({key: value for key, value in given.items() if value}, "options")
+    dataset = read_dataset(samples, labels, scale=scale, pass_at=pass_at, options=options)
+    read = (
+        partial(verdicts_from_columns, dataset, judge_columns)
+        if verdicts is None
+        else partial(read_verdicts, verdicts, dataset)
+    )
+    return conclude(
+        dataset,
+        read(
+            scale=judge_scale,
+            pass_at=judge_pass_at,
+            score_threshold=score_threshold,
+            options=options,
+        ),
+        rules,
+        slices=[slices] if isinstance(slices, str) else slices,
+        history=History(other_judges=also_tried),
+        out=out,
+    )
+
+
+def conclude(
+    dataset: Dataset,
+    verdicts: Verdicts,
+    policy: Policy,
+    *,
+    slices: Sequence[str] = (),
+    history: History | None = None,
+    out: str | PathLike[str] | None = None,
+) -> Result:
+    """Decide on every judge, and save the result if `out` is given."""
+    summary = analyse(dataset, verdicts, policy, slices=slices, history=history)
+    result = Result(Findings(summary, dataset, verdicts))
+    if out is not None:
+        result.save(out)
+    return result
