@@ -12,12 +12,13 @@ from calibrate.judging.sentences import content_words, split_sentences, without_
 _SETTLED = 0.9
 _LIST_MARK = re.compile(r"^\s*(?:[-*+•#>]+|\d{1,2}[.)])\s+|^\d{1,2}、|\*\*|`")
 _NO_CLAIM = re.compile(
-    r".*[?？:：]|\W*(?:yes|no|sure|certainly|thanks|thank you|是的|不是|好的|可以|不可以)\W*"
-    r"|(?:I hope|hope th|thank you for|(?:please )?let me know|希望|感谢)[^,，;；\d]*"
+    r".*[?？]|(?:I hope|hope th|thank you for|(?:please )?let me know|希望(?:以上|这|对)|感谢[您你])"
+    r"[^,，;；\d]*"
     r"|(?:(?:I'm |I am )?sorry,? (?:but )?)?I (?:do not|don't|cannot|can't|could not) "
-    r"(?:know|have|find|answer)[^,;]*|(?:抱歉，)?我?(?:不知道|无法回答|没有找到)[^，；]*",
+    r"(?:know|have|find|answer)[^,;\d]*|(?:抱歉，)?我?(?:不知道|无法回答|没有找到)[^，；\d]*",
     re.IGNORECASE,
 )
+_LEAD_IN = re.compile(r".*[:：]|(?:yes|no|sure|是的|不是|好的|可以|不可以)\W*", re.IGNORECASE)
 
 
 @dataclass
@@ -29,11 +30,13 @@ class Support:
 def claims_in(text: str) -> list[str]:
     """The sentences that assert something: no questions, lead-ins or bare courtesies."""
     sentences = (_LIST_MARK.sub("", sentence).strip() for sentence in split_sentences(text))
-    return [
+    claims = [
         sentence
         for sentence in sentences
-        if content_words(without_citations(sentence)) and not _NO_CLAIM.fullmatch(sentence)
+        if re.search(r"\w", without_citations(sentence)) and not _NO_CLAIM.fullmatch(sentence)
     ]
+    # A "Yes." that leads into nothing is the whole claim, and must not pass unchecked.
+    return [claim for claim in claims if not _LEAD_IN.fullmatch(claim)] or claims
 
 
 def find_support(

@@ -141,8 +141,9 @@ class FunctionJudge(Judge):
             cause = f"The function returned {json.dumps(returned, ensure_ascii=False)[:300]}"
             return replace(reading, failure="unreadable", explanation=f"{cause}: {problem}.")
         verdict = label_of(fields.get("verdict"), self._scale)
-        numbers = {key: fields.get(key) for key in ("score", "confidence")}
-        return on_scale(replace(reading, verdict=verdict, **numbers), self._scale)
+        score, confidence = fields.get("score"), fields.get("confidence")
+        reading = replace(reading, verdict=verdict, score=score, confidence=confidence)
+        return on_scale(reading, self._scale)
 
     def _problem(self, fields: Json) -> str | None:
         verdict, score = fields.get("verdict"), fields.get("score")

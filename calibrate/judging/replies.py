@@ -11,30 +11,23 @@ from typing import Any
 from calibrate.judging.config import JudgeConfig
 from calibrate.judging.interface import Json, Reading, Sample
 from calibrate.judging.parts import PART_SHAPES, good_share, passage_details, share_passes
-from calibrate.judging.reply_json import UnreadableError, objects_in, whole_object
+from calibrate.judging.reply_json import UnreadableError, whole_object
 from calibrate.judging.reply_labels import bare, label_of, mark_of
+from calibrate.judging.reply_prose import (
+    EXPLANATION_KEYS,
+    Statement,
+    after_thinking,
+    goes_back_on,
+    own_statements,
+    statements_in,
+)
 from calibrate.judging.rubrics import BUILT_IN, Rubric
 from calibrate.judging.samples import numbered_passages, text_of
 from calibrate.scales import Scale
 
 _VERDICT_KEYS = ("verdict", "judgement", "judgment", "结论", "判定", "判断", "裁定")
 _GRADE_KEYS = ("grade", "score", "rating", "评分", "得分", "分数")
-_EXPLANATION_KEYS = ("explanation", "reason", "reasoning", "理由", "解释", "说明")
-_THINKING = "think|thinking|thought|reasoning"
-_THINKING_ENDS = re.compile(rf"</(?:{_THINKING})>|◁/think▷|\[/THINK\]", re.IGNORECASE)
-_THINKING_STARTS = re.compile(rf"<(?:{_THINKING})>|◁think▷|\[THINK\]", re.IGNORECASE)
 _CODE_FENCE = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
-_OWN_CLAUSE = re.compile(
-    r"(?:^|[\n.!。！])[ \t*_#`-]*(?:(?:my |the )?(?:final |overall )?|我的|最终)$", re.IGNORECASE
-)
-_IN_BROKEN_OBJECT = re.compile(r"[{｛,，]\s*[\"“”']?$")
-_SECOND_THOUGHTS = re.compile(
-    r"\b(?:wait|actually|correction|on (?:second thought|reflection)|final answer|instead|"
-    r"i mean|changed?|revised?|should be)\b|等等|更正|不对|其实|改为|改判|应为|应该是",
-    re.IGNORECASE,
-)
-_EXPLAINING = re.compile(rf"(?:{'|'.join(_EXPLANATION_KEYS)})[*_\"“”']*\s*[:：]", re.IGNORECASE)
-_OPEN_OBJECT = re.compile(r"[{｛]\s*[\"“”'][^}｝]*$")
 _QUOTED_REPLY = 500
 
 
@@ -51,17 +44,6 @@ def read_reply(text: str, rubric: Rubric, config: JudgeConfig, sample: Sample) -
 
 
 @dataclass(frozen=True)
-class _Statement:
-    """One place where a reply states a verdict."""
-
-    start: int
-    end: int
-    fields: Json
-    standalone: bool = True
-    """False where the words run into a sentence, as in "the draft verdict: pass"."""
-
-
-@dataclass(frozen=True)
 class _Reader:
     rubric: Rubric
     config: JudgeConfig
@@ -71,11 +53,14 @@ class _Reader:
     def read(self, text: str) -> Reading:
         fields = _only_object(text)
         if fields is None:
-            text = self._after_thinking(text)
+            text = after_thinking(text, self._judged_text)
             fields = _only_object(text)
         if fields is not None:
             return self._from_fields(fields)
-        statements = self._statements(text)
+        parts = self.rubric.parts(self.scale)
+        statements = statements_in(
+            text, (*self._keys, PART_SHAPES[parts].key) if parts else self._keys
+        )
         if not statements:
             return self._from_fields({"verdict": self._without_scale_preamble(text)})
         return self._from_statements(statements, text)
@@ -89,15 +74,6 @@ class _Reader:
         shown = self.rubric.shown_columns(self.scale)
         return "\n".join(text_of(self.sample, column) for column in shown)
 
-    def _after_thinking(self, text: str) -> str:
-        *thinking, rest = _THINKING_ENDS.split(text)
-        own_tag = len(thinking) == 1 and _THINKING_STARTS.match(text)
-        if thinking and not own_tag and _THINKING_ENDS.search(self._judged_text):
-            raise UnreadableError("its end-of-thinking tag may be quoted from the judged text")
-        if _THINKING_STARTS.search(rest):
-            raise UnreadableError("its thinking never ends")
-        return rest.strip()
-
     def _without_scale_preamble(self, text: str) -> str:
         if self.scale.task != "graded":
             return text
@@ -105,43 +81,19 @@ class _Reader:
         english = rf"on (?:a|the) (?:scale (?:of|from) {span}|{span} scale)"
         return re.sub(rf"^(?:{english}|按? ?{span} ?分制?)\s*[:：,，]", "", text, flags=re.I)
 
-    def _statements(self, text: str) -> list[_Statement]:
-        parts = self.rubric.parts(self.scale)
-        keys = (*self._keys, PART_SHAPES[parts].key) if parts else self._keys
-        found, prose = [], text
-        for start, end, fields in objects_in(text):
-            prose = prose[:start] + "\n" * (end - start) + prose[end:]
-            if any(key in fields for key in keys):
-                found.append(_Statement(start, end, fields))
-        if _OPEN_OBJECT.search(prose):
-            raise UnreadableError("its JSON is never closed")
-        key = rf"(?<![a-z])(?:{'|'.join(self._keys)})[*_\"“”']*[ \t]*[:：]"
-        quoted = r"(?:[\"“”'][^\"“”'\n]*[\"“”']|[\w.-]+)(?=\s*(?:[}｝]|[,，]\s*[\"“”']))"
-        for stated in re.finditer(rf"{key}(?=([*_\s]{{0,20}}(?:{quoted}|[^\n]*)))", prose, re.I):
-            before = prose[max(0, stated.start() - 80) : stated.start()]
-            standalone = bool(_OWN_CLAUSE.search(before) or _IN_BROKEN_OBJECT.search(before))
-            fields = {"verdict": stated[1], "explanation": text}
-            found.append(_Statement(stated.start(), stated.end(1), fields, standalone))
-        return sorted(found, key=lambda statement: statement.start)
-
-    def _from_statements(self, statements: list[_Statement], text: str) -> Reading:
-        judged = _letters(self._judged_text)
-        own = [s for s in statements if _letters(text[s.start : s.end]) not in judged]
-        last = statements[-1]
-        if last not in own and _letters(text) != _letters(text[last.start : last.end]):
-            raise UnreadableError("its last verdict may be quoted from the judged text")
-        readings = [self._from_fields(statement.fields) for statement in own or [last]]
+    def _from_statements(self, statements: list[Statement], text: str) -> Reading:
+        own = own_statements(statements, text, self._judged_text)
+        readings = [self._from_fields(statement.fields) for statement in own]
         if len({(reading.verdict, reading.score) for reading in readings}) > 1:
             raise UnreadableError("it states more than one verdict")
-        if not any(statement.standalone for statement in own or [last]):
+        if not any(statement.standalone for statement in own):
             raise UnreadableError("it mentions a verdict without giving one")
-        after = _EXPLAINING.split(text[last.end :])[0]
-        if _SECOND_THOUGHTS.search(after):
+        if goes_back_on(readings[-1].verdict, text[own[-1].end :]):
             raise UnreadableError("it goes back on its verdict")
         return readings[-1]
 
     def _from_fields(self, fields: Json) -> Reading:
-        reasons = (fields.get(key) for key in _EXPLANATION_KEYS)
+        reasons = (fields.get(key) for key in EXPLANATION_KEYS)
         explanation = next((reason for reason in reasons if isinstance(reason, str)), None)
         if not self.rubric.parts(self.scale):
             return Reading(verdict=self._label(fields), explanation=explanation)
@@ -202,8 +154,3 @@ def _passage_number(value: Any) -> int:
     if number is None:
         raise UnreadableError("it names a passage without its number")
     return int(number[1])
-
-
-def _letters(text: str) -> str:
-    """A quotation is still one when its spaces, case or punctuation have changed."""
-    return re.sub(r"[\W_]", "", text.casefold())

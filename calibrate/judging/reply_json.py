@@ -34,6 +34,7 @@ _TOKEN = re.compile(
 )
 _ASCII = str.maketrans("｛｝［］：，", "{}[]:,")
 _OPENING = re.compile(r"""[{｛]\s*["“”＂']""")
+_STRING_TO_ITS_END = re.compile(r'"(?:\\.|[^"\\])*"?', re.DOTALL)
 _MOST_TRIES = 50
 
 
@@ -65,6 +66,15 @@ def objects_in(text: str) -> Iterator[tuple[int, int, Json]]:
             yield start, end, value
             position = end
     raise UnreadableError("it holds too many JSON objects")
+
+
+def has_open_object(text: str) -> bool:
+    """Whether an object starts in the text and does not end there."""
+    opening = _OPENING.search(text)
+    if opening is None:
+        return False
+    outside_strings = _STRING_TO_ITS_END.sub("", text[opening.start() :]).translate(_ASCII)
+    return outside_strings.count("{") > outside_strings.count("}")
 
 
 def _as_json(token: re.Match[str]) -> str:

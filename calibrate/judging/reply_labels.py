@@ -8,10 +8,8 @@ from calibrate.scales import Scale
 from calibrate.tables.words import read_label
 
 _WRAPPING = " \t\r\n*_`\"'“”‘’「」『』[]【】()<>.。!,;"
-_GOOD = r"relevant|faithful|supported|correct|complete|concise|grounded"
-_GOOD_ZH = r"相关|忠实|支持|正确|完整|简洁"
-_PLAIN_YES_OR_NO = re.compile(r"yes|no|y|n|true|false|1|0|是|否|是的|不是")
-_NAMED_CANDIDATE = re.compile(r"(?:answer|candidate|response|contexts|回答|答案|候选) ?([ab])")
+_PLAIN_YES_OR_NO = re.compile(r"yes|no|y|n|true|false|t|f|[01](?:\.0+)?|是|否|是的|不是|真|假")
+_NAMED_CANDIDATE = re.compile(r"(?:candidate|contexts|候选) ?([ab])")
 _GRADE = re.compile(r"(-?\d{1,6})(?:\.0+)? ?分?(?: ?(?:/|out of) ?(\d{1,6}) ?分?)?")
 _MARKS = {
     "supported": "supported|支持|有依据",
@@ -46,10 +44,6 @@ def label_of(value: Any, scale: Scale, *, yes_is_pass: bool = True) -> str | Non
         return None if re.search(r"\d", text) else read_label(text, scale)
     if _PLAIN_YES_OR_NO.fullmatch(text) and not yes_is_pass:
         return None
-    if re.fullmatch(rf"{_GOOD}|{_GOOD_ZH}", text):
-        return "pass"
-    if re.fullmatch(rf"(?:not[ -]?|un|in|ir)(?:{_GOOD})|不(?:{_GOOD_ZH})|无关", text):
-        return "fail"
     return read_label(text, scale)
 
 

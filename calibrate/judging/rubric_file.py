@@ -1,5 +1,6 @@
 """A rubric as it is written in YAML."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -16,6 +17,7 @@ _PARTS_NEED = {
     "citations": ("contexts", "answer"),
     "passages": ("contexts",),
 }
+_PLACEHOLDER = re.compile(r"\{+ ?(?:question|contexts?|answer(?:_[ab])?|reference) ?\}+")
 _NEVER_SHOWN = ("label", "generator", "generator_a", "generator_b")
 
 
@@ -76,13 +78,19 @@ class RubricFile(Settings):
         return tuple(dict.fromkeys(_single(name) for name in self.columns))
 
     @model_validator(mode="after")
-    def _check_columns(self) -> Self:
+    def _check_as_a_whole(self) -> Self:
         for name in self.shown_columns:
             if name in _NEVER_SHOWN:
                 raise ValueError(f"columns: a judge must not see '{name}'. Remove it.")
         for name in _PARTS_NEED[self.parts] if self.parts else ():
             if name not in self.needed_columns:
                 raise ValueError(f"'parts: {self.parts}' needs '{name}'. Add it to columns.")
+        for text in (*self.question.values(), *(self.guidance or {}).values()):
+            if placeholder := _PLACEHOLDER.search(text):
+                raise ValueError(
+                    f"a rubric takes no placeholders, so remove {placeholder[0]}. The sample's "
+                    "columns are shown to the judge after the rubric."
+                )
         for number, example in enumerate(self.examples, 1):
             if example.get("verdict") is None:
                 raise ValueError(f"example {number} has no verdict. Add one, such as 'fail'.")

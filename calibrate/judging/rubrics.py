@@ -92,7 +92,7 @@ class Rubric:
 
     def examples(self, scale: Scale) -> list[tuple[Sample, str]]:
         """The examples whose verdict is a label of this scale, each with that label."""
-        fitting = []
+        fitting: list[tuple[Sample, str]] = []
         for example in self.file.examples:
             verdict = str(example["verdict"])
             # The grade 1 must not be read as "pass", or as "the first answer".
@@ -117,6 +117,11 @@ class Rubric:
             scale = PAIRWISE if pairs else BINARY
         self.check_scale(scale)
         require_columns(samples, self.columns_for(scale), f"The rubric '{self.name}'")
+        if self.file.examples and not self.examples(scale):
+            raise InputError(
+                f"{self.path}: no example has a verdict on the scale {scale}. Add one that has, "
+                "or use a copy of the rubric without examples."
+            )
         if self.file.examples:
             self._refuse_examples_under_test(samples, scale)
 

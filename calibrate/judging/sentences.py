@@ -4,7 +4,7 @@ import re
 
 _HAN = r"\u3400-\u4dbf\u4e00-\u9fff"
 _CITATION = r"[\[【]\d{1,3}(?:[,，、–-] ?\d{1,3})*[\]】]"
-_TAIL = rf"[\"'”’」』）)*]*(?: ?{_CITATION})*"
+_TAIL = rf"[\"'”’」』）)*]*(?: ?{_CITATION})*+"
 _SENTENCE_END = re.compile(
     rf"[。！？]+{_TAIL}|[.!?]+{_TAIL}(?=\s+[^\sa-z]|[{_HAN}])|(?<=[{_HAN}])[!?]+|\n"
 )

@@ -1,0 +1,36 @@
+import asyncio
+import re
+
+from calibrate.judging.config import JudgeConfig
+from calibrate.judging.rubrics import load_rubric
+
+SAMPLE = {
+    "id": "007",
+    "question": "How long is the warranty?",
+    "contexts": ["The warranty lasts two years.", "Shipping is free.", "The shop opens at nine."],
+    "answer": "The warranty lasts two years [1].",
+    "reference": ["Two years."],
+}
+PAIR = {
+    **{name: cell for name, cell in SAMPLE.items() if name != "answer"},
+    "answer_a": "The warranty lasts two years.",
+    "answer_b": "It never ends, as far as anyone can tell.",
+}
+
+
+def judge_settings(rubric="faithfulness", **settings):
+    """A judge's configuration and its rubric."""
+    config = JudgeConfig(**{"name": "j", "model": "openai/gpt-6-luna", **settings})
+    return config, load_rubric(rubric, config.language)
+
+
+def ask(judge, sample):
+    request = judge.request(sample)
+    (reply,) = asyncio.run(judge.send([request]))
+    return judge.read(request, reply, sample)
+
+
+def blocks_of(message):
+    """The fenced blocks of a prompt, by name, read as its instructions say."""
+    code = re.search(r"[0-9a-f]{8}", message)[0]
+    return dict(re.findall(rf"<<<([\w ]+) {code}>>>\n(.*?)\n<<<end {code}>>>", message, re.DOTALL))
