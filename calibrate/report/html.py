@@ -1,0 +1,41 @@
+"""Templates to pages, in English or Chinese."""
+
+from functools import cache, partial
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from calibrate import __version__
+from calibrate.metric_names import written, written_limit
+from calibrate.report import wording
+from calibrate.report.wording import Language, say
+
+
+def render(template: str, language: Language = "en", **context: Any) -> str:
+    """Fill a template. All text is escaped, and a `Phrase` appears in the page's language."""
+    return _templates(language).get_template(template).render(**context)
+
+
+@cache
+def _templates(language: Language) -> Environment:
+    templates = Environment(
+        loader=PackageLoader("calibrate.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: say(language, value) if isinstance(value, str) else value,
+    )
+    templates.filters["thousands"] = "{:,}".format
+    templates.globals.update(
+        language=language,
+        version=__version__,
+        t=partial(say, language),
+        heading=wording.heading,
+        label_word=wording.label_word,
+        status_word=wording.status_word,
+        status_mark=wording.status_mark,
+        written=written,
+        written_limit=written_limit,
+    )
+    return templates

@@ -1,0 +1,113 @@
+"""Matplotlib figures that look the same everywhere, and their SVG for a page."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from threading import RLock
+from typing import Any
+
+import matplotlib as mpl
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+
+INK, MUTED, RULE, SHADE = "#1c2430", "#5b6675", "#d5dae1", "#e7f3ec"
+GOOD, UNSURE, BAD, ACCENT = "#17703f", "#8f5b00", "#b3261e", "#1f5fae"
+
+_POINTS_PER_INCH = 72
+_CHINESE_FONTS = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "PingFang SC",
+    "Hiragino Sans GB",
+    "Microsoft YaHei",
+    "WenQuanYi Zen Hei",
+)
+# Matplotlib's settings are global to the process.
+_SETTINGS_LOCK = RLock()
+
+
+class Chart(Figure):
+    """A figure that keeps the lab's style whenever it is drawn, and shows itself in Jupyter."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        with _style():
+            super().draw(renderer)
+
+    def _repr_html_(self) -> str:
+        return str(inline_svg(self))
+
+
+@contextmanager
+def chart(
+    description: str,
+    height: float,
+    width: float = 340,
+    margins: tuple[float, float, float, float] = (44, 12, 24, 40),
+) -> Iterator[tuple[Chart, Axes]]:
+    """A new figure and its axes, to be drawn on inside the block.
+
+    Sizes are CSS pixels, and the default width fits a phone. `margins` are left, right, top and
+    bottom: automatic layout is slow, and cannot measure text in a font that only the reader has.
+    `description` is what a screen reader says.
+    """
+    left, right, top, bottom = margins
+    with _style():
+        figure = Chart(figsize=(width / _POINTS_PER_INCH, height / _POINTS_PER_INCH))
+        figure.set_label(description)
+        across, up = 1 - (left + right) / width, 1 - (top + bottom) / height
+        yield figure, figure.add_axes((left / width, bottom / height, across, up))
+
+
+def inline_svg(figure: Figure) -> Markup:
+    """The figure as an element of a page. Its text stays text, set in the reader's fonts."""
+    drawn = io.StringIO()
+    with _style():
+        figure.savefig(
+            drawn, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        )
+    body = drawn.getvalue().partition("</defs>")[2]
+    # Group ids would repeat across a page's figures, and the fonts differ between machines.
+    body = re.sub(r'<g id="[^"]*"', "<g", body)
+    body = re.sub(r'(<text style="[^"]*?)font-family: [^;"]*;? ?', r"\1", body)
+    width, height = figure.get_size_inches() * _POINTS_PER_INCH
+    return Markup(
+        '<svg class="chart" role="img" aria-label="{0}" width="{1:g}" height="{2:g}" '
+        'viewBox="0 0 {1:g} {2:g}">'
+    ).format(figure.get_label(), width, height) + Markup(body.strip())
+
+
+@contextmanager
+def _style() -> Iterator[None]:
+    with _SETTINGS_LOCK, mpl.rc_context(_settings()), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+        yield
+
+
+@cache
+def _settings() -> dict[Any, Any]:
+    installed = set(fontManager.get_font_names())
+    defaults = {key: mpl.rcParamsDefault[key] for key in mpl.rcParamsDefault if key != "backend"}
+    return defaults | {
+        "svg.fonttype": "none",
+        "svg.hashsalt": "calibrate",
+        "text.parse_math": False,
+        "font.family": ["DejaVu Sans", *[name for name in _CHINESE_FONTS if name in installed][:1]],
+        "font.size": 11,
+        "text.color": INK,
+        "axes.edgecolor": MUTED,
+        "axes.labelcolor": MUTED,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.axisbelow": True,
+        "axes.titley": 1.0,
+        "grid.color": RULE,
+        "xtick.color": MUTED,
+        "ytick.color": MUTED,
+        "legend.frameon": False,
+    }
