@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from calibrate.policy import Policy
     from calibrate.results.result import Result
     from calibrate.workflows.certify import certify
+    from calibrate.workflows.plan import plan
     from calibrate.workflows.run import run
+    from calibrate.workflows.split import split
 
 __version__ = "0.1.0"
 
@@ -21,7 +23,9 @@ __all__ = [
     "Result",
     "StoppedError",
     "certify",
+    "plan",
     "run",
+    "split",
 ]
 
 # Loaded on first use, so that `calibrate --help` does not wait for pandas.
@@ -29,7 +33,9 @@ _HOMES = {
     "Policy": "policy",
     "Result": "results.result",
     "certify": "workflows.certify",
+    "plan": "workflows.plan",
     "run": "workflows.run",
+    "split": "workflows.split",
 }
 
 

@@ -85,11 +85,18 @@ class Gate:
         return outcome
 
     def decide_from(
-        self, evidence: Mapping[str, Evidence], tail: float, growth: float = 1.0
+        self,
+        evidence: Mapping[str, Evidence],
+        tail: float,
+        growth: float = 1.0,
+        *,
+        rough: bool = False,
     ) -> "Outcome":
         """As `decide`, working out only the figures that this gate needs."""
         needed = [name for name in self.needs if name in evidence and self.limit is not None]
-        return self.decide({name: evidence[name].figure(tail, growth) for name in needed})
+        return self.decide(
+            {name: evidence[name].figure(tail, growth, rough=rough) for name in needed}
+        )
 
     def _outcome(self, metric: str, figures: Figures) -> "Outcome":
         figure = figures.get(metric)

@@ -26,7 +26,7 @@ class Absent(Evidence):
 
     why: Undefined
 
-    def figure(self, tail: float, growth: float = 1.0) -> Undefined:
+    def figure(self, tail: float, growth: float = 1.0, *, rough: bool = False) -> Undefined:
         return self.why
 
 

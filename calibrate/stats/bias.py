@@ -51,7 +51,9 @@ class Preference(Evidence):
     tally: Tally
     ways: Mapping[str, Statistic]
 
-    def figure(self, tail: float, growth: float = 1.0) -> Figure | Undefined:
+    def figure(
+        self, tail: float, growth: float = 1.0, *, rough: bool = False
+    ) -> Figure | Undefined:
         items = self.tally.items
         estimates = {
             name: float(evaluate(way, self.tally.total)) for name, way in self.ways.items()
@@ -62,7 +64,9 @@ class Preference(Evidence):
         # Either way can clear a judge, so they share the error budget. One that stands alone
         # keeps only its half, since the sample decided that it would.
         budget = tail * len(known) / len(self.ways)
-        bounds = joint_bounds(self.tally, [self.ways[name] for name in known], budget, growth)
+        bounds = joint_bounds(
+            self.tally, [self.ways[name] for name in known], budget, growth, rough=rough
+        )
         found = {
             name: figure(estimates[name], *ends, items)
             for name, ends in zip(known, bounds, strict=True)

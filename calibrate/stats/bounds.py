@@ -8,6 +8,7 @@ far too sure of a judge that happened to make few. For a proportion it is Cloppe
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -18,7 +19,9 @@ Statistic = Callable[[Floats], Floats]
 """From tables, cells on the last axis, to values; NaN where undefined. Blind to a table's size."""
 
 SMALLEST_TAIL = 1e-6
-_SEED = 20_261_225
+_TAIL_DRAWS = 200
+_ROUGH_TAIL_DRAWS = 20
+_MOST_DRAWS = 100_000
 _CHUNK = 25_000
 
 
@@ -26,10 +29,13 @@ class Evidence(ABC):
     """What the data say about one figure, before an error rate is chosen."""
 
     @abstractmethod
-    def figure(self, tail: float, growth: float = 1.0) -> Figure | Undefined:
+    def figure(
+        self, tail: float, growth: float = 1.0, *, rough: bool = False
+    ) -> Figure | Undefined:
         """The figure, with each bound wrong at most `tail` of the time.
 
         With `growth`, the bounds that a sample so many times as large would give at the same rates.
+        `rough` takes few random draws, for simulations in which their noise averages out.
         """
 
 
@@ -41,11 +47,13 @@ class TableEvidence(Evidence):
     statistic: Statistic
     why_undefined: str
 
-    def figure(self, tail: float, growth: float = 1.0) -> Figure | Undefined:
+    def figure(
+        self, tail: float, growth: float = 1.0, *, rough: bool = False
+    ) -> Figure | Undefined:
         estimate = evaluate(self.statistic, self.tally.total)
         if np.isnan(estimate):
             return Undefined(self.why_undefined, self.tally.items)
-        ((low, high),) = joint_bounds(self.tally, [self.statistic], tail, growth)
+        ((low, high),) = joint_bounds(self.tally, [self.statistic], tail, growth, rough=rough)
         return figure(float(estimate), low, high, self.tally.items)
 
 
@@ -56,11 +64,17 @@ def evaluate(statistic: Statistic, tables: Floats) -> Floats:
 
 
 def joint_bounds(
-    tally: Tally, statistics: Sequence[Statistic], tail: float, growth: float = 1.0
+    tally: Tally,
+    statistics: Sequence[Statistic],
+    tail: float,
+    growth: float = 1.0,
+    *,
+    rough: bool = False,
 ) -> list[tuple[float, float]]:
     """Bounds for each statistic, such that any of them is wrong on a given side at most `tail`."""
-    draws = int(max(2000, min(100 / tail, max(200_000, 5 / tail))))
-    rank = max(int(tail * (draws + 1)), 1) - 1
+    # The k-th lowest of n draws has k / (n + 1) of the distribution below it, on average.
+    in_tail = _ROUGH_TAIL_DRAWS if rough else int(np.clip(tail * _MOST_DRAWS, 5, _TAIL_DRAWS))
+    rank, draws = in_tail - 1, ceil(in_tail / tail)
     # Signs turn each high bound into a low one.
     trials = [
         (statistic, sign, cell)
@@ -69,7 +83,8 @@ def joint_bounds(
         for cell in _worst_cells(tally, statistic, sign, growth)
     ]
     values = np.empty((len(trials), draws))
-    random = np.random.default_rng(_SEED)
+    # Seeded by the data: one fixed seed would err the same way in every study.
+    random = np.random.default_rng([tally.items, *tally.counts[:64].astype(int)])
     for start in range(0, draws, _CHUNK):
         size = min(_CHUNK, draws - start)
         added = random.standard_exponential(size) * tally.largest

@@ -14,10 +14,12 @@ from calibrate.stats.tally import tally
 class _Proportion(TableEvidence):
     """Where each group is all hits or all misses, the bounds have a closed form."""
 
-    def figure(self, tail: float, growth: float = 1.0) -> Figure | Undefined:
+    def figure(
+        self, tail: float, growth: float = 1.0, *, rough: bool = False
+    ) -> Figure | Undefined:
         kinds, size = self.tally.kinds, self.tally.largest
         if not len(kinds) or not np.all((kinds == 0) | (kinds == size)):
-            return super().figure(tail, growth)
+            return super().figure(tail, growth, rough=rough)
         misses, hits = self.tally.total / size * growth
         low = betaincinv(hits, misses + 1, tail) if hits else 0.0
         high = betaincinv(hits + 1, misses, 1 - tail) if misses else 1.0
