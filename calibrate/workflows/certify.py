@@ -5,6 +5,7 @@ from functools import partial
 from os import PathLike
 
 from calibrate.analysis.analyse import analyse
+from calibrate.analysis.certificates import with_certificates
 from calibrate.errors import InputError
 from calibrate.policy import Policy, PolicySource, load_policy
 from calibrate.records import Dataset, Findings, History, Verdicts
@@ -83,6 +84,7 @@ def conclude(
 ) -> Result:
     """Decide on every judge, and save the result if `out` is given."""
     summary = analyse(dataset, verdicts, policy, slices=slices, history=history)
+    summary = with_certificates(Findings(summary, dataset, verdicts), policy)
     result = Result(Findings(summary, dataset, verdicts))
     if out is not None:
         result.save(out)

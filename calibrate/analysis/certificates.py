@@ -1,0 +1,178 @@
+"""The certificate of a judge that passed: exactly what was tested, and for how long it holds."""
+
+from datetime import UTC, date, datetime, timedelta
+from functools import cached_property
+from typing import Any, Literal
+
+import pandas as pd
+from pydantic import BaseModel, ConfigDict
+
+from calibrate.analysis.fingerprints import fingerprint, label_rows, labelled_samples, verdict_rows
+from calibrate.phrases import Phrase
+from calibrate.policy import Policy
+from calibrate.records import Dataset, Findings, JudgeProfile
+from calibrate.tables.samples import find_column
+
+_GENERATORS = ("generator", "generator_a", "generator_b")
+_TEXTS = ("question", "contexts", "answer", "reference")
+
+
+class Tested(BaseModel):
+    """The data behind a certificate. Content stands as a fingerprint, never as text."""
+
+    model_config = ConfigDict(frozen=True)
+
+    items: int
+    """The labelled items, `dev` included."""
+    scale: str
+    pass_at: int | None
+    labels: str
+    samples: dict[str, str]
+    """For each column that could bear on a verdict or a gate."""
+    verdicts: str | None
+    """For a recorded judge, which is known by its verdicts alone."""
+    own_answers: dict[str, Any]
+    """What decided which answers counted as the judge's own, where generators are named."""
+
+
+class Certificate(BaseModel):
+    """A judge's `certificate` in result.json."""
+
+    model_config = ConfigDict(frozen=True)
+
+    covers: Literal["all_items", "sure_items"]
+    """With `sure_items`, people must see the items on which the judge is less confident."""
+    issued_on: date
+    expires_on: date
+    """The first day, in UTC, on which it no longer holds."""
+    retires_on: date | None
+    configuration: dict[str, Any]
+    answered_by: list[str]
+    """The models that really answered, as the server named them."""
+    tested: Tested
+    policy: dict[str, Any]
+    conditions: list[str]
+    outside_scope: list[str]
+    unplanned_look: bool
+    """Whether the judges were tested more often than the policy's `looks` planned."""
+
+
+def today() -> date:
+    return datetime.now(UTC).date()
+
+
+class Basis:
+    """A study's data, from which each of its judges' `Tested` is drawn."""
+
+    def __init__(self, dataset: Dataset, policy: Policy) -> None:
+        self._dataset = dataset
+        self._policy = policy
+        self._columns: dict[str, str] = {}
+
+    def tested(self, judge: JudgeProfile, table: pd.DataFrame | None) -> Tested:
+        """`table` holds the judge's verdicts, if it is a recorded one."""
+        dataset = self._dataset
+        verdicts = None
+        if table is not None and judge.configuration.get("recorded"):
+            verdicts = fingerprint(verdict_rows(table, judge.name, dataset))
+        own_answers = {"own_names": sorted(judge.own_names), "family": judge.family}
+        return Tested(
+            items=len(self._samples),
+            scale=str(dataset.scale),
+            pass_at=dataset.pass_at,
+            labels=self._labels,
+            samples={name: self._column(name) for name in self._columns_for(judge)},
+            verdicts=verdicts,
+            own_answers=own_answers if any(map(self._samples.__contains__, _GENERATORS)) else {},
+        )
+
+    @cached_property
+    def _samples(self) -> pd.DataFrame:
+        return labelled_samples(self._dataset)
+
+    @cached_property
+    def _labels(self) -> str:
+        return fingerprint(label_rows(self._dataset))
+
+    def _column(self, name: str) -> str:
+        if name not in self._columns:
+            self._columns[name] = fingerprint(self._samples[list(dict.fromkeys(["id", name]))])
+        return self._columns[name]
+
+    def _columns_for(self, judge: JudgeProfile) -> list[str]:
+        samples, configuration = self._samples, judge.configuration
+        if str(configuration.get("model")).startswith("python/"):  # It may read any column.
+            return sorted(set(samples.columns) - {"label"})
+        rubric = configuration.get("rubric", {})
+        shown = {*_TEXTS, *rubric.get("columns", ()), *rubric.get("optional_columns", ())}
+        bearing = {
+            *("id", "group", "split", *_GENERATORS),
+            *(name + side for name in shown for side in ("", "_a", "_b")),
+            *(find_column(samples, name) for name in self._policy.required_slices),
+        }
+        return sorted(bearing.intersection(samples.columns))
+
+
+def with_certificates(findings: Findings, policy: Policy) -> dict[str, Any]:
+    """The summary, with each judge's `certificate`: null for a judge that has none."""
+    summary, basis = findings.summary, Basis(findings.dataset, policy)
+    judges = {}
+    for judge in findings.verdicts.judges:
+        entry = {**summary["judges"][judge.name], "certificate": None}
+        if entry["decision"] == "certified" or entry["unattended"]:
+            certificate = _issue(findings, judge, basis, policy)
+            # A model holds plain text, and these must keep their Chinese wording.
+            scope = {"conditions": summary["conditions"], "outside_scope": entry["outside_scope"]}
+            entry["certificate"] = certificate.model_dump(mode="json") | scope
+            if certificate.expires_on <= today():
+                entry["warnings"] = [*entry["warnings"], about_expiry(certificate)]
+        judges[judge.name] = entry
+    return {**summary, "judges": judges}
+
+
+def about_expiry(certificate: Certificate) -> Phrase:
+    """Why a certificate no longer holds, and what to do."""
+    ended = certificate.expires_on
+    if ended == certificate.retires_on:
+        return Phrase(
+            f"Its certificate ended on {ended}, when the provider retired the model. "
+            "Certify another model.",
+            f"其证书已于 {ended} 随模型下线而失效。请改为认证其他模型。",
+        )
+    renew, renew_zh = (
+        ("Record new verdicts and certify those", "请重新记录判定后再认证")
+        if certificate.configuration.get("recorded")
+        else (
+            "Ask it afresh with `calibrate run --round NAME`",
+            "请用 `calibrate run --round 名称` 重新评判",
+        )
+    )
+    return Phrase(
+        f"Its certificate expired on {ended}; it dates from {certificate.issued_on}. {renew}.",
+        f"其证书已于 {ended} 到期（起算日为 {certificate.issued_on}）。{renew_zh}。",
+    )
+
+
+def answering_models(table: pd.DataFrame, judge: str) -> list[str]:
+    """The models named in a judge's replies."""
+    return sorted(map(str, table["model"][table["judge"] == judge].dropna().unique()))
+
+
+def _issue(findings: Findings, judge: JudgeProfile, basis: Basis, policy: Policy) -> Certificate:
+    summary, table = findings.summary, findings.verdicts.table
+    entry = summary["judges"][judge.name]
+    issued_on = date.fromisoformat(judge.asked_on) if judge.asked_on else today()
+    retires_on = date.fromisoformat(judge.retires_on) if judge.retires_on else None
+    return Certificate(
+        covers="all_items" if entry["decision"] == "certified" else "sure_items",
+        issued_on=issued_on,
+        expires_on=min(issued_on + timedelta(policy.valid_days), retires_on or date.max),
+        retires_on=retires_on,
+        configuration=dict(judge.configuration),
+        answered_by=answering_models(table, judge.name),
+        tested=basis.tested(judge, table),
+        policy=summary["policy"],
+        conditions=summary["conditions"],
+        outside_scope=entry["outside_scope"],
+        unplanned_look=summary["error_budget"]["looks"] > policy.looks,
+    )

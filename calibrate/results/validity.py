@@ -1,0 +1,61 @@
+"""Whether a judge's certificate holds today."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from calibrate.analysis.certificates import Certificate, about_expiry, today
+from calibrate.analysis.changes import setting_changes
+from calibrate.errors import InputError, suggest
+from calibrate.records import JudgeProfile
+
+Summary = Mapping[str, Any]
+
+
+def judge_entry(summary: Summary, judge: str) -> Mapping[str, Any]:
+    """A judge's part of result.json."""
+    if judge not in summary["judges"]:
+        raise InputError(
+            f"The result has no judge named '{judge}'. {suggest(judge, summary['judges'])}"
+        )
+    entry: Mapping[str, Any] = summary["judges"][judge]
+    return entry
+
+
+def certificate_of(summary: Summary, judge: str) -> Certificate | None:
+    """The judge's certificate, in force or not; None if it was given none."""
+    stored = judge_entry(summary, judge).get("certificate")
+    try:
+        return None if stored is None else Certificate.model_validate(stored)
+    except ValidationError:
+        raise InputError(
+            f"The certificate of '{judge}' in result.json is damaged. Certify the judge again."
+        ) from None
+
+
+def objections(
+    summary: Summary,
+    judge: str,
+    *,
+    profile: JudgeProfile | None = None,
+    allow_escalation: bool = False,
+) -> list[str]:
+    """Every reason why the judge may not run unattended today; none if it may.
+
+    `profile` is the judge as it is configured now, which must be as it was tested.
+    """
+    entry, certificate = judge_entry(summary, judge), certificate_of(summary, judge)
+    if certificate is None or (entry["decision"] != "certified" and not entry["unattended"]):
+        return [f"It has no certificate: the decision was {entry['decision']}.", *entry["reasons"]]
+    found: list[str] = []
+    if entry["decision"] != "certified" and not allow_escalation:
+        found.append(
+            f"It is certified only on the {entry['unattended']['share']:.0%} of items that it is "
+            "sure of. If people see the rest, accept that with --allow-escalation."
+        )
+    if certificate.expires_on <= today():
+        found.append(about_expiry(certificate))
+    if profile is not None:
+        found += setting_changes(certificate.configuration, profile.configuration, "The judge's")
+    return found
