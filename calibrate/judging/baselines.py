@@ -37,9 +37,8 @@ class Baseline(Judge):
         self._kind = kind
         self._scale = scale
         self._judged = rubric.judged_columns(scale)
-        needed = rubric.file.needed_columns
-        sources = [n for n in ("reference", "contexts", "question") if n != rubric.judged_column]
-        self._sources = [name for name in sources if name in needed][:1] or sources
+        shown = set(rubric.file.shown_columns) - {rubric.judged_column}
+        self._sources = [name for name in ("reference", "contexts", "question") if name in shown]
         # Passages are judged by how much of the question or reference they hold.
         self._covers_source = rubric.judged_column == "contexts"
         self.columns: tuple[str, ...] = {

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from hashlib import sha256
+from functools import cache, cached_property
+from hashlib import file_digest, sha256
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
@@ -36,18 +36,21 @@ class Scorer(Protocol):
         """For each pair, the probability of each label."""
 
 
+def require_packages(name: str, *packages: str) -> None:
+    if not all(map(find_spec, packages)):
+        raise InputError(
+            f"hf/{name} needs the extra 'local' (torch and transformers). In a clone of the "
+            'project, run: pip install ".[local]"'
+        )
+
+
 def find_checkpoint(name: str, base_dir: Path) -> Checkpoint:
     """Read a model's small config file, without torch, so that a mistake shows before any call."""
-    if not (find_spec("torch") and find_spec("transformers")):
-        raise InputError(
-            f"hf/{name} needs torch and transformers. In the lab's folder, run: "
-            'pip install ".[local]"'
-        )
     folder = base_dir / Path(name).expanduser()
     if (folder / "config.json").is_file():
         files = sorted(path for path in folder.iterdir() if path.is_file())
-        stamps = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
-        source, revision = str(folder), sha256(repr(stamps).encode()).hexdigest()
+        hashes = "".join(_file_hash(path, path.stat().st_mtime_ns) for path in files)
+        source, revision = str(folder), sha256(hashes.encode()).hexdigest()
     else:
         folder = _hub_config(name).parent
         source, revision = name, folder.name
@@ -59,7 +62,14 @@ def find_checkpoint(name: str, base_dir: Path) -> Checkpoint:
     return Checkpoint(source, revision, tuple(str(label).lower() for _, label in labels))
 
 
+@cache
+def _file_hash(path: Path, _changed_at: int) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+
+
 def _hub_config(name: str) -> Path:
+    require_packages(name, "huggingface_hub")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     try:

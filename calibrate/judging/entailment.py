@@ -12,8 +12,8 @@ from calibrate.judging.sentences import content_words, split_sentences, without_
 _SETTLED = 0.9
 _LIST_MARK = re.compile(r"^\s*(?:[-*+•#>]+|\d{1,2}[.)])\s+|^\d{1,2}、|\*\*|`")
 _NO_CLAIM = re.compile(
-    r".*[?？]|(?:I hope|hope th|thank you for|(?:please )?let me know|希望(?:以上|这|对)|感谢[您你])"
-    r"[^,，;；\d]*"
+    r".*[?？]|(?:I hope|hope th|thank you for|(?:please )?let me know"
+    r"|希望(?:以上|这|对)|感谢[您你])[^,，;；\d]*"
     r"|(?:(?:I'm |I am )?sorry,? (?:but )?)?I (?:do not|don't|cannot|can't|could not) "
     r"(?:know|have|find|answer)[^,;\d]*|(?:抱歉，)?我?(?:不知道|无法回答|没有找到)[^，；\d]*",
     re.IGNORECASE,

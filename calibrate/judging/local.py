@@ -12,6 +12,7 @@ from calibrate.judging.cross_encoder import (
     CrossEncoder,
     Scorer,
     find_checkpoint,
+    require_packages,
     windows,
 )
 from calibrate.judging.entailment import claims_in, entailment_index, find_support
@@ -80,6 +81,9 @@ class LocalJudge(Judge):
         self._rubric = rubric
         self._labels = checkpoint.labels
         self._scorer = scorer
+
+    def check_ready(self) -> None:
+        require_packages(self.endpoint.removeprefix("hf/"), "torch", "transformers")
 
     def request(self, sample: Sample) -> Json:
         column = self._rubric.judged_column

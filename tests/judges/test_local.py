@@ -139,6 +139,20 @@ def test_a_missing_extra_names_the_command_that_installs_it(monkeypatch):
     monkeypatch.setattr(cross_encoder, "find_spec", lambda name: None)
     with pytest.raises(InputError, match=r"pip install .*\[local\]"):
         local.build(*judge_settings(model="hf/some/model"))
+    with pytest.raises(InputError, match=r"pip install .*\[local\]"):
+        scripted().check_ready()
+
+
+def test_a_folder_gives_its_label_order_and_a_change_of_weights_is_noticed(tmp_path):
+    fingerprints = []
+    for name, weights in [("first", "1"), ("copy", "1"), ("retrained", "2")]:
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "config.json").write_text('{"id2label": {"1": "No", "0": "ENTAILMENT"}}')
+        (tmp_path / name / "model.safetensors").write_text(weights)
+        assert cross_encoder.find_checkpoint(name, tmp_path).labels == ("entailment", "no")
+        judge = local.build(*judge_settings(model=f"hf/{name}", folder=tmp_path))
+        fingerprints.append(judge.fingerprint)
+    assert fingerprints[0] == fingerprints[1] != fingerprints[2]
 
 
 @pytest.mark.live

@@ -1,0 +1,15 @@
+# The study behind `calibrate demo`. It needs no key: two NLI models run on this machine.
+# The starter set is model-written and model-labelled, so this shows the method and certifies
+# nothing about your data.
+samples: ../human_labels/starter/samples.jsonl
+labels: ../human_labels/starter/labels.csv
+judges:
+  - nli-deberta.yaml
+  - name: nli-minilm
+    model: hf/cross-encoder/nli-MiniLM2-L6-H768
+  - name: word-overlap
+    model: builtin/word-overlap
+  - name: longer
+    model: builtin/longer
+  - name: always-pass
+    model: builtin/always-pass

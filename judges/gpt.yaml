@@ -1,0 +1,3 @@
+# The key comes from OPENAI_API_KEY, in the environment or in .env.
+model: openai/gpt-6-luna
+rubric: faithfulness

@@ -1,0 +1,17 @@
+# A study to start from. Point it at your own samples and labels, and keep the judges you have
+# keys for. `calibrate run judges/study.yaml --dry-run` shows the calls without making them.
+samples: ../human_labels/starter/samples.jsonl # model-written and model-labelled
+labels: ../human_labels/starter/labels.csv
+slices: [domain]
+judges:
+  - gpt.yaml
+  - claude.yaml
+  # A list of values makes a grid: this entry is two judges.
+  - name: gpt-graded
+    model: openai/gpt-6-luna
+    scale: 1-5
+    pass_at: 5
+    reasoning_first: [true, false]
+policy:
+  min_agreement: 0.90
+  min_kappa: 0.60
