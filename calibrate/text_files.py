@@ -13,8 +13,9 @@ from charset_normalizer import from_bytes
 from calibrate.errors import InputError
 
 _DETECTED_FROM_BYTES = 4_000_000
-# On a short file, a detector that may choose any encoding often chooses a rare one.
-_DETECTED_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
+# On a short file, a detector that may choose any encoding often chooses a rare one. Bytes seldom
+# fit the first two by chance, so these rank above whatever merely looks likelier.
+_RANKS = {"utf_8": 0, "gb2312": 1, "utf_16": 2, "gb18030": 2, "big5": 2, "cp932": 2, "cp1252": 2}
 
 
 def check_encoding(encoding: str) -> str:
@@ -49,13 +50,20 @@ def writing(path: Path) -> Iterator[None]:
         ) from None
 
 
+def _detect(start: bytes) -> str:
+    if len(start) == _DETECTED_FROM_BYTES:  # End the sample between two characters.
+        start = start[: (max(start.rfind(b"\n"), start.rfind(b",")) + 1) // 2 * 2]
+    matches = from_bytes(start, cp_isolation=list(_RANKS), threshold=100)
+    fitting = [name for match in matches for name in match.could_be_from_charset]
+    best = min(fitting, key=lambda name: _RANKS.get(name, 0), default="utf_8")
+    return "gb18030" if best == "gb2312" else best
+
+
 @contextmanager
 def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
     """A file as text, in the named encoding or else the detected one, line ends untouched."""
-    with reading(path), path.open("rb", buffering=_DETECTED_FROM_BYTES) as binary:
-        if not encoding:
-            match = from_bytes(binary.peek(), cp_isolation=_DETECTED_ENCODINGS).best()
-            encoding = match.encoding if match and match.encoding != "ascii" else "utf-8"
+    with reading(path), io.BufferedReader(io.FileIO(path), _DETECTED_FROM_BYTES) as binary:
+        encoding = encoding or _detect(binary.peek())
         try:
             yield io.TextIOWrapper(binary, check_encoding(encoding), newline="")
         except UnicodeError:
@@ -78,6 +86,7 @@ def replacing(path: Path) -> Iterator[Path]:
         target = path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.parent / f".{uuid4().hex}.part"
+        draft.touch()
         try:
             yield draft
             with suppress(FileNotFoundError):

@@ -16,10 +16,11 @@ from calibrate.tables.profiles import Stated
 from calibrate.tables.words import read_label
 
 _ROUNDING = 1e-6
-_MOST = 0.8
+_NEARLY_ALL = 0.8
 _SCALE_OPTIONS = (
-    "If they are grades, give the judge's scale (`--judge-scale 1-5 --judge-pass-at 4`); if they "
-    "are scores, the score from which an answer passes (`--score-threshold`)."
+    "If the judge has a scale of its own, give it (`--judge-scale binary`, or `--judge-scale 1-5 "
+    "--judge-pass-at 4`). Scores go in a 'score' column, with the mark from which an answer passes "
+    "(`--score-threshold`)."
 )
 
 
@@ -47,9 +48,10 @@ def are_grades(values: Numbers, stated: Stated, dataset: Dataset) -> bool:
     """Whether numbers are whole grades on the judge's scale, rather than scores."""
     values = values[np.isfinite(values)]
     scale = stated.scale or dataset.scale
-    if scale.task != "graded" or not len(values) or _share_on(scale, values) < _MOST:
+    if scale.task != "graded" or not len(values) or _share_on(scale, values) <= 0.5:
         return False
-    if not _between_0_and_1(values).all():
+    beyond = values[~_between_0_and_1(values)]
+    if len(beyond) and _share_on(scale, beyond) > 0:
         return True
     # Nothing but 0 and 1 is what a score from a yes-or-no metric looks like, too.
     return _share_on(scale, values) == 1 and (stated.scale is not None or dataset.pass_at is None)
@@ -64,7 +66,7 @@ def column_holds_scores(values: Numbers, stated: Stated, dataset: Dataset) -> bo
     if are_grades(values, stated, dataset):
         threshold = stated.score_threshold
         return stated.scale is None and threshold is not None and threshold > 1
-    if scale == BINARY and (finite % 1 == 0).all() and _share_on(scale, finite) >= _MOST:
+    if scale == BINARY and (finite % 1 == 0).all() and _share_on(scale, finite) >= _NEARLY_ALL:
         return False
     return stated.scale is None or scale == BINARY or bool((finite % 1 != 0).any())
 
@@ -81,6 +83,11 @@ def read_answers(
     """Read one judge's rows. `scores` is inf where the cell is no number."""
     warnings = []
     scale = stated.scale or dataset.scale
+    if (scale.task == "pairwise") != (dataset.scale.task == "pairwise"):
+        raise InputError(
+            f"{where}: verdicts on the scale {scale} cannot be compared with labels on the scale "
+            f"{dataset.scale}. Check both scales, and that the files belong together."
+        )
     scores = np.where(failures < 0, scores, np.nan)
     if written.isna().all() and np.isfinite(scores).any():
         if stated.score_threshold is None and are_grades(scores, stated, dataset):
@@ -91,8 +98,8 @@ def read_answers(
         else:
             _check_scores_can_decide(where, scores, stated, dataset)
             scale = BINARY
-    elif scale.task == "pairwise":
-        scores = np.where(written.isna(), np.nan, scores)  # A score cannot name an answer.
+    elif dataset.scale != BINARY and dataset.pass_at is None:
+        scores = np.where(written.isna(), np.nan, scores)  # A score says only pass or fail.
 
     verdicts = np.where(failures < 0, _positions(written, scale, words), -1)
     off_scale = ~written.isna() & (verdicts < 0) & (failures < 0)
@@ -124,7 +131,7 @@ def _positions(written: pd.Categorical, scale: Scale, words: Mapping[str, str]) 
     for code, text in zip(used, written.categories[used].tolist(), strict=True):
         if label := read_label(text, scale, words):
             positions[code] = scale.labels.index(label)
-    return positions[written.codes]
+    return positions.take(written.codes)
 
 
 def _check_scores_can_decide(where: str, scores: Numbers, stated: Stated, dataset: Dataset) -> None:
@@ -134,7 +141,7 @@ def _check_scores_can_decide(where: str, scores: Numbers, stated: Stated, datase
             f"{where}: it has only scores, which cannot say which answer of a pair is better. "
             "Give a 'verdict' column of a, b or tie."
         )
-    if stated.score_threshold is None and _between_0_and_1(finite).mean() < _MOST:
+    if stated.score_threshold is None and _between_0_and_1(finite).mean() < _NEARLY_ALL:
         raise InputError(
             f"{where}: its numbers run from {finite.min():g} to {finite.max():g}, so they are "
             f"neither verdicts on the scale {stated.scale or dataset.scale} nor scores from 0 to "

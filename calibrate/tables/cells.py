@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from datetime import datetime, time
 from typing import Any
 
@@ -33,7 +33,11 @@ def cell_text(cell: Any) -> str | None:
         return None
     if isinstance(cell, bool | np.bool_):
         return "true" if cell else "false"
-    if isinstance(cell, float | np.floating) and float(cell).is_integer() and abs(cell) < 2**53:
+    if (
+        isinstance(cell, float | np.floating)
+        and float(cell).is_integer()
+        and abs(float(cell)) < 2**53
+    ):
         return str(int(cell))
     if isinstance(cell, datetime) and cell.time() == time():
         return cell.date().isoformat()
@@ -80,7 +84,7 @@ def _recoded(codes: NDArray[Any], meanings: pd.Series) -> pd.Categorical:
     return from_codes(np.append(new_codes, -1)[codes], distinct)
 
 
-def from_codes(codes: NDArray[Any], names: "Sequence[str] | pd.Index") -> pd.Categorical:
+def from_codes(codes: NDArray[Any], names: Any) -> pd.Categorical:
     """Categories from positions in `names`; -1 is missing."""
     return pd.Categorical.from_codes(codes, pd.Index(names, dtype="str"), validate=False)
 

@@ -31,7 +31,8 @@ def _side(side: str) -> dict[str, str]:
 
 
 _ID = _names(
-    id="item_id sample_id example_id case_id test_case_id record_id 编号 編號 样本编号 样本id | 序号"
+    id="item_id sample_id example_id case_id test_case_id record_id "
+    "编号 編號 样本编号 样本id | 序号"
 )
 
 TEXTS = _names(
@@ -58,8 +59,8 @@ SAMPLES = {
     **LABELS,
     **TEXTS,
     **_names(
-        contexts="retrieved_contexts retrieval_context passages 上下文 检索内容 检索结果 检索上下文 "
-        "检索文档 参考资料 参考文档 | context documents 文档",
+        contexts="retrieved_contexts retrieval_context passages 上下文 检索内容 检索结果 "
+        "检索上下文 检索文档 参考资料 参考文档 | context documents 文档",
         reference="references ground_truth ground_truths expected_output reference_answer "
         "expected_answer 参考答案 參考答案 标准答案 標準答案",
         relevant_contexts="reference_contexts",

@@ -1,7 +1,6 @@
 """CSV and TSV files, with any of the usual separators."""
 
 import csv
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -42,6 +41,8 @@ def csv_tables(path: Path, options: ReadOptions, size: int | None) -> Iterator[T
         separator, spaced = _layout(top, options)
         rows = _rows(path, chain(top, lines), separator, spaced)
         for table in grid_tables(str(path), rows, options, size):
+            if file.encoding == "cp1252" and not options.encoding:  # almost any bytes fit it
+                table.warn("read as Windows-1252. If letters look wrong, name its `encoding`.")
             headers = unguard(pd.Series(table.frame.columns, dtype="str"))
             columns = {
                 header: unguard(column)
@@ -59,10 +60,8 @@ def _layout(lines: list[str], options: ReadOptions) -> tuple[str, bool]:
             position, known = find_header(rows, options)
             headers[separator] = (known, count_filled(rows[position]) if rows else 0, position)
     best = max(headers, key=lambda separator: headers[separator][:2], default=",")
-    header_line = "".join(lines[headers[best][2] :][:1]) if headers else ""
-    return best, re.search(re.escape(best) + "[^ \r\n]", header_line) is None and (
-        best + " " in header_line
-    )
+    header_line = lines[headers[best][2]] if headers and lines else ""
+    return best, 0 < header_line.count(best) == header_line.count(best + " ")
 
 
 def _rows(path: Path, lines: Iterable[str], separator: str, spaced: bool) -> Iterator[list[str]]:

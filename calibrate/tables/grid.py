@@ -1,4 +1,4 @@
-"""Rows of text cells, as in a CSV file or a sheet, to a table: where the header is, what is data."""
+"""Rows of text cells, as in a CSV file or a sheet, to a table with a header."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -51,6 +51,11 @@ def unique_headers(name: str, headers: Iterable[object]) -> list[str]:
     for place, header in enumerate(headers, 1):
         check_limit(name, "columns", place, MOST_COLUMNS, "Keep only the columns that you need.")
         text = " ".join(str(header).replace("\ufeff", "").split()) or _unnamed(place)
+        if "\0" in text:
+            raise InputError(
+                f"{name}: the header is not plain text. Check that the file's extension is right; "
+                "if it is UTF-16, give `utf-16-le` as the `encoding` option."
+            )
         if text in names:
             raise InputError(f"{name}: two columns are named '{text}'. Rename or delete one.")
         names[text] = None
@@ -129,10 +134,9 @@ def _frame(
 
 def _without_repeated_header(table: Table, header: list[str]) -> Table:
     """Files that were joined end to end repeat their header."""
-    repeats = np.full(len(table.frame), count_filled(header) > 1)
-    for cell in header:
-        if cell.strip() in table and repeats.any():
+    named = [cell for cell in header if cell.strip() in table]
+    repeats = np.full(len(table.frame), len(named) > 1)
+    for cell in named:
+        if repeats.any():
             repeats &= table.frame[cell.strip()].isin([cell, "\ufeff" + cell]).to_numpy()
-    if not any(cell.strip() in table for cell in header):
-        return table
     return table.only(~repeats)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from calibrate.errors import InputError
 from calibrate.tables.cells import quoted
 from calibrate.tables.csv_files import bounded_lines
 from calibrate.tables.grid import unique_headers
-from calibrate.tables.limits import MOST_COLUMNS, MOST_NESTING, check_limit
+from calibrate.tables.limits import MOST_COLUMNS, MOST_FILE_BYTES, MOST_NESTING, check_limit
 from calibrate.tables.options import ReadOptions
 from calibrate.tables.table import Table
 from calibrate.text_files import open_text, read_text
@@ -50,10 +50,14 @@ def _parse(text: str, path: Path, line: int | None = None) -> Any:
 def json_lines_tables(path: Path, options: ReadOptions, size: int | None) -> Iterator[Table]:
     """An object on each line, `size` at a time or all at once."""
     with open_text(path, options.encoding) as file:
+        lines = (pair for pair in enumerate(bounded_lines(path, file), 1) if pair[1].strip())
+        first = list(islice(lines, 1))
+        if first and first[0][1].lstrip().startswith("["):
+            yield from json_tables(path, options, size)
+            return
         records = (
             (number, _parse(line.lstrip("\ufeff"), path, number))
-            for number, line in enumerate(bounded_lines(path, file), 1)
-            if line.strip()
+            for number, line in chain(first, lines)
         )
         while len((table := records_table(str(path), islice(records, size), "line")).frame):
             yield table
@@ -61,8 +65,9 @@ def json_lines_tables(path: Path, options: ReadOptions, size: int | None) -> Ite
 
 def json_tables(path: Path, options: ReadOptions, size: int | None) -> Iterator[Table]:
     """One JSON document, or JSON Lines under the name `.json`."""
-    text = read_text(path, options.encoding).strip()
-    first_line, _, rest = text.partition("\n")
+    check_limit(str(path), "bytes", path.stat().st_size, MOST_FILE_BYTES, "Save it as JSON Lines.")
+    text = read_text(path, options.encoding).rstrip()
+    first_line, _, rest = text.lstrip().partition("\n")
     if first_line[:1] + first_line.rstrip()[-1:] == "{}" and rest.lstrip().startswith("{"):
         yield from json_lines_tables(path, options, size)
     elif text:
@@ -76,10 +81,10 @@ def _records(path: Path, document: Any) -> list[Any]:
     if isinstance(document, dict) and document:
         parts = list(document.values())
         if {"columns", "data"} <= document.keys():
-            headers = document["columns"]
-            if isinstance(headers, list) and _same_length_lists([headers, *document["data"]]):
+            headers, data = document["columns"], document["data"]
+            if isinstance(data, list) and _same_length_lists([headers, *data]):
                 names = unique_headers(str(path), headers)
-                return [dict(zip(names, row, strict=True)) for row in document["data"]]
+                return [dict(zip(names, row, strict=True)) for row in data]
         tables = [key for key, part in document.items() if _is_records(part)]
         if _same_length_lists(parts) and len(tables) < len(parts):
             return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
@@ -111,10 +116,13 @@ def records_table(name: str, records: Iterable[tuple[int, Any]], unit: str) -> T
         if not isinstance(record, Mapping):
             raise InputError(
                 f"{where}: expected an object in curly brackets, found {type(record).__name__}. "
-                "A file that holds one list of objects must be named .json."
+                'Write each row like {"id": "1", "label": "pass"}.'
             )
         _check_nesting(where, record)
-        row = dict(_fields(record, ""))
+        fields = list(_fields(record, ""))
+        row = dict(fields)
+        if len(row) < len(fields):
+            raise InputError(f"{where}: two nested fields have the same dotted name. Rename one.")
         headers.update(dict.fromkeys(row))
         check_limit(where, "columns", len(headers), MOST_COLUMNS, _FLATTEN)
         rows.append(row)

@@ -87,11 +87,13 @@ def on_scale(rows: Table, scale: Scale, words: Mapping[str, str]) -> tuple[Table
     """The rows with our word for each label, and which held something that is no label."""
     written = without_blank_words(rows.values("label"), words)
     labels = translate(written, lambda text: read_label(text, scale, words))
-    column = pd.Series(labels, rows.frame.index).astype("str")
+    column = pd.Series(labels).astype("str")
     if scale == PAIRWISE:
         stored = column.replace({"a": "b", "b": "a"})
-        column = column.mask(is_reversed(rows, "shown_order"), stored.to_numpy())
-    return replace(rows, frame=rows.frame.assign(label=column)), ~written.isna() & labels.isna()
+        column = column.mask(is_reversed(rows, "shown_order"), stored)
+    return replace(
+        rows, frame=rows.frame.assign(label=column.array)
+    ), ~written.isna() & labels.isna()
 
 
 def settle(rows: Table, scale: Scale, words: Mapping[str, str]) -> Table:
@@ -110,9 +112,19 @@ def settle(rows: Table, scale: Scale, words: Mapping[str, str]) -> Table:
             "`label_words` option.",
         )
     read = read.only(read.frame["label"].notna().to_numpy())
-    frame = pd.DataFrame({"id": read.filled("id"), "rater": read.values("rater")}, read.frame.index)
+    frame = pd.DataFrame({"id": read.filled("id"), "rater": _raters(read)}, read.frame.index)
     frame = frame.astype("str").fillna(UNNAMED_RATER).assign(label=read.frame["label"].array)
     return _once_for_each_rater(replace(read, frame=frame))
+
+
+def _raters(rows: Table) -> pd.Categorical:
+    """`Ann` and `ann` are one person, who must not get two votes."""
+    typed = rows.values("rater")
+    spellings: dict[str, str] = {}
+    raters = translate(typed, lambda name: spellings.setdefault(plain(name), name))
+    if merged := [name for name in typed.categories if name not in raters.categories]:
+        rows.warn(f"the raters {quoted(merged)} are taken for the same names in another case.")
+    return raters
 
 
 def _once_for_each_rater(rows: Table) -> Table:

@@ -22,6 +22,7 @@ from calibrate.tables.label_rows import (
 )
 from calibrate.tables.options import DEFAULT_OPTIONS, ReadOptions
 from calibrate.tables.table import Table, matching_column
+from calibrate.tables.words import plain
 
 _OUR_CONTROL = "verdict"
 _BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}
@@ -47,11 +48,17 @@ def labels_from_tasks(
     return as_labels(replace(rows, frame=frame), found)
 
 
-def is_export(table: Table) -> bool:
-    """Whether Label Studio wrote this table."""
-    return "annotations" in table or all(
-        name in table for name in ("annotation_id", "annotator", "id", "created_at")
-    )
+def as_export(table: Table) -> Table | None:
+    """The table under Label Studio's own column names, if Label Studio wrote it."""
+    headers = table.frame.columns
+    own = {
+        column: name
+        for name in (*_BOOKKEEPING, "annotations", "shown_order", "data.shown_order")
+        if (column := matching_column(name, headers))
+    }
+    flat = {"annotation_id", "annotator", "id"} <= set(own.values())
+    full = "annotations" in own.values() and any(plain(name)[:5] == "data." for name in headers)
+    return replace(table, frame=table.frame.rename(columns=own)) if flat or full else None
 
 
 def export_labels(
@@ -104,11 +111,13 @@ def _latest(rows: Table) -> Table:
 
 def _item_ids(table: Table, prefix: str, options: ReadOptions) -> list[Any]:
     """The samples' ids. The task's own `id` is only Label Studio's counter."""
-    fields = [name.removeprefix(prefix) for name in table.frame.columns if name.startswith(prefix)]
+    fields = {
+        name[len(prefix) :]: name for name in table.frame.columns if plain(name).startswith(prefix)
+    }
     named = [str(options.columns.get("id", "item_id")), "item_id", *(["id"] if prefix else [])]
     for name in [*named, *sorted(LABELS["id"][1])]:
         if field := matching_column(name, fields):
-            return list(table.values(prefix + field))
+            return list(table.values(fields[field]))
     if table.frame.empty:
         return []
     raise InputError(
@@ -211,7 +220,7 @@ def _flat_annotations(table: Table, scale: Scale | None, options: ReadOptions) -
     }
     named = matching_column(str(options.columns.get("label", _OUR_CONTROL)), labels)
     controls = [named] if named else _flat_controls(labels, scale, options)
-    if not controls and len(ids):
+    if not controls and ids:
         raise table.lacks("label", "Grades also need their scale, such as `--scale 1-5`.")
     chosen = labels.get(_control(table, controls, options), [])
     rest = [list(table.values(name)) for name in ("annotator", "shown_order", "updated_at")]

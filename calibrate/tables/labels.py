@@ -1,12 +1,14 @@
 """The labels table: what people said about each item."""
 
-from calibrate.scales import Scale
+import pandas as pd
+
+from calibrate.scales import BINARY, Scale
 from calibrate.tables.column_names import LABELS
 from calibrate.tables.label_rows import Labels, as_labels, infer_scale, settle
-from calibrate.tables.label_studio_export import export_labels, is_export
+from calibrate.tables.label_studio_export import as_export, export_labels
 from calibrate.tables.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.tables.rater_columns import label_rows
-from calibrate.tables.sources import load_table
+from calibrate.tables.sources import NoRowsError, load_table
 from calibrate.tables.table import Table, with_our_names
 
 
@@ -18,7 +20,11 @@ def read_labels(
 ) -> Labels:
     """Labels with no samples: a row for each label, a column for each rater, or an export."""
     declared = None if scale is None else Scale.parse(scale)
-    return as_labels(*load_labels(source, declared, options, pairs=False))
+    try:
+        return as_labels(*load_labels(source, declared, options, pairs=False))
+    except NoRowsError as error:
+        empty = pd.DataFrame(columns=["id", "rater", "label"], dtype="str")
+        return Labels(empty, declared or BINARY, (str(error),))
 
 
 def load_labels(
@@ -26,8 +32,8 @@ def load_labels(
 ) -> tuple[Table, Scale]:
     """Settled labels that still know their rows. `pairs` says that the samples are pairs."""
     table = load_table(source, "labels", options)
-    if is_export(table):
-        return export_labels(table, scale, options, pairs)
+    if export := as_export(table):
+        return export_labels(export, scale, options, pairs)
     table = with_our_names(table, LABELS, options)
     if "id" not in table:
         raise table.lacks("id")

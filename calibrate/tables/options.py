@@ -57,7 +57,7 @@ class ReadOptions(Settings):
     def _our_labels(cls, given: Any) -> Any:
         if not isinstance(given, Mapping):
             return given
-        words = {}
+        words: dict[str, str] = {}
         for theirs, ours in given.items():
             label = "" if ours is None else str(ours).strip()
             named = read_label(label, BINARY) or read_label(label, PAIRWISE)

@@ -14,17 +14,19 @@ from calibrate.tables.options import ReadOptions
 from calibrate.tables.table import Table, check_named_columns, matching_column
 from calibrate.tables.words import plain
 
-_PERSON = (
-    r"(?:rater|annotator|labell?er|reviewer|human|expert|label)(?:[\W_]+\w|\d|[a-d]$)"
-    r"|(?:标注员|标注人|标注者|评分人|评审员|专家|人工|标注|标签)\W*\w"
+_ROLES = (
+    "rater|annotator|labell?er|reviewer|human|expert|label|"
+    "标注员|标注人|标注者|评分人|评审员|专家|人工|标注|标签"
 )
+_PERSON = rf"(?:{_ROLES})(?:[^a-z]|[a-d]$)"
 _NOT_A_PERSONS_LABEL = (
-    r"note|comment|reason|explan|confiden|count|agree|source|second|minute|duration|flag|"
+    r"note|comment|reason|explan|confiden|count|agree|source|seconds|minutes|duration|flag|"
     r"(?<![a-z])(?:id|time|date|name|ai|auto|done|checked|reviewed|verified)(?![a-z])|"
     r"gpt|claude|gemini|llama|qwen|deepseek|glm|llm|judge|model|pred|"
-    r"备注|说明|理由|时间|日期|模型|机器|置信"
+    r"^column \d|^unnamed|备注|说明|理由|时间|日期|模型|机器|置信"
 )
-_LABEL_IN_A_LABELS_TABLE = ("verdict", "grade", "rating", "score", "winner", "preference", "评分")
+_LIST_THEM = "The `columns` option can list the right ones (label: [FIRST, SECOND])."
+_ALSO_LABEL = ("verdict", "grade", "rating", "score", "winner", "preference", "评分")
 
 
 def label_rows(
@@ -35,28 +37,13 @@ def label_rows(
     Where the table holds `only_labels`, any column of labels is a rater's. Among samples it could
     be a judge's, so there its header must say that it is a person's.
     """
-    raters = _listed(table, options)
+    raters = _listed(table, options) or _rater_columns(table, scale, options, only_labels)
     if not raters:
-        check_named_columns(table, ["label", "rater"], options)
-        by_header = _found(table, scale, options, any_header=False)
-        if "label" in table and (not by_header or table.values("label").notna().any()):
-            if by_header:
-                table.warn(
-                    f"the labels are in 'label', so {quoted(by_header)} are not used. To use "
-                    "them, list them in the `columns` option (label: [FIRST, SECOND])."
-                )
-            return table
-        if only_labels and (renamed := _under_another_name(table)):
-            return renamed
-        raters = _found(table, scale, options, any_header=True) if only_labels else by_header
-        if not raters:
-            raise table.lacks("label", "" if only_labels else "Or give a labels file.")
-        if set(raters) - set(by_header):
-            table.warn(f"{quoted(raters, 20)} are read as a column of labels for each rater.")
+        return table
     shared = table.frame[[name for name in ("id", "shown_order") if name in table]]
-    parts = [shared.assign(rater=name, label=trimmed(table.frame[name])) for name in raters]
     if len(raters) == 1 and "rater" in table:
-        parts = [parts[0].assign(rater=table.frame["rater"])]
+        return replace(table, frame=table.frame.assign(label=table.frame[raters[0]]))
+    parts = [shared.assign(rater=name, label=trimmed(table.frame[name])) for name in raters]
     return replace(table, frame=pd.concat(parts).sort_index(kind="stable"))
 
 
@@ -77,28 +64,49 @@ def _listed(table: Table, options: ReadOptions) -> list[str]:
     return columns
 
 
-def _under_another_name(table: Table) -> Table | None:
-    names = [name for name in table.frame.columns if column_key(name) in _LABEL_IN_A_LABELS_TABLE]
-    if len(names) > 1:
-        raise table.lacks("label", f"It could be any of {quoted(names)}.")
-    if not names:
-        return None
-    return replace(table, frame=table.frame.assign(label=table.frame[names[0]]))
+def _rater_columns(
+    table: Table, scale: Scale | None, options: ReadOptions, only_labels: bool
+) -> list[str]:
+    """The columns that hold labels; none if the `label` column does."""
+    check_named_columns(table, ["label", "rater"], options)
+    others = [name for name in table.frame.columns if column_key(name) not in KNOWN_KEYS]
+    people = [name for name in others if re.match(_PERSON, plain(name))]
+    if "label" in table and table.values("label").notna().any():
+        if unused := [name for name in people if _is_rater(table, name, scale, options)]:
+            table.warn(f"the labels are in 'label', so {quoted(unused)} are not used. {_LIST_THEM}")
+        return []
+    candidates = others if only_labels else people
+    raters = [name for name in candidates if _is_rater(table, name, scale, options)]
+    if only_labels and not set(raters) & set(people):
+        raters = [name for name in table.frame.columns if column_key(name) in _ALSO_LABEL] or raters
+    if not raters and "label" in table:
+        return []
+    if not raters:
+        raise table.lacks("label", "" if only_labels else "Or give a labels file.")
+    if len(raters) > 1 and ("rater" in table or column_key(raters[0]) in _ALSO_LABEL):
+        raise table.lacks("label", f"It could be any of {quoted(raters)}.")
+    passed_over = [n for n in candidates if n not in raters and table.values(n).notna().any()]
+    if passed_over or not all(map(_is_numbered, raters)):
+        table.warn(
+            f"the human labels are read from {quoted(raters, 20)}"
+            + (", a column for each rater" if len(raters) > 1 else "")
+            + (f", and not from {quoted(passed_over)}" if passed_over else "")
+            + f". {_LIST_THEM}"
+        )
+    return raters
 
 
-def _found(table: Table, scale: Scale | None, options: ReadOptions, any_header: bool) -> list[str]:
-    found = []
-    for name in table.frame.columns:
-        header = plain(name)
-        if column_key(name) in KNOWN_KEYS or re.search(_NOT_A_PERSONS_LABEL, header):
-            continue
-        if not any_header and not re.match(_PERSON, header):
-            continue
-        values = table.values(name)
-        # One rater who wrote in other words must raise an error, not be passed over.
-        numbered = re.match(_PERSON, header) and re.search(r"(\d|[\W_][a-z])$", header)
-        if numbered or holds_labels(values, scale, options.label_words):
-            found.append(name)
-        elif values.notna().any() and (any_header or "label" not in table):
-            table.warn(f"the column '{name}' does not hold labels, and is not used as a rater's.")
-    return found
+def _is_numbered(header: str) -> bool:
+    """Such as `rater_1`, which can be nothing else; `human_relevance` may be another question."""
+    return (
+        re.fullmatch(rf"(?:{_ROLES})(?:label)?(?:\d+|[a-d])(?:label)?", column_key(header))
+        is not None
+    )
+
+
+def _is_rater(table: Table, name: str, scale: Scale | None, options: ReadOptions) -> bool:
+    # One rater who wrote in other words must raise an error, not be passed over.
+    return _is_numbered(name) or (
+        not re.search(_NOT_A_PERSONS_LABEL, plain(name))
+        and holds_labels(table.values(name), scale, options.label_words)
+    )

@@ -35,7 +35,7 @@ def read_samples(source: TableSource, options: ReadOptions = DEFAULT_OPTIONS) ->
 def iter_samples(
     source: TableSource, options: ReadOptions = DEFAULT_OPTIONS, rows: int = 10_000
 ) -> Iterator[pd.DataFrame]:
-    """`read_samples`, at most `rows` at a time. CSV, JSON Lines and Parquet are never held whole."""
+    """`read_samples`, `rows` at a time. CSV, JSON Lines and Parquet are never held whole."""
     seen = np.empty(0, np.int64)  # sorted hashes, a small part of the size of the ids themselves
     for part in load_tables(source, "samples", options, rows):
         table = _named(part, options)

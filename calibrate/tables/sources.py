@@ -21,6 +21,10 @@ from calibrate.text_files import reading
 _SPLIT = "Split it into smaller files."
 
 
+class NoRowsError(InputError):
+    """The table is sound, but has nothing in it."""
+
+
 def load_table(source: TableSource, role: str, options: ReadOptions) -> Table:
     """The whole of a table. `role` is `samples`, `labels` or `verdicts`."""
     [table] = load_tables(source, role, options, None)
@@ -47,7 +51,7 @@ def load_tables(
             part = table.frame.iloc[start : start + (size or rows)]
             yield Table(table.name, part, table.unit, [] if start else table.warnings)
     if empty:
-        raise InputError(f"{name}: there are no rows of {role} in it.")
+        raise NoRowsError(f"{name}: there are no rows of {role} in it.")
 
 
 def _file_tables(path: Path, role: str, options: ReadOptions, size: int | None) -> Iterator[Table]:
@@ -56,7 +60,7 @@ def _file_tables(path: Path, role: str, options: ReadOptions, size: int | None) 
         if path.is_dir():
             raise InputError(f"{path}: this is a folder. Name the {role} file in it.")
         stored = path.stat().st_size
-        if size is None or suffix == ".json":
+        if size is None:
             check_limit(str(path), "bytes", stored, MOST_FILE_BYTES, _SPLIT)
         if suffix in (".csv", ".tsv", ".tab", ".txt", ""):
             yield from csv_tables(path, options, size)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from calibrate.errors import InputError
 from calibrate.records import FAILURE_KINDS, ORDERS, VERDICT_COLUMNS, Dataset, Verdicts
-from calibrate.scales import Scale
+from calibrate.scales import BINARY, Scale
 from calibrate.tables.answers import column_holds_scores, read_answers
 from calibrate.tables.cells import Numbers, as_typed, from_codes, numbers, quoted, translate
 from calibrate.tables.column_names import SAMPLES, VERDICTS
@@ -30,7 +31,7 @@ from calibrate.tables.profiles import (
 from calibrate.tables.samples import find_column
 from calibrate.tables.sources import load_table
 from calibrate.tables.table import Table, check_named_columns, matching_column, with_our_names
-from calibrate.tables.words import own_word, plain
+from calibrate.tables.words import own_word, plain, read_label
 
 _NO_FAILURE = frozenset({"false", "no", "0", "0.0", "none", "null", "nan", "na", "n/a", "ok", "-"})
 
@@ -150,7 +151,7 @@ def _verdicts(
     }
     _check_each_call_once(table, columns)
     written = without_blank_words(table.values("verdict"), options.label_words)
-    scores, failures = _numbers(table, "score"), _failures(table)
+    scores, failures = _scores(table), _failures(table)
     verdicts = np.full(len(items), -1, np.int16)
     labels: dict[str, int] = {}
     profiles = []
@@ -186,6 +187,15 @@ def _numbers(table: Table, name: str) -> Numbers:
     return numbers(table.frame[name]) if name in table else np.full(len(table.frame), np.nan)
 
 
+def _scores(table: Table) -> Numbers:
+    """A yes-or-no metric writes its scores as true and false."""
+    scores = _numbers(table, "score")
+    if (words := np.isinf(scores)).any():
+        said = translate(table.only(words).values("score"), partial(read_label, scale=BINARY))
+        scores[words] = np.where(said.isna(), np.inf, said == "pass")
+    return scores
+
+
 def _text(table: Table, name: str) -> Any:
     if name not in table:
         return pd.array([], dtype="str").take(np.full(len(table.frame), -1), allow_fill=True)
@@ -218,7 +228,7 @@ def _failures(table: Table) -> NDArray[np.int8]:
 
     written = table.values("failure")
     kinds = [kind(plain(text)) for text in written.categories.tolist()]
-    return np.array([*kinds, -1], np.int8)[written.codes]
+    return np.array([*kinds, -1], np.int8).take(written.codes)
 
 
 def _check_each_call_once(table: Table, columns: dict[str, Any]) -> None:

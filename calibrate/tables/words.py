@@ -7,33 +7,32 @@ from types import MappingProxyType
 
 from calibrate.scales import Scale
 
-_GOOD_QUALITIES = (
+
+def _listed(words: str) -> list[str]:
+    return words.split(", ")
+
+
+_GOOD_QUALITIES = _listed(
     "pass, passed, correct, right, good, ok, okay, accept, accepted, acceptable, faithful, "
     "relevant, supported, grounded, consistent, accurate, valid, factual, "
     "通过, 通過, 正确, 正確, 合格, 及格, 对, 對, 好, 是, 符合, 相关, 相關, 忠实, 忠實, 支持, 一致, "
     "准确, 準確, 满意, 滿意, 可接受"
-).split(", ")
+)
 _NEGATIONS = ("not", "non", "un", "in", "不", "未", "非")
-_PASS = [
-    *_GOOD_QUALITIES,
-    *"passes, yes, y, true, t, 1, 真, 是的, 无幻觉, ✓, ✔, √, ✅, 👍".split(", "),
-]
-_FAIL = [
-    *(negation + quality for negation in _NEGATIONS for quality in _GOOD_QUALITIES),
-    *(
-        "fail, fails, failed, no, n, false, f, 0, wrong, bad, reject, rejected, irrelevant, "
-        "hallucinated, hallucination, 否, 假, 错, 錯, 错误, 錯誤, 失败, 失敗, 差, 无关, 無關, "
-        "没通过, 没有通过, 幻觉, 有幻觉, ✗, ✘, ×, ❌, 👎"
-    ).split(", "),
-]
-_SIDE = (
+_PASS = _GOOD_QUALITIES + _listed("passes, yes, y, true, t, 1, 真, 是的, 无幻觉, ✓, ✔, √, ✅, 👍")
+_FAIL = [negation + quality for negation in _NEGATIONS for quality in _GOOD_QUALITIES] + _listed(
+    "fail, fails, failed, no, n, false, f, 0, wrong, bad, reject, rejected, irrelevant, "
+    "hallucinated, hallucination, 否, 假, 错, 錯, 错误, 錯誤, 失败, 失敗, 差, 无关, 無關, "
+    "没通过, 没有通过, 幻觉, 有幻觉, ✗, ✘, ×, ❌, 👎"
+)
+_SIDE = _listed(
     "{}, answer {}, response {}, model {}, output {}, option {}, assistant {}, {} is better, "
     "{} better, {} wins, 回答{}, 答案{}, 模型{}, {}更好, {}好, {}胜, 回答{}更好"
-).split(", ")
-_TIE = (
+)
+_TIE = _listed(
     "tie, tied, draw, equal, same, a=b, tie (bothbad), 平, 平局, 平手, 持平, 打平, 相同, 一样, "
     "一样好, 一樣好, 差不多"
-).split(", ")
+)
 
 _WHOLE_NUMBER = re.compile(r"([+-]?\d{1,9})(?:[.,]0+)?")
 _GRADE_WITH_UNIT = re.compile(r"(-?\d{1,9})(?:分|星|stars?|points?)")
