@@ -9,6 +9,7 @@ import numpy as np
 from calibrate.analysis import cautions, humans, reasons, scoring
 from calibrate.analysis.assessment import Assessment, assess, decide
 from calibrate.analysis.calls import Calls, calls_by_judge
+from calibrate.analysis.escalation import NO_ESCALATION, Candidate, HalvedBudget, escalation_entries
 from calibrate.analysis.gates import Budget
 from calibrate.analysis.items import Labelled, labelled_items
 from calibrate.analysis.preflight import perfect_judge_warning
@@ -49,7 +50,7 @@ def analyse(
     history = history or History()
     labelled = labelled_items(dataset)
     items = labelled.test
-    budget = Budget.of(policy, len(verdicts.judges), history)
+    budget = (HalvedBudget if policy.escalate else Budget).of(policy, len(verdicts.judges), history)
     parts = find_slices(dataset.samples, items, slices, policy)
     next_look = replace(budget, looks=max(policy.looks, history.looks + 1))
     study = _Study(dataset, verdicts, labelled, parts, policy, budget, next_look, history.dev_only)
@@ -108,6 +109,11 @@ def _judge_entry(study: _Study, judge: JudgeProfile, on_samples: Calls) -> dict[
         _withhold(entry, reasons.about_stopping(len(items), len(seen)))
     if study.dev_only:
         _withhold(entry, reasons.DEV_ONLY)
+    escalation: Mapping[str, Any] = NO_ESCALATION
+    if policy.escalate and seen.all() and not study.dev_only:
+        must_pass = [part for part in study.slices if part.required]
+        candidate = Candidate(judge, items, calls, policy, must_pass, tail)
+        escalation = escalation_entries(candidate, overall, entry)
     labels = items.scale.labels
     shares = verdict_shares(on_test.codes, len(labels)) * seen[:, None]
     extras = scoring.score_measures(items, labelled.grades[seen], calls)
@@ -122,7 +128,7 @@ def _judge_entry(study: _Study, judge: JudgeProfile, on_samples: Calls) -> dict[
             for label, row in zip(labels, confusion(labelled.test.human, shares), strict=True)
         },
         "alt_test": humans.stand_in_test(labelled, shares, policy.alt_test_epsilon),
-        "unattended": None,
+        **escalation,
         "suggested_cut_off": scoring.suggested_cut_off(labelled, on_samples, study.dev_only),
         "measures": scoring.mean_measures(study.verdicts.table, calls),
         **_slice_entries(by_slice, "within_one" if items.graded else "agreement"),
