@@ -40,11 +40,12 @@ class TransientError(CallError):
     """The same call may well work in a moment, so it is retried."""
 
     def __init__(
-        self, message: str, *, throttled: bool = False, retry_after: float | None = None
+        self, message: str, *, status: int | None = None, retry_after: float | None = None
     ) -> None:
         super().__init__(message)
-        self.throttled = throttled
+        self.status = status
         self.retry_after = retry_after
+        self.throttled = status in (429, 503, 529)
 
 
 class UnreachableError(TransientError):

@@ -1,0 +1,88 @@
+"""`calibrate run`: ask a study's judges, and decide on each."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from calibrate.cli._output import show_result
+
+app = typer.Typer()
+
+_MONEY = "Saving money"
+
+
+@app.command()
+def run(
+    study: Annotated[Path, typer.Argument(help="The study file.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(help="The result's folder.", show_default="reports/ and the study's name"),
+    ] = None,
+    round_name: Annotated[
+        str | None,
+        typer.Option("--round", metavar="NAME", help="Ask afresh; earlier replies are kept."),
+    ] = None,
+    split: Annotated[
+        str | None,
+        typer.Option(metavar="dev", help="Judge only the dev items. This certifies nothing."),
+    ] = None,
+    dry_run: Annotated[
+        bool,
+        typer.Option(
+            "--dry-run",
+            help="Show calls, tokens, price and a prompt, and call nothing.",
+            rich_help_panel=_MONEY,
+        ),
+    ] = False,
+    budget: Annotated[
+        float | None,
+        typer.Option(help="The most to spend, at the judges' prices.", rich_help_panel=_MONEY),
+    ] = None,
+    early_stop: Annotated[
+        bool,
+        typer.Option(
+            "--early-stop", help="Stop a judge that cannot plausibly pass.", rich_help_panel=_MONEY
+        ),
+    ] = False,
+    batch: Annotated[
+        bool,
+        typer.Option("--batch", help="Use the providers' batch services.", rich_help_panel=_MONEY),
+    ] = False,
+    no_wait: Annotated[
+        bool,
+        typer.Option(
+            "--no-wait", help="Exit 3 while a batch is still running.", rich_help_panel=_MONEY
+        ),
+    ] = False,
+) -> None:
+    """Score labelled samples with a study's judges, and say which may run unattended."""
+    if dry_run:
+        from calibrate.cli._preview import show_preview
+        from calibrate.judging.runner import RunOptions
+        from calibrate.workflows import dry_run as previews
+
+        options = RunOptions(round=round_name, budget=budget, batch=batch)
+        show_preview(previews.dry_run(study, options, split=split, early_stop=early_stop), budget)
+        return
+
+    from calibrate.cli._progress import progress_display
+    from calibrate.workflows.run import run as run_study
+
+    # A dev run or another round must not take the place of the certificate that is in use.
+    suffixes = [re.sub(r"[^\w.-]+", "-", part) for part in (round_name, split) if part]
+    with progress_display() as display:
+        result = run_study(
+            study,
+            out=out or Path("reports", "-".join([study.stem, *suffixes])),
+            round=round_name,
+            split=split,
+            budget=budget,
+            early_stop=early_stop,
+            batch=batch,
+            wait=not no_wait,
+            progress=display.update,
+            notify=display.notify,
+        )
+    show_result(result)

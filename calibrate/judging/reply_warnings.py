@@ -1,0 +1,40 @@
+"""What the user should hear about a judge's replies."""
+
+from calibrate.judging.jobs import Seen
+from calibrate.phrases import Phrase, in_chinese
+
+
+def warnings_about(name: str, seen: Seen) -> tuple[str, ...]:
+    """A change of model, anything odd about the calls, and the cause of each kind of failure."""
+    warnings = []
+    if len(seen.models) > 1:
+        models = ", ".join(f"{model} ({calls:,})" for model, calls in seen.models.items())
+        warnings.append(
+            Phrase(
+                f"The model behind '{name}' changed between calls: {models}. Name a dated "
+                "snapshot, or ask afresh with --round.",
+                f"“{name}”背后的模型在调用之间发生了变化：{models}。"
+                "请指定带日期的快照，或用 --round 重新询问。",
+            )
+        )
+    for warning, calls in seen.warnings.items():
+        warnings.append(
+            Phrase(
+                f"'{name}', on {_calls(calls)}: {warning}",
+                f"“{name}”的 {calls:,} 次调用：{in_chinese(warning)}",
+            )
+        )
+    for kind, (calls, cause) in seen.failures.items():
+        first = " ".join("".join(c if c.isprintable() else " " for c in cause[:700]).split())
+        if kind == "error":
+            english = f"{_calls(calls)} of '{name}' got no reply; the same command asks again."
+            chinese = f"“{name}”有 {calls:,} 次调用未得到回复，再次运行同一命令会重新询问。"
+        else:
+            english = f"{_calls(calls)} of '{name}' gave no verdict ({kind})."
+            chinese = f"“{name}”有 {calls:,} 次调用未给出判定（{kind}）。"
+        warnings.append(Phrase(f"{english} The first: {first}", f"{chinese}第一次：{first}"))
+    return tuple(warnings)
+
+
+def _calls(number: int) -> str:
+    return "1 call" if number == 1 else f"{number:,} calls"

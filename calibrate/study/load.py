@@ -1,0 +1,174 @@
+"""A study file, with everything that it names read and checked. No judge is called."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from calibrate.errors import InputError
+from calibrate.judging.build import check_samples
+from calibrate.judging.config import JudgeConfig
+from calibrate.policy import Policy, load_policy
+from calibrate.records import Dataset, Verdicts
+from calibrate.settings import read_yaml
+from calibrate.study.grid import spread
+from calibrate.study.study_file import RecordedEntry, StudyFile
+from calibrate.study.yaml_traps import refuse_retyped
+from calibrate.tables.dataset import read_dataset
+from calibrate.tables.options import ReadOptions
+from calibrate.tables.samples import find_column
+from calibrate.tables.verdicts import read_verdicts
+
+
+@dataclass(frozen=True)
+class Study:
+    path: Path
+    dataset: Dataset
+    judges: tuple[JudgeConfig, ...]
+    """The judges that are asked, with grids spread out and rubric paths absolute."""
+    recorded: tuple[Verdicts, ...]
+    names: tuple[str, ...]
+    """Every judge, asked or recorded, in the order of the file."""
+    policy: Policy
+    slices: tuple[str, ...]
+    options: ReadOptions
+
+    @property
+    def labelled(self) -> pd.DataFrame:
+        """The samples that have a human label, which are the only ones judged."""
+        return _labelled(self.dataset)
+
+
+def load_study(path: str | PathLike[str]) -> Study:
+    """Read a study. Any mistake in it, or in a file that it names, is an `InputError`."""
+    path = Path(path).expanduser()
+    content = read_yaml(path)
+    if isinstance(content, Mapping) and "model" in content and "judges" not in content:
+        raise InputError(f"{path} is one judge's file. Run a study that lists it under 'judges'.")
+    refuse_retyped(content, str(path))
+    file = StudyFile.parse(content, str(path))
+    folder, options = path.parent, _read_options(file)
+    if isinstance(file.policy, str):
+        policy = load_policy(_beside(folder, file.policy))
+    else:
+        policy = Policy.parse({} if file.policy is None else file.policy, f"{path}: policy")
+    dataset = read_dataset(
+        _beside(folder, file.samples),
+        _beside(folder, file.labels) if file.labels else None,
+        scale=file.scale,
+        pass_at=file.pass_at,
+        options=options,
+    )
+    judges: list[JudgeConfig] = []
+    recorded: list[Verdicts] = []
+    names: list[str] = []
+    for number, listed in enumerate(file.judges, 1):
+        entry, where, home = _entry(listed, f"{path}: judge {number}", folder)
+        if "recorded" in entry:
+            recorded.append(_recorded(entry, where, dataset, folder, home))
+            names += [judge.name for judge in recorded[-1].judges]
+        else:
+            asked = _asked(entry, where, dataset, folder, home)
+            judges += asked
+            names += [judge.name for judge in asked]
+    for name, times in Counter(names).items():
+        if times > 1:
+            raise InputError(f"{path}: {times} judges are named '{name}'. Give each its own name.")
+    slices = tuple(find_column(dataset.samples, typed, options) for typed in file.slices)
+    return Study(
+        path, dataset, tuple(judges), tuple(recorded), tuple(names), policy, slices, options
+    )
+
+
+def _labelled(dataset: Dataset) -> pd.DataFrame:
+    return dataset.samples[dataset.samples["id"].isin(dataset.labels["id"])]
+
+
+def _read_options(settings: ReadOptions) -> ReadOptions:
+    return ReadOptions.model_construct(
+        **{name: getattr(settings, name) for name in ReadOptions.model_fields}
+    )
+
+
+def _beside(folder: Path, typed: str, fallback: Path | None = None) -> Path:
+    """A path from the study's folder, or else from the folder of the judge file that gives it."""
+    # A study that was written on Windows must run in CI too.
+    relative = Path(typed.replace("\\", "/")).expanduser()
+    if fallback and not (folder / relative).exists() and (fallback / relative).exists():
+        return fallback / relative
+    return folder / relative
+
+
+def _entry(listed: Any, where: str, folder: Path) -> tuple[Mapping[str, Any], str, Path]:
+    """An entry's settings, how to name it in errors, and the folder of the file that holds it."""
+    home, entry = folder, listed
+    if isinstance(listed, str):
+        file = _beside(folder, listed)
+        if not file.exists() and file.suffix.lower() not in (".yaml", ".yml"):
+            raise InputError(
+                f"{where}: there is no judge file '{listed}'. For a model, write "
+                f"'- model: {listed}'; for a verdict table, '- recorded: {listed}'."
+            )
+        entry, where, home = read_yaml(file), str(file), file.parent
+        if isinstance(entry, Mapping) and "recorded" not in entry:
+            entry = {"name": file.stem, **entry}
+    if not isinstance(entry, Mapping):
+        raise InputError(f"{where}: expected lines of 'key: value', or the path of a judge file.")
+    refuse_retyped(entry, where)
+    return entry, where, home
+
+
+def _asked(
+    entry: Mapping[str, Any], where: str, dataset: Dataset, folder: Path, home: Path
+) -> list[JudgeConfig]:
+    pairwise = dataset.scale.task == "pairwise"
+    judges = []
+    for judge in spread(entry, where, pairwise=pairwise, folder=folder.resolve()):
+        if (judge.scale == "pairwise") != pairwise:
+            raise InputError(
+                f"{where}: its scale is {judge.scale}, but the human labels are {dataset.scale}. "
+                "Remove the judge's scale."
+            )
+        rubric = _beside(folder, judge.rubric, home)
+        if rubric.suffix.lower() in (".yaml", ".yml") or rubric.is_file():
+            judge = judge.model_copy(update={"rubric": str(rubric.resolve())})
+        try:
+            check_samples(judge, _labelled(dataset))
+        except InputError as error:
+            raise InputError(f"{where}: {error}") from None
+        judges.append(judge)
+    return judges
+
+
+def _recorded(
+    given: Mapping[str, Any], where: str, dataset: Dataset, folder: Path, home: Path
+) -> Verdicts:
+    entry = RecordedEntry.parse(given, where)
+    verdicts = read_verdicts(
+        _beside(folder, entry.recorded, home),
+        dataset,
+        scale=entry.scale,
+        pass_at=entry.pass_at,
+        score_threshold=entry.score_threshold,
+        options=_read_options(entry),
+    )
+    names = {judge.name: judge.name for judge in verdicts.judges}
+    if entry.name:
+        names = {old: f"{entry.name}/{old}" if len(names) > 1 else entry.name for old in names}
+    judges = tuple(
+        replace(
+            judge,
+            name=names[judge.name],
+            model=entry.model or judge.model,
+            own_names=entry.own_names or judge.own_names,
+            family=entry.family or judge.family,
+            configuration={**judge.configuration, "model": entry.model or judge.model},
+        )
+        for judge in verdicts.judges
+    )
+    table = verdicts.table.assign(judge=verdicts.table["judge"].map(names))
+    return Verdicts(table, judges, verdicts.warnings)
