@@ -1,6 +1,6 @@
 """The certificate of a judge that passed: exactly what was tested, and for how long it holds."""
 
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
 from functools import cached_property
 from typing import Any, Literal
 
@@ -44,7 +44,7 @@ class Certificate(BaseModel):
     """With `sure_items`, people must see the items on which the judge is less confident."""
     issued_on: date
     expires_on: date
-    """The first day, in UTC, on which it no longer holds."""
+    """The first day on which it no longer holds."""
     retires_on: date | None
     configuration: dict[str, Any]
     answered_by: list[str]
@@ -58,7 +58,7 @@ class Certificate(BaseModel):
 
 
 def today() -> date:
-    return datetime.now(UTC).date()
+    return date.today()
 
 
 class Basis:

@@ -1,0 +1,63 @@
+"""The mean of paired differences, with bounds that need no random draws.
+
+These are the bounds of `mean_difference`. A grid needs hundreds of them far out in the tail, where
+redrawing is slow; a redrawn mean is a sum of Gamma variables, whose tail the saddlepoint
+approximation gives almost exactly (Barndorff-Nielsen's r*).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import ndtri
+
+from calibrate.stats.bounds import TableEvidence
+from calibrate.stats.figure import Figure, Floats, Ints, Undefined, figure
+from calibrate.stats.means import mean_difference
+
+_INSIDE = 1 - 1e-12
+
+
+@dataclass(frozen=True)
+class _PairedMean(TableEvidence):
+    def figure(self, tail: float, growth: float = 1.0) -> Figure | Undefined:
+        tally = self.tally
+        if not tally.items:
+            return Undefined(self.why_undefined)
+        sums = tally.kinds[:, 2] - tally.kinds[:, 0]
+        sizes = np.append(tally.kinds.sum(axis=1), tally.largest)
+        counts = np.append(tally.counts * growth, 1.0)
+        low, high = (
+            sign * _low(np.append(sign * sums, -tally.largest), sizes, counts, tail)
+            for sign in (1, -1)
+        )
+        return figure(float(self.statistic(tally.total)), low, high, tally.items)
+
+
+def paired_mean(differences: Floats, groups: Ints | None = None) -> TableEvidence:
+    """The mean of each item's difference, on -1..1. NaN items are left out."""
+    evidence = mean_difference(differences, groups)
+    return _PairedMean(evidence.tally, evidence.statistic, evidence.why_undefined)
+
+
+def _low(sums: Floats, sizes: Floats, counts: Floats, tail: float) -> float:
+    """The value that the redrawn mean falls below `tail` of the time."""
+    mean = float(counts @ sums / (counts @ sizes))
+    spread = float(np.sqrt(counts @ (sums - mean * sizes) ** 2) / (counts @ sizes))
+
+    def beyond_tail(bound: float) -> float:
+        return _normal_score(sums - bound * sizes, counts) - float(ndtri(tail))
+
+    # The approximation divides by zero at the mean itself, and at the end of the range.
+    lowest, highest = -1 + 1e-9, mean - spread / 100
+    if highest <= lowest or beyond_tail(lowest) >= 0:
+        return -1.0
+    return brentq(beyond_tail, lowest, highest, xtol=1e-9) if beyond_tail(highest) > 0 else highest
+
+
+def _normal_score(slopes: Floats, shapes: Floats) -> float:
+    """The z for the chance that a sum of Gamma variables, times `slopes`, is under zero."""
+    saddle = brentq(lambda at: shapes @ (slopes / (1 - at * slopes)), _INSIDE / slopes.min(), 0)
+    root = -np.sqrt(2 * shapes @ np.log1p(-saddle * slopes))
+    scaled = saddle * np.sqrt(shapes @ (slopes / (1 - saddle * slopes)) ** 2)
+    return float(root + np.log(scaled / root) / root)
