@@ -47,8 +47,10 @@ def after_thinking(text: str, judged_text: str) -> str:
     """What follows the thinking, whose opening tag many servers leave out."""
     *thinking, rest = _THINKING_ENDS.split(text)
     own_tag = len(thinking) == 1 and _THINKING_STARTS.match(text)
-    if thinking and not own_tag and _THINKING_ENDS.search(judged_text):
-        raise UnreadableError("its end-of-thinking tag may be quoted from the judged text")
+    if thinking and not own_tag:
+        in_a_string = has_open_object(thinking[-1]) or has_open_object("".join(thinking))
+        if in_a_string or _THINKING_ENDS.search(judged_text):
+            raise UnreadableError("its end-of-thinking tag may be only a quotation")
     if _THINKING_STARTS.search(rest):
         raise UnreadableError("its thinking never ends")
     return rest.strip()

@@ -78,6 +78,7 @@ def test_a_clear_verdict_is_read_through_harmless_wrapping(text, scale, verdict)
         ('{"verdict":"pass"}\n{"explanation":"on the other hand', "binary"),
         ('{"verdict":"pass","explanation":"cut o', "binary"),
         ('<think>{"verdict":"pass"}', "binary"),
+        ('{"explanation": "it has </think>3', "1-5"),
         ('{"verdict":"pass"}</think>', "binary"),
         ("4/10", "1-5"),
         ("7", "1-5"),
@@ -169,7 +170,7 @@ def test_nothing_in_the_explanation_or_the_thinking_changes_the_verdict(
     text = wrapping.replace("JSON", reply_of(explanation, verdict, reasoning_first))
     reading = read(f"<think>{thinking}</think>{text}" if thinks else text)
     assert reading.verdict in (verdict, None)
-    if "think>" not in explanation:
+    if "think>" not in explanation + thinking:
         assert (reading.verdict, reading.explanation) == (verdict, explanation)
 
 
