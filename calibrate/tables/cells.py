@@ -28,7 +28,10 @@ def cell_text(cell: Any) -> str | None:
         # Half an emoji, which a model's cut-off reply can end in, cannot be stored as it is.
         return cell if cell.isascii() else cell.encode(errors="backslashreplace").decode()
     if isinstance(cell, list | tuple | dict | np.ndarray):
-        return cell_text(json.dumps(cell, ensure_ascii=False, default=jsonable))
+        try:
+            return cell_text(json.dumps(cell, ensure_ascii=False, default=jsonable))
+        except (TypeError, ValueError):  # keys that JSON cannot hold, or a list inside itself
+            return cell_text(str(cell))
     if pd.isna(cell):
         return None
     if isinstance(cell, bool | np.bool_):
@@ -49,11 +52,16 @@ def jsonable(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else cell_text(value)
 
 
+def may_nest(column: pd.Series) -> bool:
+    """Whether cells can be lists, or of mixed types, which cannot be told apart by hashing."""
+    return column.dtype == object or isinstance(column.dtype, pd.ArrowDtype)
+
+
 def as_typed(column: pd.Series) -> pd.Series:
     """A column as text, with every space kept."""
     if isinstance(column.dtype, pd.StringDtype):
         return column.astype("str")
-    if column.dtype == object or isinstance(column.dtype, pd.ArrowDtype):
+    if may_nest(column):
         return pd.Series([cell_text(cell) for cell in column.tolist()], column.index, dtype="str")
     codes, distinct = pd.factorize(column)
     texts = pd.array([cell_text(cell) for cell in distinct.to_numpy(object)], dtype="str")
@@ -68,7 +76,7 @@ def trimmed(column: pd.Series) -> pd.Series:
 
 def categories(column: pd.Series) -> pd.Categorical:
     """`trimmed`, as categories in the order in which they first appear."""
-    if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
+    if may_nest(column) and pd.api.types.infer_dtype(column) != "string":
         column = as_typed(column)
     codes, distinct = pd.factorize(column)
     return _recoded(codes, trimmed(pd.Series(distinct)))
@@ -103,7 +111,7 @@ def numbers(column: pd.Series) -> Numbers:
         return column.to_numpy(copy=True)
     text = trimmed(column)
     try:
-        return np.array(pc.cast(pa.array(text.str.replace(",", ".")), pa.float64()), dtype=float)
+        return np.asarray(pc.cast(pa.array(text.str.replace(",", ".")), pa.float64())).copy()
     except pa.ArrowInvalid:
         codes, distinct = pd.factorize(text)
         return np.array([*map(read_number, distinct.tolist()), math.nan])[codes]

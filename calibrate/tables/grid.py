@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from calibrate.errors import InputError
-from calibrate.tables.cells import counted
+from calibrate.tables.cells import cell_text, counted
 from calibrate.tables.column_names import KNOWN_KEYS, column_key
 from calibrate.tables.limits import MOST_COLUMNS, check_limit
 from calibrate.tables.options import ReadOptions
@@ -50,7 +50,7 @@ def unique_headers(name: str, headers: Iterable[object]) -> list[str]:
     names: dict[str, None] = {}
     for place, header in enumerate(headers, 1):
         check_limit(name, "columns", place, MOST_COLUMNS, "Keep only the columns that you need.")
-        text = " ".join(str(header).replace("\ufeff", "").split()) or _unnamed(place)
+        text = " ".join((cell_text(header) or "").replace("\ufeff", "").split()) or _unnamed(place)
         if "\0" in text:
             raise InputError(
                 f"{name}: the header is not plain text. Check that the file's extension is right; "

@@ -128,7 +128,8 @@ def records_table(name: str, records: Iterable[tuple[int, Any]], unit: str) -> T
         rows.append(row)
         numbers.append(number)
     # As objects, so that a long id beside a null never becomes a float.
-    frame = pd.DataFrame(rows, pd.Index(numbers, dtype=int), list(headers), dtype=object)
+    columns = pd.Index(list(headers), dtype=object)
+    frame = pd.DataFrame(rows, pd.Index(numbers, dtype=int), columns, dtype=object)
     return Table(name, frame.set_axis(unique_headers(name, headers), axis="columns"), unit)
 
 

@@ -9,11 +9,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from calibrate.errors import InputError
 from calibrate.records import VERDICT_COLUMNS, JudgeProfile, Verdicts
-from calibrate.tables.cells import as_typed, cell_text, jsonable
+from calibrate.tables.cells import as_typed, cell_text, jsonable, may_nest
 from calibrate.tables.formulas import guard
 from calibrate.text_files import replacing, writing
 
@@ -73,19 +74,17 @@ def _csv_text(frame: pd.DataFrame, header: bool) -> Iterator[str]:
         yield ",".join(_csv_cells(pd.Series(frame.columns))) + "\n"
     for start in range(0, len(frame), _ROWS_AT_ONCE):
         part = frame.iloc[start : start + _ROWS_AT_ONCE]
-        first, *rest = (_csv_cells(column) for _, column in part.items())
-        for cells in rest:
-            first = first + "," + cells
-        yield "\n".join(first.tolist()) + "\n"
+        columns = [_csv_cells(column) for _, column in part.items()]
+        yield "\n".join(map(",".join, zip(*columns, strict=True))) + "\n"
 
 
-def _csv_cells(column: pd.Series) -> pd.Series:
-    text = guard(as_typed(column).reset_index(drop=True).fillna(""))
+def _csv_cells(column: pd.Series) -> list[str]:
+    codes, distinct = pd.factorize(as_typed(column) if may_nest(column) else column)
+    text = guard(as_typed(pd.Series(distinct)).fillna(""))
     # A spreadsheet may split at a semicolon or tab, and what followed could be a formula.
-    needs_quotes = text.str.contains('[",;\t\r\n]')
-    if not needs_quotes.any():
-        return text
-    return text.mask(needs_quotes, '"' + text.str.replace('"', '""') + '"')
+    text = text.mask(text.str.contains('[",;\t\r\n]'), '"' + text.str.replace('"', '""') + '"')
+    cells: list[str] = np.array([*text.tolist(), ""], dtype=object)[codes].tolist()
+    return cells
 
 
 def _values(frame: pd.DataFrame) -> Iterator[tuple[Any, ...]]:

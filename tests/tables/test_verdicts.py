@@ -46,6 +46,11 @@ def test_scores_may_have_decimal_commas_and_gaps(saved):
     assert outcomes(verdicts) == [0.25, 0.8, "missing", "unreadable", 1]
 
 
+def test_an_infinite_score_is_unreadable(saved):
+    verdicts = read_verdicts(saved("id,score\n1,inf\n2,0.5\n"), labelled())
+    assert outcomes(verdicts) == ["unreadable", 0.5]
+
+
 def test_scores_beyond_0_to_1_need_a_threshold_or_a_scale(saved):
     path = saved("id,score\n1,2\n2,5\n")
     with pytest.raises(InputError, match="run from 2 to 5"):
