@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from calibrate.settings import Settings, read_yaml
 
@@ -41,6 +41,15 @@ class Policy(Settings):
     """The lead that a rater is allowed in the alt-test, which is reported and is no gate."""
     escalate: bool = False
     """Also certify each judge on just the items that it is sure of."""
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _refuse_yes_or_no(cls, given: Any, field: ValidationInfo) -> Any:
+        """YAML reads `no` and `off` as false, which as a number would be a limit of zero."""
+        values = given.values() if isinstance(given, Mapping) else [given]
+        if field.field_name != "escalate" and any(isinstance(value, bool) for value in values):
+            raise ValueError("expected a number; to waive a gate, write null")
+        return given
 
 
 PolicySource = Policy | Mapping[str, Any] | str | PathLike[str] | None

@@ -45,16 +45,20 @@ class Settings(BaseModel):
 
 
 class _Loader(yaml.SafeLoader):
-    """Plain YAML keeps the last of two equal keys in silence, which could loosen a policy."""
+    """Plain YAML keeps the last of two equal keys, and reads a forgotten limit as null, in silence.
+    Either could loosen a policy."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    problem = f"the key '{key.value}' is given twice"
-                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-                seen.add(key.value)
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                continue
+            problem = f"the key '{key.value}' is given twice" if key.value in seen else None
+            if key.value.startswith(("min_", "max_")) and value.value == "" and not value.style:
+                problem = f"'{key.value}' has no value; give its limit, or write null for none"
+            if problem:
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            seen.add(key.value)
         return super().construct_mapping(node, deep)
 
 

@@ -164,11 +164,16 @@ class Budget:
     confidence: float
     judges: int
     looks: int
+    escalate: bool = False
+    """Whether half of each judge's part is kept for the shares that it may be certified on."""
 
     @classmethod
     def of(cls, policy: Policy, judges: int, history: History) -> "Budget":
         budget = cls(
-            policy.confidence, judges + history.other_judges, max(policy.looks, history.looks)
+            policy.confidence,
+            judges + history.other_judges,
+            max(policy.looks, history.looks),
+            policy.escalate,
         )
         if budget.tail < SMALLEST_TAIL:
             raise InputError(
@@ -181,4 +186,4 @@ class Budget:
     @property
     def tail(self) -> float:
         """The chance that any one bound is wrong."""
-        return (1 - self.confidence) / (self.judges * self.looks)
+        return (1 - self.confidence) / (self.judges * self.looks * (1 + self.escalate))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import ceil, exp, log
 
 import numpy as np
+from scipy.stats import binom
 
 from calibrate.analysis.calls import Calls
 from calibrate.analysis.gates import Gate
@@ -15,7 +16,7 @@ from calibrate.records import JudgeProfile
 from calibrate.scales import Scale
 
 MOST_PLANNED_LABELS = 50_000
-_STUDIES = 1200
+_STUDIES = 1500
 
 
 @dataclass(frozen=True)
@@ -78,3 +79,11 @@ def labels_for_power(
             settled.append(log_size)
             blocks.update(blocked)
     return ceil(exp(float(np.mean(settled)))), max(blocks, key=blocks.__getitem__, default=None)
+
+
+def labels_for_agreement(accuracy: float, floor: float, tail: float, power: float) -> int | None:
+    """The fewest items on which the agreement gate alone passes in `power` of studies; exact."""
+    sizes = np.arange(1, MOST_PLANNED_LABELS + 1)
+    too_few_hits = binom.isf(tail, sizes, floor)
+    enough = binom.sf(too_few_hits, sizes, accuracy) >= power
+    return int(sizes[enough.argmax()]) if enough.any() else None

@@ -5,7 +5,7 @@ from typing import Any
 
 from calibrate.analysis.gates import Budget, gates_for
 from calibrate.analysis.items import MOST_DECIDED_GRADES
-from calibrate.analysis.planning import ImaginedJudge, labels_for_power
+from calibrate.analysis.planning import ImaginedJudge, labels_for_agreement, labels_for_power
 from calibrate.errors import InputError
 from calibrate.policy import PolicySource, load_policy
 from calibrate.records import History
@@ -57,5 +57,6 @@ def plan(
     tail = Budget.of(rules, judges, History()).tail
     gates = gates_for(rules.model_copy(update={"max_probe_bias": {}}), labels)
     needed, binding = labels_for_power(judge, gates, tail, power)
-    alone = None if gates[0].limit is None else labels_for_power(judge, gates[:1], tail, power)[0]
-    return Plan(needed, binding, alone and min(alone, needed or alone))
+    floor = rules.min_agreement
+    alone = labels_for_agreement(accuracy, floor, tail, power) if floor else None
+    return Plan(needed and max(needed, alone or 0), binding, alone)
