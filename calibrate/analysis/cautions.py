@@ -17,6 +17,10 @@ from calibrate.records import Dataset, History, JudgeProfile
 from calibrate.stats.shares import FAILED
 
 _MODEL_RATERS = {"model", "llm", "ai"}
+MODEL_LABELLED = Phrase(
+    "These samples are model-labelled: the figures show agreement with a model, not with people.",
+    "这些样本由模型标注：各项数字反映的是与模型的一致程度，而不是与人的一致程度。",
+)
 
 
 def conditions(dataset: Dataset, labelled: Labelled, budget: Budget) -> list[Phrase]:
@@ -57,11 +61,7 @@ def design_warnings(
 ) -> Iterator[Phrase]:
     """Weaknesses of the samples and the plan, which no verdict is needed to see."""
     if all(name.casefold() in _MODEL_RATERS for name in labelled.rater_names):
-        yield Phrase(
-            "These samples are model-labelled: the figures show agreement with a model, not with "
-            "people.",
-            "这些样本由模型标注：各项数字反映的是与模型的一致程度，而不是与人的一致程度。",
-        )
+        yield MODEL_LABELLED
     if repeated := _repeated_questions(dataset.samples, labelled.test):
         yield Phrase(
             f"{repeated:,} test items share their question with another, and no group is given. "

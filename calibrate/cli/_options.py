@@ -48,7 +48,7 @@ def pairs(option: str, typed: list[str] | None) -> dict[str, str]:
     found = {}
     for text in typed or []:
         left, equals, right = text.partition("=")
-        if not (left.strip() and equals and right.strip()):
+        if not (left.strip() and equals):
             raise InputError(f"{option} takes two names joined by '=', and got '{text}'.")
         found[left.strip()] = right.strip()
     return found
