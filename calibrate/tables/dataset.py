@@ -2,14 +2,20 @@
 
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
+
 from calibrate.errors import InputError
 from calibrate.records import Dataset
 from calibrate.scales import Scale
+from calibrate.tables.blind_codes import unseal
+from calibrate.tables.cells import counted, quoted
 from calibrate.tables.ids import positions_by_id
 from calibrate.tables.label_rows import as_labels
 from calibrate.tables.labels import labels_in, load_labels
 from calibrate.tables.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.tables.samples import load_samples, samples_frame
+from calibrate.tables.table import Table
 
 
 def read_dataset(
@@ -19,6 +25,7 @@ def read_dataset(
     scale: Scale | str | None = None,
     pass_at: int | None = None,
     options: ReadOptions = DEFAULT_OPTIONS,
+    need_labels: bool = True,
 ) -> Dataset:
     """Samples with the labels in `labels`, or else those among their own columns.
 
@@ -28,19 +35,42 @@ def read_dataset(
     table = load_samples(samples, options)
     frame = samples_frame(table)
     pairs = "answer_a" in frame and "answer_b" in frame
+    if unseal(frame["id"].iloc[0]):
+        raise InputError(
+            f"{table.name}: this was written for blind labelling. Give it as the labels, with "
+            "the samples that it was made from."
+        )
     if labels is None:
         # Here the answers stand beside the label, in the order that it refers to.
         own = table.frame.drop(columns="shown_order", errors="ignore").assign(id=frame["id"].array)
+        if not need_labels and "label" not in own:
+            own = own.assign(label=None)
         rows, found = labels_in(
             replace(table, frame=own), declared, options, pairs, only_labels=False
         )
     else:
-        rows, found = load_labels(labels, declared, options, pairs)
+        rows, found, dev_only = load_labels(labels, declared, options, pairs)
         positions_by_id(rows, frame)
+        frame = _kept_out_of_test(frame, dev_only, rows)
         if "label" in frame and table.name != rows.name:
             table.warn(f"its 'label' column is not used; the labels come from {rows.name}.")
-    if rows.frame.empty:
+    if need_labels and rows.frame.empty:
         raise InputError("\n".join([f"{rows.name}: no item has a label yet.", *rows.warnings]))
     found.check_pass_at(pass_at, rows.name)
     warnings = tuple(dict.fromkeys([*table.warnings, *rows.warnings]))
     return Dataset(frame, as_labels(rows, found).table, found, pass_at, warnings)
+
+
+def _kept_out_of_test(samples: pd.DataFrame, dev_only: frozenset[str], rows: Table) -> pd.DataFrame:
+    """An item picked for being hard stays in dev, even beside samples that do not say so."""
+    if not dev_only:
+        return samples
+    was_dev = samples["split"] == "dev" if "split" in samples else np.zeros(len(samples), bool)
+    moved = samples["id"].isin(dev_only) & ~was_dev
+    if not moved.any():
+        return samples
+    rows.warn(
+        f"{counted(moved.sum(), 'item')} labelled as dev, and so kept out of the test split: "
+        f"{quoted(samples['id'][moved])}."
+    )
+    return samples.assign(split=np.where(was_dev | moved, "dev", "test"))

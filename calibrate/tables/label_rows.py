@@ -24,6 +24,8 @@ class Labels:
     """`id`, `rater`, `label`, all text: one row for each item and rater."""
     scale: Scale
     warnings: tuple[str, ...] = ()
+    dev_only: frozenset[str] = frozenset()
+    """The ids that were sent out as dev items. They may be no random sample, so decide nothing."""
 
 
 def without_blank_words(written: pd.Categorical, words: Mapping[str, str]) -> pd.Categorical:
@@ -149,6 +151,7 @@ def _once_for_each_rater(rows: Table) -> Table:
     return rows
 
 
-def as_labels(rows: Table, scale: Scale) -> Labels:
+def as_labels(rows: Table, scale: Scale, dev_only: frozenset[str] = frozenset()) -> Labels:
     """What `settle` gave, without its row numbers."""
-    return Labels(rows.frame.reset_index(drop=True), scale, tuple(dict.fromkeys(rows.warnings)))
+    warnings = tuple(dict.fromkeys(rows.warnings))
+    return Labels(rows.frame.reset_index(drop=True), scale, warnings, dev_only)

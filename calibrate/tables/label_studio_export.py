@@ -9,6 +9,7 @@ import pandas as pd
 
 from calibrate.errors import InputError
 from calibrate.scales import Scale
+from calibrate.tables.blind_codes import dev_only_ids, open_codes
 from calibrate.tables.cells import cell_text, counted, quoted
 from calibrate.tables.column_names import LABELS, SAMPLES, column_key
 from calibrate.tables.json_files import records_table
@@ -42,10 +43,10 @@ def labels_from_tasks(
     """The labels in the tasks of a JSON export. `rater_names` gives a name for each user id."""
     table = records_table(where, enumerate(tasks, 1), "task")
     declared = None if scale is None else Scale.parse(scale)
-    rows, found = export_labels(table, declared, options, pairs=False)
+    rows, found, dev_only = export_labels(table, declared, options, pairs=False)
     names = {str(user): name for user, name in (rater_names or {}).items()}
     frame = rows.frame.assign(rater=rows.frame["rater"].replace(names))
-    return as_labels(replace(rows, frame=frame), found)
+    return as_labels(replace(rows, frame=frame), found, dev_only)
 
 
 def as_export(table: Table) -> Table | None:
@@ -63,9 +64,11 @@ def as_export(table: Table) -> Table | None:
 
 def export_labels(
     table: Table, scale: Scale | None, options: ReadOptions, pairs: bool
-) -> tuple[Table, Scale]:
-    """Settled rows of labels. The server accepts anything, so what is invalid is only counted."""
+) -> tuple[Table, Scale, frozenset[str]]:
+    """As `load_labels`. The server accepts anything, so what is invalid is only counted."""
     flat = "annotation_id" in table
+    field = "item_id" if flat else "data.item_id"
+    table, scale = open_codes(table, field, scale)
     rows = _flat_annotations(table, scale, options) if flat else _annotations(table, options)
     skipped = rows.frame["skipped"].to_numpy(bool)
     empty = rows.values("label").isna() & ~skipped
@@ -92,7 +95,7 @@ def export_labels(
             "The `label_words` option can say what a word means."
         )
     read = read.only(read.frame["label"].notna().to_numpy())
-    return settle(_latest(read), scale, {}), scale
+    return settle(_latest(read), scale, {}), scale, dev_only_ids(table, field)
 
 
 def _latest(rows: Table) -> Table:

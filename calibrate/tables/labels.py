@@ -3,6 +3,7 @@
 import pandas as pd
 
 from calibrate.scales import BINARY, Scale
+from calibrate.tables.blind_codes import dev_only_ids, open_codes
 from calibrate.tables.column_names import LABELS
 from calibrate.tables.label_rows import Labels, as_labels, infer_scale, settle
 from calibrate.tables.label_studio_export import as_export, export_labels
@@ -29,8 +30,11 @@ def read_labels(
 
 def load_labels(
     source: TableSource, scale: Scale | None, options: ReadOptions, pairs: bool
-) -> tuple[Table, Scale]:
-    """Settled labels that still know their rows. `pairs` says that the samples are pairs."""
+) -> tuple[Table, Scale, frozenset[str]]:
+    """Settled labels that still know their rows, their scale, and `Labels.dev_only`.
+
+    `pairs` says that the samples are pairs.
+    """
     table = load_table(source, "labels", options)
     if export := as_export(table):
         return export_labels(export, scale, options, pairs)
@@ -38,7 +42,8 @@ def load_labels(
     if "id" not in table:
         raise table.lacks("id")
     pairs = pairs or ("answer_a" in table and "answer_b" in table)
-    return labels_in(table, scale, options, pairs, only_labels=True)
+    table, scale = open_codes(table, "id", scale)
+    return *labels_in(table, scale, options, pairs, only_labels=True), dev_only_ids(table, "id")
 
 
 def labels_in(

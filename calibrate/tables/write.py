@@ -114,7 +114,6 @@ def _write_parquet(frame: pd.DataFrame, draft: Path) -> None:
 
 def _write_workbook(frame: pd.DataFrame, draft: Path, path: Path) -> None:
     from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
 
     if len(frame) >= _EXCEL_ROWS:
         raise InputError(f"{path}: a sheet holds {_EXCEL_ROWS:,} rows. Write a .csv file instead.")
@@ -125,27 +124,32 @@ def _write_workbook(frame: pd.DataFrame, draft: Path, path: Path) -> None:
     book = Workbook(write_only=True)
     sheet = book.create_sheet()
     sheet.freeze_panes = "A2"
-
-    def cell(value: Any) -> Any:
-        if not isinstance(value, str):
-            return value
-        text = WriteOnlyCell(sheet, value)
-        text.data_type = "s"  # openpyxl would take a leading = for a formula
-        text.quotePrefix = value.startswith(("=", "+", "-", "@"))  # and so would Excel, on an edit
-        return text
-
     with draft.open("wb") as file:
         for row in rows:
-            sheet.append([cell(value) for value in row])
+            sheet.append([text_cell(sheet, one) if isinstance(one, str) else one for one in row])
         book.save(file)
+
+
+def text_cell(sheet: Any, text: str) -> Any:
+    """A cell for an openpyxl sheet that holds `text` as text, whatever it looks like."""
+    from openpyxl.cell import WriteOnlyCell
+
+    cell = WriteOnlyCell(sheet, _escaped(text))
+    cell.data_type = "s"  # openpyxl would take a leading = for a formula
+    cell.quotePrefix = text.startswith(("=", "+", "-", "@"))  # and so would Excel, on an edit
+    return cell
+
+
+def _escaped(text: str) -> str:
+    return _NEEDS_ESCAPE_IN_XLSX.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
 
 
 def _workbook_value(value: Any, where: str) -> Any:
     # A spreadsheet keeps only 15 digits of a number.
     if value is None or (isinstance(value, int | float) and abs(value) < 1e15):
         return value
-    text = _NEEDS_ESCAPE_IN_XLSX.sub(lambda c: f"_x{ord(c[0]):04X}_", cell_text(value) or "")
-    if len(text) > _EXCEL_CELL_CHARACTERS:
+    text = cell_text(value) or ""
+    if len(_escaped(text)) > _EXCEL_CELL_CHARACTERS:
         raise InputError(
             f"{where}: a cell of {len(text):,} characters is over Excel's limit of "
             f"{_EXCEL_CELL_CHARACTERS:,}. Write a .csv or .jsonl file instead."

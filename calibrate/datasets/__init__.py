@@ -1,0 +1,1 @@
+"""Public sets that people labelled, fetched from their makers and put in the three tables."""

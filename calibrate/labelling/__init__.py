@@ -1,0 +1,1 @@
+"""Blind labelling, in Label Studio or a spreadsheet, and what is worth labelling."""

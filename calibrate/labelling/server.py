@@ -1,0 +1,148 @@
+"""The few things that we ask of a Label Studio server."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from calibrate.errors import InputError, StoppedError
+from calibrate.judging.config import is_address
+from calibrate.judging.endpoints import environment_value
+
+URL_VARIABLE = "LABEL_STUDIO_URL"
+KEY_VARIABLE = "LABEL_STUDIO_API_KEY"
+
+_TIMEOUT_SECONDS = 300
+_TASKS_AT_ONCE = 500
+# People paste the address of the page that they have open.
+_PAGE = re.compile(r"(/(api|projects|user|organization)(/.*)?)?/*([?#].*)?$")
+
+
+@dataclass(frozen=True)
+class Project:
+    id: int
+    title: str
+    config: str
+
+
+def connect(url: str | None) -> "Server":
+    """The server at `url`, or else the one that the environment or `.env` names."""
+    typed = url or environment_value(URL_VARIABLE, Path())
+    if not typed:
+        raise InputError(
+            f"Say where Label Studio runs, with --url or {URL_VARIABLE}. With no server, "
+            "`calibrate labels sheet` writes a spreadsheet to label."
+        )
+    if not is_address(typed) or "@" in typed:
+        raise InputError(
+            f"--url or {URL_VARIABLE} must be an address with no login in it, such as "
+            "http://localhost:8080."
+        )
+    key = environment_value(KEY_VARIABLE, Path())
+    if not key or not re.fullmatch(r"[!-~]+", key):
+        raise InputError(
+            f"Set {KEY_VARIABLE}, in the environment or in .env, to the token alone from Label "
+            "Studio's Account & Settings page."
+        )
+    scheme, _, rest = typed.partition("://")
+    return Server(f"{scheme}://{_PAGE.sub('', rest, count=1)}", key)
+
+
+class Server:
+    def __init__(self, url: str, key: str) -> None:
+        try:
+            from label_studio_sdk import LabelStudio
+        except ImportError:
+            raise InputError(
+                "This needs label-studio-sdk: pip install 'label-studio-sdk>=2.1,<3'. Without it, "
+                "`calibrate labels import` reads an export file."
+            ) from None
+        self.url = url
+        self._key = key
+        with self._asking():
+            # A retried import could add every task twice.
+            self._client = LabelStudio(
+                base_url=url, api_key=key, timeout=_TIMEOUT_SECONDS, max_retries=0
+            )
+
+    def projects(self) -> list[Project]:
+        with self._asking():
+            return [_project(found) for found in self._client.projects.list(page_size=100)]
+
+    def create_project(self, title: str, config: str, raters: int) -> Project:
+        with self._asking():
+            created = self._client.projects.create(
+                title=title,
+                label_config=config,
+                maximum_annotations=raters,
+                show_collab_predictions=False,
+                show_annotation_history=False,
+                show_skip_button=True,
+                enable_empty_annotation=False,
+            )
+            return _project(created)
+
+    def set_raters(self, project: Project, raters: int) -> None:
+        with self._asking():
+            self._client.projects.update(project.id, maximum_annotations=raters)
+
+    def task_data(self, project: Project) -> list[dict[str, Any]]:
+        with self._asking():
+            tasks = self._client.tasks.list(
+                project=project.id, page_size=1000, fields="task_only", include="id,data"
+            )
+            return [task.data for task in tasks]
+
+    def add_tasks(self, project: Project, data: Sequence[dict[str, str]]) -> None:
+        with self._asking():
+            for start in range(0, len(data), _TASKS_AT_ONCE):
+                tasks = [{"data": fields} for fields in data[start : start + _TASKS_AT_ONCE]]
+                self._client.projects.import_tasks(project.id, request=tasks)
+
+    def export(self, project: Project) -> list[dict[str, Any]]:
+        with self._asking():
+            return list(self._client.projects.exports.as_json(project.id, _TIMEOUT_SECONDS))
+
+    def emails(self) -> dict[int, str]:
+        with self._asking():
+            return {user.id: user.email for user in self._client.users.list() if user.email}
+
+    @contextmanager
+    def _asking(self) -> Iterator[None]:
+        import httpx
+        from label_studio_sdk.core.api_error import ApiError
+        from label_studio_sdk.core.parse_error import ParsingError
+
+        again = "Nothing is lost: run the same command again."
+        elsewhere = f"{self.url} does not answer like Label Studio. Check the address."
+        try:
+            yield
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise StoppedError(
+                f"Label Studio at {self.url} cannot be reached: {self._told(error)}. {again}"
+            ) from None
+        except ApiError as error:
+            status = error.status_code or 0
+            detail = error.body.get("detail") if isinstance(error.body, dict) else None
+            said = f"Label Studio at {self.url} answered {status}"
+            if status in (401, 403):
+                raise InputError(
+                    f"{said}: {self._told(detail or 'not allowed')}. Copy a personal access token "
+                    f"from its Account & Settings page to {KEY_VARIABLE}."
+                ) from None
+            if status >= 500 or status in (408, 429):
+                raise StoppedError(f"{said}: {self._told(detail or 'busy')}. {again}") from None
+            if status < 400 or status == 404:
+                raise InputError(elsewhere) from None
+            raise InputError(f"{said}: {self._told(error.body)}") from None
+        except (ParsingError, ValueError):
+            raise InputError(elsewhere) from None
+
+    def _told(self, words: object) -> str:
+        return " ".join(str(words).replace(self._key, "[key]").split())[:500].rstrip(".")
+
+
+def _project(found: Any) -> Project:
+    return Project(found.id, found.title or "", found.label_config or "")

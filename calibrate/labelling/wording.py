@@ -1,0 +1,44 @@
+"""What raters read around the rubric, in each language."""
+
+from calibrate.judging.rubric_file import Language
+
+WORDING: dict[Language, dict[str, str]] = {
+    "en": {
+        "question": "Question",
+        "contexts": "Passages",
+        "reference": "Reference",
+        "answer": "Answer",
+        "nothing": "(none)",
+        "continued": "{heading}, part {number}",
+        "pass": "pass",
+        "fail": "fail",
+        "tie": "tie",
+        "meaning": "{label}: {meaning}",
+        "label": "label",
+        "rater": "rater",
+        "id": "id",
+        "labels_sheet": "labels",
+        "guide_sheet": "read first",
+        "how": "On the next sheet, choose one label in the first cell of each row. Leave it blank "
+        "if you cannot judge. Work alone, and leave the id column as it is.",
+    },
+    "zh": {
+        "question": "问题",
+        "contexts": "段落",
+        "reference": "参考答案",
+        "answer": "回答",
+        "nothing": "（无）",
+        "continued": "{heading}（第 {number} 部分）",
+        "pass": "通过",
+        "fail": "不通过",
+        "tie": "平局",
+        "meaning": "{label}：{meaning}",
+        "label": "人工标注",
+        "rater": "标注员",
+        "id": "编号",
+        "labels_sheet": "标注",
+        "guide_sheet": "请先阅读",
+        "how": "请在下一个工作表中，为每一行在第一格里选择一个标注。无法判断的请留空。"
+        "请独立完成，不要改动“编号”一列。",
+    },
+}
