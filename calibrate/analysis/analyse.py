@@ -9,7 +9,7 @@ import numpy as np
 from calibrate.analysis import cautions, humans, reasons, scoring
 from calibrate.analysis.assessment import Assessment, assess, decide
 from calibrate.analysis.calls import Calls, calls_by_judge
-from calibrate.analysis.escalation import NO_ESCALATION, Candidate, HalvedBudget, escalation_entries
+from calibrate.analysis.escalation import NO_ESCALATION, Candidate, escalation_entries
 from calibrate.analysis.gates import Budget
 from calibrate.analysis.items import Labelled, labelled_items
 from calibrate.analysis.preflight import perfect_judge_warning
@@ -50,7 +50,7 @@ def analyse(
     history = history or History()
     labelled = labelled_items(dataset)
     items = labelled.test
-    budget = (HalvedBudget if policy.escalate else Budget).of(policy, len(verdicts.judges), history)
+    budget = Budget.of(policy, len(verdicts.judges), history)
     parts = find_slices(dataset.samples, items, slices, policy)
     next_look = replace(budget, looks=max(policy.looks, history.looks + 1))
     study = _Study(dataset, verdicts, labelled, parts, policy, budget, next_look, history.dev_only)

@@ -16,7 +16,7 @@ from calibrate.analysis import reasons
 from calibrate.analysis.assessment import Assessment, assess
 from calibrate.analysis.calls import Calls
 from calibrate.analysis.confidence import call_votes, confidence_source, item_votes
-from calibrate.analysis.gates import Budget, gates_for
+from calibrate.analysis.gates import gates_for
 from calibrate.analysis.items import Items
 from calibrate.analysis.measures import measure
 from calibrate.analysis.slices import Slice
@@ -32,14 +32,6 @@ from calibrate.stats.votes import Votes, tenth_thresholds
 NO_ESCALATION = {"unattended": None, "escalation": None}
 
 _CLEARED = ("passed", "waived", "not_applicable")
-
-
-class HalvedBudget(Budget):
-    """What is left for the decision on all items."""
-
-    @property
-    def tail(self) -> float:
-        return super().tail / 2
 
 
 @dataclass(frozen=True)
@@ -78,7 +70,9 @@ def escalation_entries(
     chosen = _largest_that_passes(candidate, shares, curve) if open_gates else whole
     unattended = None
     if chosen is not None:
-        found = {None: overall} if chosen is whole else _assessments(candidate, chosen)
+        found: dict[str | None, Assessment] = (
+            {None: overall} if chosen is whole else _assessments(candidate, chosen)
+        )
         calls_per_item = 1 if chosen is whole else calls.codes.shape[1]
         cost = candidate.judge.usage.get("cost_per_1000")
         unattended = {
@@ -144,7 +138,7 @@ def _largest_that_passes(
     candidate: Candidate, shares: Sequence[_Share], curve: Sequence[dict[str, Any]]
 ) -> _Share | None:
     """Marks each share that it tries on the curve."""
-    for share, point in reversed(list(zip(shares, curve, strict=False))):
+    for share, point in list(zip(shares, curve, strict=False))[::-1]:
         gate = next(_open_gates(candidate, share), None)
         point.update(passed=gate is None, held_back_by=gate)
         if gate is None:

@@ -24,7 +24,7 @@ class Votes:
 
     def sure(self, min_confidence: float) -> Flags:
         """Where the verdict may stand without a person."""
-        return (self.codes != FAILED) & (self.confidence >= min_confidence)
+        return np.asarray((self.codes != FAILED) & (self.confidence >= min_confidence))
 
 
 def majority(votes: Votes, *, pairwise: bool) -> Votes:
