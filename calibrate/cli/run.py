@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from calibrate.cli._output import show_result
+from calibrate.cli._output import Language, Text, show_result
 
 app = typer.Typer()
 
@@ -28,6 +28,8 @@ def run(
         str | None,
         typer.Option(metavar="dev", help="Judge only the dev items. This certifies nothing."),
     ] = None,
+    language: Language = "en",
+    text: Text = True,
     dry_run: Annotated[
         bool,
         typer.Option(
@@ -82,7 +84,9 @@ def run(
             early_stop=early_stop,
             batch=batch,
             wait=not no_wait,
+            language=language,
+            text=text,
             progress=display.update,
             notify=display.notify,
         )
-    show_result(result)
+    show_result(result, language)

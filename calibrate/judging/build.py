@@ -58,9 +58,9 @@ def build_judge(config: JudgeConfig, rubric: Rubric | None = None) -> Judge:
             return function.build(config, rubric, config.folder)
 
 
-def profile_of(config: JudgeConfig) -> JudgeProfile:
+def profile_of(config: JudgeConfig, rubric: Rubric | None = None) -> JudgeProfile:
     """A judge's profile, from its settings alone: no network, no key, no model."""
-    rubric = load_rubric(config.rubric, config.language)
+    rubric = rubric or load_rubric(config.rubric, config.language)
     usual_axes: Json = {"model": config.model, "rubric": rubric.name, "scale": config.scale}
     if config.kind in CHAT_KINDS:
         usual_axes["reasoning_first"] = config.reasoning_first

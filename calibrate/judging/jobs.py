@@ -50,7 +50,7 @@ class Job:
         self.rubric = load_rubric(config.rubric, config.language)
         self.judge = build_judge(config, self.rubric)
         # Taken now: a file that is edited while the run lasts is not what was tested.
-        self.profile = profile_of(config)
+        self.profile = profile_of(config, self.rubric)
         self.seen = Seen(Usage(config))
         self.stopped_by: Exception | None = None
         self.new_replies = 0

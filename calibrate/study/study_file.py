@@ -1,10 +1,9 @@
 """The keys of a study file, and its JSON Schema."""
 
 from collections.abc import Mapping
-from types import GenericAlias
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import BeforeValidator, Field, SkipValidation, create_model
+from pydantic import BeforeValidator, Field, SkipValidation, conlist, create_model
 
 from calibrate.judging.config import JudgeConfig
 from calibrate.policy import Policy
@@ -47,13 +46,14 @@ def _entry_fields() -> dict[str, Any]:
     for name, field in JudgeConfig.model_fields.items():
         one: Any = field.rebuild_annotation()
         if name in AXES:
-            one = one | Annotated[GenericAlias(list, one), Field(min_length=1)]
+            one = one | conlist(one, min_length=1)
         elif field.annotation == tuple[str, ...]:
             one = Names
         default = ... if name == "model" else None
         if name not in _SET_BY_THE_LOADER:
             # Values are checked member by member, where an error can name the one that is wrong.
-            fields[name] = (SkipValidation[one], Field(default, description=field.description))
+            unchecked = Annotated[one, SkipValidation]
+            fields[name] = (unchecked, Field(default, description=field.description))
     return fields
 
 

@@ -16,6 +16,7 @@ from calibrate.judging.store import Store, lock_path
 from calibrate.judging.trials import Trials
 from calibrate.judging.verdict_frames import join_frames, verdict_frame
 from calibrate.records import History, Verdicts
+from calibrate.report.wording import parse_language
 from calibrate.results.result import Result
 from calibrate.workflows.certify import conclude
 from calibrate.workflows.early_stop import ask_while_hopeful
@@ -34,6 +35,8 @@ def run(
     early_stop: bool = False,
     batch: bool = False,
     wait: bool = True,
+    language: str = "en",
+    text: bool = True,
     progress: ProgressCallback | None = None,
     notify: Callable[[str], None] = _log.warning,
 ) -> Result:
@@ -44,11 +47,13 @@ def run(
     nothing. `budget` is the most that this run may spend. `batch` uses the providers' batch
     services, and with `wait=False` does not wait for them. `progress` is called, from another
     thread, with an object that has `judge`, `done` and `total`; `notify` with each warning that
-    is known before the first call. A result is saved only if `out` names a folder.
+    is known before the first call. A result is saved only if `out` names a folder, with its report
+    in `language`, and without the samples' text if `text` is false.
 
     Bad input raises `InputError` before any call. A run that cannot finish raises `StoppedError`,
     gives no result, and is resumed by the same call.
     """
+    parse_language(language)
     options = RunOptions(round=round, budget=budget, batch=batch, wait=wait, progress=progress)
     plan = plan_run(study, split, options, early_stop=early_stop)
     check_out(out)
@@ -62,7 +67,10 @@ def run(
                 verdicts = _gather(plan, runner, early_stop)
             history = _remember(plan, store, verdicts, round)
         policy, slices = plan.study.policy, plan.study.slices
-        return conclude(plan.dataset, verdicts, policy, slices=slices, history=history, out=out)
+        result = conclude(plan.dataset, verdicts, policy, slices=slices, history=history)
+        if out is not None:
+            result.save(out, language=language, text=text)
+        return result
     except KeyboardInterrupt:
         raise StoppedError(f"interrupted. {RESUME}") from None
 

@@ -5,7 +5,12 @@ import re
 
 import yaml
 
+from calibrate.judging.config import JudgeConfig
+from calibrate.judging.runner import Runner, RunOptions
+from calibrate.judging.store import Store
 from tests.calling.scripted_server import verdict
+
+AGREEMENT_ONLY = dict.fromkeys(["min_kappa", "min_recall", "max_length_bias", "max_position_bias"])
 
 
 def single_samples(count, start=0):
@@ -68,3 +73,19 @@ def write_study(folder, judges, samples=None, *, file="study.yaml", **keys):
     text = yaml.safe_dump(study, sort_keys=False, allow_unicode=True)
     (folder / file).write_text(text, encoding="utf-8")
     return folder / file
+
+
+def configs(*entries):
+    return [JudgeConfig.parse(entry, "test") for entry in entries]
+
+
+def judged(*entries, samples=1, store=None, **options):
+    """The runner's verdict rows and the first judge's profile, without a study or an analysis."""
+    rows = samples if isinstance(samples, list) else single_samples(samples)
+    with Store(store) as kept, Runner(configs(*entries), kept, RunOptions(**options)) as runner:
+        return runner.judge(rows), runner.profile(entries[0]["name"])
+
+
+def stored_replies(path):
+    with Store(path) as store:
+        return store.execute("SELECT count(*) FROM replies")[0][0]

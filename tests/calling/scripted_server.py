@@ -139,6 +139,7 @@ class ScriptedServer:
         self.batches = {}
         self.batches_end = True
         """While false, batches stay in progress."""
+        self.polls_before_end = 0
         self.create_errors = []
         """Responses for the next batch creations, as (Http, whether the batch is still made)."""
         self.batch_failure = None
@@ -259,7 +260,8 @@ class ScriptedServer:
         batch = self.batches.get(request.match_info["id"])
         if batch is None:
             return error(404, "No such batch.").response()
-        if self.batches_end and batch.answers is None:
+        self.polls_before_end -= 1
+        if self.batches_end and self.polls_before_end < 0 and batch.answers is None:
             batch.answers = [
                 (key, await self._answer(Asked(batch.api, body, batch=True)))
                 for key, body in reversed([] if self.batch_failure else batch.requests)

@@ -1,0 +1,28 @@
+from functools import cache
+
+import pytest
+from tenacity import wait_none
+
+from calibrate.judging import batches, pacing, rubrics
+from calibrate.settings import read_yaml
+from tests.calling.labs import perfect
+from tests.calling.scripted_server import ScriptedServer
+
+read_once = cache(read_yaml)
+
+
+@pytest.fixture
+def server():
+    with ScriptedServer(perfect) as scripted:
+        yield scripted
+
+
+@pytest.fixture(autouse=True)
+def quick_and_apart(monkeypatch, tmp_path):
+    def read_rubric(path):
+        return (read_once if path.parent == rubrics.BUILT_IN else read_yaml)(path)
+
+    monkeypatch.setattr(rubrics, "read_yaml", read_rubric)
+    monkeypatch.setattr(pacing, "BACK_OFF", wait_none())
+    monkeypatch.setattr(batches, "FIRST_POLL", 0.01)
+    monkeypatch.chdir(tmp_path)
