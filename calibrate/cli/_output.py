@@ -1,17 +1,26 @@
-"""What the commands that make a result print at the end."""
+"""What the commands that make a result print at the end, and the options that shape it."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 if TYPE_CHECKING:
     from calibrate import Result
 
+Language = Annotated[
+    str, typer.Option(metavar="en|zh", help="The report's language: English or Chinese.")
+]
+Text = Annotated[
+    bool,
+    typer.Option(help="--no-text leaves all sample text out of report.html, for sharing."),
+]
 
-def show_result(result: "Result") -> None:
+
+def show_result(result: "Result", language: str = "en") -> None:
     from calibrate.report.terminal import console, result_view
+    from calibrate.report.wording import parse_language
 
-    console().print(result_view(result.findings.summary))
+    console().print(result_view(result.findings.summary, parse_language(language)))
     if result.folder is not None:
         typer.echo(f"Report: {result.folder / 'report.html'}")
     if result.set_aside is not None:

@@ -1,12 +1,15 @@
 """Templates to pages, in English or Chinese."""
 
+import re
 from functools import cache, partial
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from calibrate import __version__
 from calibrate.metric_names import written, written_limit
+from calibrate.phrases import Phrase
 from calibrate.report import wording
 from calibrate.report.wording import Language, say
 
@@ -27,6 +30,7 @@ def _templates(language: Language) -> Environment:
         finalize=lambda value: say(language, value) if isinstance(value, str) else value,
     )
     templates.filters["thousands"] = "{:,}".format
+    templates.filters["prose"] = partial(_prose, language)
     templates.globals.update(
         language=language,
         version=__version__,
@@ -35,7 +39,18 @@ def _templates(language: Language) -> Environment:
         label_word=wording.label_word,
         status_word=wording.status_word,
         status_mark=wording.status_mark,
+        money=wording.money,
+        setting=wording.setting,
+        whole_share=wording.whole_share,
         written=written,
         written_limit=written_limit,
     )
     return templates
+
+
+def _prose(language: Language, sentence: str) -> Markup:
+    """One of the lab's own sentences, with the commands and settings that it names set as code."""
+    text = escape(say(language, sentence))
+    if not isinstance(sentence, Phrase):
+        return text
+    return Markup(re.sub(r"`((?:calibrate |--|[a-z_]+)[\w .:-]*)`", r"<code>\1</code>", text))

@@ -1,13 +1,53 @@
 """The HTML report."""
 
-from jinja2 import Environment, PackageLoader
+from functools import partial
 
-from calibrate.metric_names import title, written
+from calibrate.analysis.fingerprints import fingerprint, label_rows
+from calibrate.analysis.items import labelled_items
+from calibrate.analysis.reasons import DEV_ONLY
 from calibrate.records import Findings
+from calibrate.report import charts
+from calibrate.report.answer import task_words
+from calibrate.report.html import render
+from calibrate.report.listing import list_disagreements
+from calibrate.report.overview import overview, slice_columns
+from calibrate.report.particulars import notes, particulars
+from calibrate.report.standings import BIASES, standings
+from calibrate.report.svg import inline_svg
+from calibrate.report.wording import Language
+
+MOST_DETAILED_JUDGES = 50
+MOST_WARNINGS = 200
 
 
-def render_report(findings: Findings) -> str:
-    """One page that loads nothing from outside."""
-    templates = Environment(loader=PackageLoader("calibrate.report"), autoescape=True)
-    template = templates.get_template("report.html")
-    return template.render(result=findings.summary, title=title, written=written)
+def render_report(findings: Findings, language: Language = "en", *, text: bool = True) -> str:
+    """One page that loads nothing from outside. Without `text`, it quotes no sample or reply."""
+    summary, labelled = findings.summary, labelled_items(findings.dataset)
+    judges = standings(summary)
+    columns = slice_columns(judges, text=text)
+    detailed = judges[:MOST_DETAILED_JUDGES]
+    names = [judge.name for judge in detailed]
+    return render(
+        "report.html",
+        language,
+        **overview(findings, judges, text=text),
+        task=task_words(summary),
+        text=text,
+        detailed=detailed,
+        profiles={judge.name: judge for judge in findings.verdicts.judges},
+        charts=charts.draw_charts(findings, detailed, labelled.test, columns, language),
+        svg=inline_svg,
+        slice_columns=columns,
+        listing=list_disagreements(findings, labelled, names, language, text),
+        from_dev=labelled.dev is not None,
+        dev_only=DEV_ONLY in judges[0].entry["reasons"],
+        biases=BIASES,
+        notes=partial(notes, slices=columns == slice_columns(judges)),
+        particulars=particulars,
+        fingerprint=fingerprint(label_rows(findings.dataset)),
+        most={
+            "featured": charts.FEATURED,
+            "slice_columns": charts.MOST_SLICE_COLUMNS,
+            "warnings": MOST_WARNINGS,
+        },
+    )

@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
+from rich.cells import cell_len, chop_cells
 
 INK, MUTED, RULE, SHADE = "#1c2430", "#5b6675", "#d5dae1", "#e7f3ec"
 GOOD, UNSURE, BAD, ACCENT = "#17703f", "#8f5b00", "#b3261e", "#1f5fae"
@@ -62,6 +63,39 @@ def chart(
         figure.set_label(description)
         across, up = 1 - (left + right) / width, 1 - (top + bottom) / height
         yield figure, figure.add_axes((left / width, bottom / height, across, up))
+
+
+@contextmanager
+def titled_chart(
+    title: str, subtitle: str, height: float, *, left: float, right: float, below: float
+) -> Iterator[tuple[Chart, Axes]]:
+    """A `chart` that names itself. `height` is that of its axes."""
+    titles, subtitles = folded(title, 42), folded(subtitle, 56)
+    above = 17 * len(titles) + 15 * len(subtitles) + 10
+    whole = above + height + below
+    with chart(f"{title}. {subtitle}", whole, margins=(left, right, above, below)) as drawn:
+        down = -3
+        for line in titles:
+            down += 17
+            drawn[0].text(0.003, 1 - down / whole, line, size=13.5, weight="bold")
+        for line in subtitles:
+            down += 15
+            drawn[0].text(0.003, 1 - down / whole, line, size=11.5, color=MUTED)
+        yield drawn
+
+
+def folded(text: str, cells: int) -> list[str]:
+    """Text on at most three lines, a Chinese character counting as two cells."""
+    rest, lines = " ".join("".join(c if c.isprintable() else " " for c in text).split()), []
+    while cell_len(rest) > cells:
+        line = chop_cells(rest, cells)[0]
+        if len(lines) == 2:
+            return [*lines, line[:-1] + "…"]
+        cut = max(line.rfind(mark) for mark in " ,[/，；") + 1
+        cut = cut if cut > len(line) / 3 else len(line)
+        lines.append(rest[:cut].rstrip())
+        rest = rest[cut:].lstrip()
+    return [*lines, rest]
 
 
 def inline_svg(figure: Figure) -> Markup:

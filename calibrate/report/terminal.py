@@ -1,20 +1,43 @@
 """A result in the terminal, within 80 columns."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from rich import box
 from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from calibrate.metric_names import title, written
+from calibrate.metric_names import written
+from calibrate.phrases import Phrase, in_chinese
+from calibrate.report.answer import answer
+from calibrate.report.particulars import notes
+from calibrate.report.standings import BIASES, Entry, Standing, main_metrics, standings
+from calibrate.report.wording import (
+    Language,
+    heading,
+    label_word,
+    money,
+    say,
+    status_mark,
+    status_word,
+    whole_share,
+)
 
-_STYLES = {"certified": "bold green", "inconclusive": "yellow", "rejected": "red"}
+_STYLES = {
+    **dict.fromkeys(("certified", "passed", "good"), "green"),
+    **dict.fromkeys(("inconclusive", "unmeasured", "expired", "unsure"), "yellow"),
+    **dict.fromkeys(("rejected", "failed", "stopped", "bad"), "red"),
+}
+_HEADINGS = {
+    "within_one": Phrase("Within one grade", "相差一级以内"),
+    "position_bias": Phrase("Position", "位置偏差"),
+    "length_bias": Phrase("Length", "长度偏差"),
+    "self_preference": Phrase("Self", "自我偏好"),
+}
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-
-Entry = Mapping[str, Any]
+_MOST_EXPLAINED = 12
 
 
 def plain(text: object, style: str = "") -> Text:
@@ -37,114 +60,133 @@ def console() -> Console:
     return Console(width=min(Console().width, 100), highlight=False)
 
 
-def result_view(summary: Entry) -> RenderableType:
-    """The table of judges, why each was so decided, the warnings, and then the answer."""
-    return Group(*_sections(summary))
-
-
-def _sections(summary: Entry) -> Iterator[RenderableType]:
-    order = list(_STYLES)
-    judges = sorted(
-        summary["judges"].items(),
-        key=lambda pair: (
-            order.index(pair[1]["decision"]),
-            -pair[1]["metrics"]["agreement"]["estimate"],
-        ),
+def result_view(summary: Entry, language: Language = "en") -> RenderableType:
+    """The tables of judges, why each was so decided, the warnings, and then the answer."""
+    judges = standings(summary)
+    return Group(
+        plain(say(language, _heading(summary))),
+        _agreement_table(summary, judges, language),
+        *_bias_table(judges, language),
+        *_reasons(judges, language),
+        *_warnings(summary, language),
+        Text(),
+        *_answer(summary, judges, language),
     )
-    yield plain(_heading(summary))
-    yield _table(summary, judges)
-    for name, entry in judges:
-        yield Text.assemble(plain(name, "bold"), ": ", _decision(entry))
-        yield bullets([*entry["reasons"], *_notes(entry)])
-    if summary["warnings"]:
-        yield Text("\nWarnings", style="bold yellow")
-        yield bullets(summary["warnings"])
-    yield Text()
-    yield plain(_answer(summary), "bold")
 
 
-def _heading(summary: Entry) -> str:
-    budget = summary["error_budget"]
-    items = f"{summary['items']:,} labelled {summary['task']} items"
-    if summary["groups"]:
-        items += f" in {summary['groups']:,} groups"
-    left_out = [
-        f"{count:,} {what}"
-        for count, what in ((summary["dev_items"], "dev"), (summary["unlabelled"], "unlabelled"))
-        if count
-    ]
-    if left_out:
-        items += f" (left out: {', '.join(left_out)})"
-    tries = f"{budget['judges']} judge{'s' * (budget['judges'] > 1)}"
-    if budget["looks"] > 1:
-        tries += f" and {budget['looks']} looks"
-    return f"{items}. Ranges hold at {summary['policy']['confidence'] * 100:g}% over {tries}."
+def _heading(summary: Entry) -> Phrase:
+    budget, items = summary["error_budget"], summary["items"]
+    english, chinese = f"{items:,} labelled {summary['task']} items", f"{items:,} 条已标注样本"
+    if groups := summary["groups"]:
+        english, chinese = f"{english} in {groups:,} groups", f"{chinese}，分属 {groups:,} 组"
+    kinds = (("dev_items", "dev", "dev"), ("unlabelled", "unlabelled", "无标注"))
+    if left_out := [(summary[key], *words) for key, *words in kinds if summary[key]]:
+        english += f" (left out: {', '.join(f'{n:,} {word}' for n, word, _ in left_out)})"
+        chinese += f"（未计入：{'，'.join(f'{word} {n:,} 条' for n, _, word in left_out)}）"
+    judges, looks = budget["judges"], budget["looks"]
+    tries = f"{judges} judge{'s' * (judges > 1)}" + f" and {looks} looks" * (looks > 1)
+    confidence = f"{summary['policy']['confidence'] * 100:g}%"
+    return Phrase(
+        f"{english}. Ranges hold at {confidence} over {tries}.",
+        f"{chinese}。范围的置信水平为 {confidence}，已计入 {judges} 个评判器、{looks} 次检验。",
+    )
 
 
-def _table(summary: Entry, judges: list[tuple[str, Entry]]) -> Table:
-    graded = "within_one" in summary["baseline"]["metrics"]
-    metrics = ("within_one", "weighted_kappa") if graded else ("agreement", "kappa")
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    table.add_column("Judge", overflow="fold")
-    headings = ("Within one grade", "Weighted kappa") if graded else ("Agreement", "Kappa")
-    for heading in ("Decision", *headings):
-        table.add_column(heading, no_wrap=True)
-    for name, entry in judges:
-        cells = [_with_range(metric, entry["metrics"][metric]) for metric in metrics]
-        table.add_row(plain(name), _decision(entry), *cells)
+def _table(language: Language, *headings: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
+    table.add_column(say(language, "Judge", "评判器"), overflow="fold")
+    for words in headings:
+        table.add_column(say(language, words), no_wrap=True)
+    return table
+
+
+def _agreement_table(summary: Entry, judges: Sequence[Standing], language: Language) -> Group:
+    t, metrics = partial(say, language), main_metrics(summary)
+    headings = [_HEADINGS.get(metric, heading(metric)) for metric in metrics]
+    table = _table(language, Phrase("Decision", "结论"), *headings)
+    for judge in judges:
+        cells = [_with_range(metric, judge.entry["metrics"][metric]) for metric in metrics]
+        table.add_row(plain(judge.name), _status(judge, language), *cells)
     baseline = summary["baseline"]
+    label = baseline["label"]
     beside = {
-        f"always '{baseline['label']}'": baseline["metrics"],
-        "a rater against the rest": summary["humans"]["against_the_rest"],
+        t(f"always '{label}'", f"一律判“{in_chinese(label_word(label))}”"): baseline["metrics"],
+        t("a rater against the rest", "标注员对其余标注员"): summary["humans"]["against_the_rest"],
     }
     for name, figures in beside.items():
         if figures:
             cells = [_with_range(metric, figures[metric]) for metric in metrics]
-            table.add_row(plain(name), "(reference)", *cells, style="dim")
-    return table
+            table.add_row(plain(name), t("(reference)", "（参照）"), *cells, style="dim")
+    return Group(Text(), table, Text())
 
 
-def _decision(entry: Entry) -> Text:
-    return Text("stopped" if entry["stopped"] else entry["decision"], _STYLES[entry["decision"]])
+def _bias_table(judges: Sequence[Standing], language: Language) -> Iterator[RenderableType]:
+    """Each judge's biases, cost and certified share: the columns for which any judge has one."""
+    columns = {
+        _HEADINGS[name]: [_gate_cell(judge, name) for judge in judges]
+        for name in BIASES
+        if any(judge.entry["metrics"][name]["estimate"] is not None for judge in judges)
+    }
+    biased = bool(columns)
+    if any(judge.cost for judge in judges):
+        costs = ["-" if judge.cost is None else money(judge.cost) for judge in judges]
+        columns[Phrase("Per 1,000", "每千次成本")] = list(map(Text, costs))
+    if judges[0].policy.escalate:
+        shares = [(judge.entry["unattended"] or {}).get("share", 0) for judge in judges]
+        columns[Phrase("Unattended", "无人值守")] = [Text(whole_share(share)) for share in shares]
+    if not columns:
+        return
+    table = _table(language, *columns)
+    for judge, *cells in zip(judges, *columns.values(), strict=True):
+        table.add_row(plain(judge.name), *cells)
+    yield table
+    if biased:
+        key = Phrase("Bias: 0 is fair.", "偏差为 0 表示公平。")
+        yield Text(say(language, key), "dim")
+    yield Text()
+
+
+def _gate_cell(judge: Standing, gate: str) -> Text:
+    line = judge.gates[gate]
+    if line.figure is None or line.figure["estimate"] is None:
+        return Text("-", "dim")
+    value = written(line.metric, line.figure["estimate"])
+    return Text(f"{value:>5} {status_mark(line.status)}", _STYLES.get(line.status, ""))
+
+
+def _status(judge: Standing, language: Language) -> Text:
+    return Text(say(language, status_word(judge.status)), _STYLES[judge.status])
 
 
 def _with_range(metric: str, figure: Entry) -> Text:
     if figure["estimate"] is None:
-        return Text("undefined")
+        return Text("-")
     value, low, high = (written(metric, figure[key]) for key in ("estimate", "low", "high"))
     return Text.assemble(value, (f" ({low.rstrip('%')}, {high.rstrip('%')})", "dim"))
 
 
-def _notes(entry: Entry) -> Iterator[str]:
-    if worst := entry["worst_slice"]:
-        metric = worst["metric"]
-        yield (
-            f"Its worst slice is {worst['column']}={worst['value']}: {title(metric)} "
-            f"{written(metric, worst['estimate'])} on {worst['n']:,} items."
-        )
-    cut_off = entry["suggested_cut_off"]
-    if cut_off and entry["decision"] != "certified":
-        yield (
-            f"Its best cut-off is {cut_off['threshold']:.3g} (kappa {cut_off['kappa']:.2f} "
-            + (
-                "on dev)."
-                if cut_off["tuned_on"] == "dev"
-                else "here); chosen on these items, it needs fresh labels to be certified."
-            )
-        )
-    if entry["decision"] == "certified":
-        yield from entry["outside_scope"]
-    yield from entry["warnings"]
+def _reasons(judges: Sequence[Standing], language: Language) -> Iterator[RenderableType]:
+    for place, judge in enumerate(judges):
+        lines = [*judge.entry["reasons"], *notes(judge)] if place < _MOST_EXPLAINED else []
+        if lines := [*lines, *judge.entry["warnings"]]:
+            yield Text.assemble(plain(judge.name, "bold"), ": ", _status(judge, language))
+            yield bullets(say(language, line) for line in lines)
+    if (others := len(judges) - _MOST_EXPLAINED) > 0:
+        english = f"The reasons for the other {others} are in result.json."
+        yield Text(say(language, english, f"其余 {others} 个评判器的原因见 result.json。"))
 
 
-def _answer(summary: Entry) -> str:
-    judges = summary["judges"]
-    certified = [name for name, entry in judges.items() if entry["decision"] == "certified"]
-    if not certified:
-        return "No judge may run unattended."
-    best = summary["recommended"]
-    cost = (judges[best]["usage"] or {}).get("cost_per_1000")
-    price = "" if cost is None else f" It costs {cost:,.2f} per 1,000 verdicts."
-    if len(certified) == 1:
-        return f"{best} may run unattended.{price}"
-    return f"{len(certified)} judges may run unattended. Recommended: {best}.{price}"
+def _warnings(summary: Entry, language: Language) -> Iterator[RenderableType]:
+    if summary["warnings"]:
+        yield Text("\n" + say(language, "Warnings", "警告"), style="bold yellow")
+        yield bullets(say(language, warning) for warning in summary["warnings"])
+
+
+def _answer(
+    summary: Entry, judges: Sequence[Standing], language: Language
+) -> Iterator[RenderableType]:
+    t, said = partial(say, language), answer(summary, judges)
+    yield plain(t(said.headline) + t(".", "。"), f"bold {_STYLES[said.tone]}")
+    yield plain(t(" ", "").join(map(t, said.lines)))
+    facts = [t(f"{name}: {fact}", f"{name.zh}：{t(fact)}") for name, fact in said.facts]
+    yield bullets([*facts, *map(t, said.steps)])

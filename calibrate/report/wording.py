@@ -1,5 +1,7 @@
 """The words that pages, charts and the terminal share."""
 
+import json
+from math import floor
 from typing import Literal
 
 from calibrate.errors import InputError
@@ -13,6 +15,7 @@ _STATUSES = {
     "rejected": ("✗", Phrase("rejected", "未通过")),
     "inconclusive": ("?", Phrase("inconclusive", "尚无定论")),
     "stopped": ("✗", Phrase("stopped", "提前停止")),
+    "expired": ("!", Phrase("expired", "已过期")),
     "passed": ("✓", Phrase("passed", "达标")),
     "failed": ("✗", Phrase("failed", "未达标")),
     "unmeasured": ("!", Phrase("not measured", "无法测量")),
@@ -26,6 +29,16 @@ _LABELS = {
     "b": Phrase("B", "B"),
     "tie": Phrase("tie", "平局"),
     "failure": Phrase("no verdict", "无判定"),
+    "missing": Phrase("missing", "缺失"),
+    "unreadable": Phrase("unreadable", "无法解析"),
+    "truncated": Phrase("truncated", "被截断"),
+    "refused": Phrase("refused", "拒答"),
+    "error": Phrase("error", "调用出错"),
+    "supported": Phrase("supported", "有依据"),
+    "contradicted": Phrase("contradicted", "与段落矛盾"),
+    "not_mentioned": Phrase("not mentioned", "段落未提及"),
+    "relevant": Phrase("relevant", "相关"),
+    "not_relevant": Phrase("not relevant", "不相关"),
 }
 
 
@@ -61,5 +74,20 @@ def status_mark(status: str) -> str:
 
 
 def label_word(label: str) -> str:
-    """A label or verdict; grades stay as they are."""
+    """A label, a kind of failure or a verdict on a claim. Grades stay as they are."""
     return _LABELS.get(label, label)
+
+
+def money(amount: float) -> str:
+    """A price, in whatever currency the judge's prices were given."""
+    return f"{amount:.2g}" if 0 < amount < 0.1 else f"{amount:,.2f}"
+
+
+def whole_share(share: float) -> str:
+    """A share in whole percent, never rounded up to more than was certified."""
+    return f"{floor(share * 100 + 1e-9)}%"
+
+
+def setting(value: object) -> str:
+    """A setting's value as a study file would have it."""
+    return json.dumps(value) if value is None or isinstance(value, bool) else str(value)

@@ -3,16 +3,27 @@
 import json
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import pandas as pd
+
+from calibrate.analysis.items import labelled_items
 from calibrate.records import Findings
-from calibrate.report.page import render_report
+from calibrate.report import frames
+from calibrate.report.disagreements import disagreement_frame
+from calibrate.report.overview import render_in_notebook, slice_columns
+from calibrate.report.standings import standings
+from calibrate.report.wording import parse_language
 from calibrate.results.evidence import to_json
 from calibrate.results.folder import load_findings, save_findings
+from calibrate.results.validity import judge_entry
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Result:
-    """Every judge's figures and decision."""
+    """Every judge's figures and decision. In Jupyter it shows itself as a table."""
 
     def __init__(self, findings: Findings, folder: Path | None = None) -> None:
         self.findings = findings
@@ -29,7 +40,7 @@ class Result:
 
     @property
     def certified(self) -> list[str]:
-        """The names of the judges that may run unattended on all items."""
+        """The names of the judges that were certified on all items."""
         judges = self.findings.summary["judges"]
         return [name for name, entry in judges.items() if entry["decision"] == "certified"]
 
@@ -38,7 +49,52 @@ class Result:
         content: dict[str, Any] = json.loads(to_json(self.findings.summary))
         return content
 
-    def save(self, folder: str | PathLike[str]) -> None:
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each judge, best first: its decision, and the estimate of each figure."""
+        return frames.judge_frame(self.findings.summary)
+
+    def metrics(self) -> pd.DataFrame:
+        """A row for each judge and figure, with its range and the status of its gate."""
+        return frames.metric_frame(self.findings.summary)
+
+    def slices(self) -> pd.DataFrame:
+        """As `metrics`, for each value of each slice column."""
+        return frames.slice_frame(self.findings.summary)
+
+    def disagreements(self, judge: str | None = None) -> pd.DataFrame:
+        """A row for each verdict that differs from the label. With a split, `dev` items only."""
+        summary = self.findings.summary
+        if judge is not None:
+            judge_entry(summary, judge)
+        names = list(summary["judges"]) if judge is None else [judge]
+        return disagreement_frame(self.findings, labelled_items(self.findings.dataset), names)
+
+    def figures(self, *, language: str = "en") -> dict[str, "Figure"]:
+        """The report's charts as Matplotlib figures, by name."""
+        from calibrate.report.charts import draw_charts  # Matplotlib is slow to load.
+
+        judges, items = standings(self.findings.summary), labelled_items(self.findings.dataset).test
+        columns = slice_columns(judges)
+        return {
+            **draw_charts(self.findings, judges, items, columns, parse_language(language)).by_name()
+        }
+
+    def to_html(self, *, language: str = "en", text: bool = True) -> str:
+        """The report, in `en` or `zh`. With `text=False` it quotes no sample and no reply."""
+        from calibrate.report.page import render_report  # Matplotlib is slow to load.
+
+        return render_report(self.findings, parse_language(language), text=text)
+
+    def save(self, folder: str | PathLike[str], *, language: str = "en", text: bool = True) -> None:
         """Write report.html, result.json and verdicts.csv. An earlier result is kept aside."""
-        self.set_aside = save_findings(self.findings, render_report(self.findings), Path(folder))
+        report = self.to_html(language=language, text=text)
+        self.set_aside = save_findings(self.findings, report, Path(folder))
         self.folder = Path(folder)
+
+    def __repr__(self) -> str:
+        summary = self.findings.summary
+        judges, items = len(summary["judges"]), summary["items"]
+        return f"Result(judges={judges}, items={items}, certified={self.certified})"
+
+    def _repr_html_(self) -> str:
+        return render_in_notebook(self.findings)
