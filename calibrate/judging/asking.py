@@ -24,7 +24,7 @@ from calibrate.judging.interface import (
     UnreachableError,
 )
 from calibrate.judging.jobs import Job, Planned, Progress, ProgressCallback
-from calibrate.judging.pacing import Pace, retrying
+from calibrate.judging.pacing import Pace, with_retries
 from calibrate.judging.store import Store
 
 # This many calls in a row without a reply, or a twentieth of all if more, is an outage.
@@ -129,9 +129,7 @@ class Asking:
     async def _ask(self, due: list[Planned], worker: "asyncio.Task[Any]") -> None:
         job = self._job
         async with self._spending(due[0].request) as readings:
-            async for attempt in retrying(job.config.retries):
-                with attempt:
-                    replies = await self._send_and_keep(due, worker)
+            replies = await with_retries(lambda: self._send(due, worker), job.config.retries)
             if readings is not None:
                 readings.append(job.judge.read(due[0].request, replies[0], due[0].call.sample))
         job.new_replies += len(due)
@@ -144,7 +142,7 @@ class Asking:
             return budget.spending(request, config, config.prices)
         return nullcontext()
 
-    async def _send_and_keep(self, due: list[Planned], worker: "asyncio.Task[Any]") -> list[Json]:
+    async def _send(self, due: list[Planned], worker: "asyncio.Task[Any]") -> list[Json]:
         job, shared = self._job, self._shared
         ticket = await self._pace.enter()
         succeeded = throttled = False

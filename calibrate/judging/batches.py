@@ -25,7 +25,7 @@ from calibrate.judging.interface import (
     UnreachableError,
 )
 from calibrate.judging.jobs import Job, Progress
-from calibrate.judging.pacing import retrying
+from calibrate.judging.pacing import with_retries
 from calibrate.judging.store import lock_path
 
 FIRST_POLL = 1.0
@@ -244,10 +244,7 @@ class Batching:
         self._shared.progress(Progress(self._job.config.name, sum(stored), len(stored)))
 
     async def _retried(self, step: Callable[[], Awaitable[T]]) -> T:
-        async for attempt in retrying(self._job.config.retries):
-            with attempt:
-                outcome = await step()
-        return outcome
+        return await with_retries(step, self._job.config.retries)
 
 
 class _UnsureError(CallError):

@@ -226,7 +226,8 @@ class ChatJudge(Judge):
     # The typed methods rebuild each request and reply field by field, which takes more time than
     # the rest of a call and trusts the reply's shape. `post` and `get` are the SDKs' own way round.
     async def _post(self, path: str, content: bytes) -> Any:
-        return await self._client.post(path, content=content, cast_to=self._response_type)
+        url = self.server.url + path  # Given only the path, an SDK parses three URLs a call.
+        return await self._client.post(url, content=content, cast_to=self._response_type)
 
     async def _post_json(self, path: str, content: bytes) -> Json:
         with self._translated_errors():

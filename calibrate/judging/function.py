@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from dataclasses import replace
+from functools import cache
 from hashlib import sha256
 from importlib import import_module, invalidate_caches
 from operator import attrgetter
@@ -28,6 +29,7 @@ from calibrate.scales import Scale
 
 ALGORITHM = 1
 _KEYS = ("verdict", "score", "confidence", "explanation", "failure", "model")
+_IMPORTED: dict[ModuleType, bytes | None] = {}
 
 
 def build(config: JudgeConfig, rubric: Rubric, base_dir: Path) -> "FunctionJudge":
@@ -41,7 +43,7 @@ def build(config: JudgeConfig, rubric: Rubric, base_dir: Path) -> "FunctionJudge
     except Exception as error:
         raise InputError(
             f"{where}: '{module_name}' cannot be imported: {type(error).__name__}: {error}. "
-            f"Its file belongs in {base_dir.resolve()}, and what it imports must be installed."
+            f"It is looked for in {base_dir.resolve()}, then among installed modules."
         ) from None
     try:
         function = attrgetter(name)(module)
@@ -64,23 +66,36 @@ def _load(name: str, base_dir: Path) -> ModuleType:
         sys.path.append(str(base_dir))
     invalidate_caches()
     path = base_dir / f"{name if '/' in name else name.replace('.', '/')}.py"
-    if not path.is_file() or (path.parent / "__init__.py").is_file():
-        return import_module(name.replace("/", "."))
-    # Run from source each time: after an edit, a cached module is not the file that is hashed.
+    if path.is_file() and not (path.parent / "__init__.py").is_file():
+        return _run_source(path, path.read_bytes())
+    module = import_module(name.replace("/", "."))
+    source = _file_of(module)
+    if _IMPORTED.setdefault(module, source) != source:
+        raise ImportError("it was edited after this process imported it, so restart the process")
+    return module
+
+
+@cache
+def _run_source(path: Path, source: bytes) -> ModuleType:
+    """Once for each text of the file: after an edit, `import` would give the code of before."""
     module = ModuleType(f"calibrate_judge_{sha256(bytes(path)).hexdigest()[:12]}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
-    exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    exec(compile(source, path, "exec"), vars(module))
     return module
+
+
+def _file_of(module: ModuleType) -> bytes | None:
+    path = Path(getattr(module, "__file__", None) or "")
+    return path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else None
 
 
 def _source_hash(module: ModuleType, function: Callable[..., Any]) -> str:
     """Of the named module and the one that defines the function; in a notebook, of the function."""
     digest = sha256()
     for source in dict.fromkeys([module, inspect.getmodule(function) or module]):
-        path = Path(getattr(source, "__file__", None) or "")
-        if path.is_file():
-            digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+        if text := _file_of(source):
+            digest.update(text)
         elif inspect.isfunction(function):
             try:
                 digest.update(inspect.getsource(function).encode())

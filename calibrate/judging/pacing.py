@@ -3,8 +3,8 @@
 import asyncio
 import random
 from collections import deque
-from collections.abc import Iterable, Sequence
-from typing import Self
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from typing import Self, TypeVar
 
 from aiolimiter import AsyncLimiter
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_random_exponential
@@ -13,6 +13,8 @@ from calibrate.judging.config import JudgeConfig
 from calibrate.judging.interface import TransientError
 
 BACK_OFF = wait_random_exponential(multiplier=0.5, min=0.25, max=20)
+
+T = TypeVar("T")
 
 
 class Pace:
@@ -69,20 +71,30 @@ class Pace:
                 turn.set_result(None)
 
 
-def retrying(retries: int) -> AsyncRetrying:
-    """Retries with back-off. Throttling is no fault of the call, so it gets twice as many."""
+async def with_retries(step: Callable[[], Awaitable[T]], retries: int) -> T:
+    """The outcome of `step`. Throttling is no fault of a call, so it gets twice the retries."""
+    # Nearly every call works at once, and setting up its retries would cost a tenth of its time.
+    try:
+        return await step()
+    except TransientError as error:
+        first_failure = [error]
+
+    async def attempt() -> T:
+        if first_failure:
+            raise first_failure.pop()
+        return await step()
 
     def used_up(state: RetryCallState) -> bool:
         return state.attempt_number > retries * (2 if _error(state).throttled else 1)
 
-    def pause(state: RetryCallState) -> float:
-        asked = _error(state).retry_after
-        # The jitter keeps throttled calls from all coming back at one instant.
-        return BACK_OFF(state) if asked is None else asked * random.uniform(1, 1.2)
+    retry = retry_if_exception_type(TransientError)
+    return await AsyncRetrying(retry=retry, stop=used_up, wait=_pause, reraise=True)(attempt)
 
-    return AsyncRetrying(
-        retry=retry_if_exception_type(TransientError), stop=used_up, wait=pause, reraise=True
-    )
+
+def _pause(state: RetryCallState) -> float:
+    asked = _error(state).retry_after
+    # The jitter keeps throttled calls from all coming back at one instant.
+    return BACK_OFF(state) if asked is None else asked * random.uniform(1, 1.2)
 
 
 def _error(state: RetryCallState) -> TransientError:

@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from calibrate.errors import InputError, StoppedError
 from calibrate.judging.asking import Asking, Shared
-from calibrate.judging.background import BackgroundLoop
+from calibrate.judging.background import BackgroundLoop, fewer_collections
 from calibrate.judging.batches import Batching
 from calibrate.judging.chat import ChatJudge
 from calibrate.judging.config import CHAT_KINDS, JudgeConfig
@@ -103,7 +103,8 @@ class Runner:
         """Get the replies that the store lacks. A judge that must stop leaves the rest running."""
         self.check_ready(rows, names)
         try:
-            self._loop.run(self._ask_all(self._chosen(names), rows))
+            with fewer_collections():
+                self._loop.run(self._ask_all(self._chosen(names), rows))
         except KeyboardInterrupt:
             raise StoppedError(f"interrupted. {RESUME}") from None
 

@@ -9,7 +9,8 @@ from typing import Any
 
 import pandas as pd
 
-from calibrate.errors import InputError
+from calibrate.combinations import KINDS, Combination
+from calibrate.errors import InputError, suggest
 from calibrate.judging.build import check_samples
 from calibrate.judging.config import JudgeConfig
 from calibrate.policy import Policy, load_policy
@@ -36,6 +37,8 @@ class Study:
     policy: Policy
     slices: tuple[str, ...]
     options: ReadOptions
+    combined: tuple[Combination, ...]
+    """The judges that are made of others, which are not among `names`."""
 
     @property
     def labelled(self) -> pd.DataFrame:
@@ -65,22 +68,34 @@ def load_study(path: str | PathLike[str]) -> Study:
     )
     judges: list[JudgeConfig] = []
     recorded: list[Verdicts] = []
+    combined: list[Combination] = []
     names: list[str] = []
     for number, listed in enumerate(file.judges, 1):
         entry, where, home = _entry(listed, f"{path}: judge {number}", folder)
         if "recorded" in entry:
             recorded.append(_recorded(entry, where, dataset, folder, home))
             names += [judge.name for judge in recorded[-1].judges]
+        elif any(kind in entry for kind in KINDS):
+            earlier = [*names, *(each.name for each in combined)]
+            combined.append(_combined(entry, where, earlier, judges))
         else:
             asked = _asked(entry, where, dataset, folder, home)
             judges += asked
             names += [judge.name for judge in asked]
-    for name, times in Counter(names).items():
+    for name, times in Counter([*names, *(each.name for each in combined)]).items():
         if times > 1:
             raise InputError(f"{path}: {times} judges are named '{name}'. Give each its own name.")
     slices = tuple(find_column(dataset.samples, typed, options) for typed in file.slices)
     return Study(
-        path, dataset, tuple(judges), tuple(recorded), tuple(names), policy, slices, options
+        path,
+        dataset,
+        tuple(judges),
+        tuple(recorded),
+        tuple(names),
+        policy,
+        slices,
+        options,
+        tuple(combined),
     )
 
 
@@ -142,6 +157,21 @@ def _asked(
             raise InputError(f"{where}: {error}") from None
         judges.append(judge)
     return judges
+
+
+def _combined(
+    entry: Mapping[str, Any], where: str, earlier: list[str], asked: list[JudgeConfig]
+) -> Combination:
+    combination = Combination.parse(entry, where)
+    for name in combination.members:
+        if name not in earlier:
+            fix = suggest(name, earlier) if earlier else "List its members first."
+            raise InputError(f"{where}: no judge before it is named '{name}'. {fix}")
+    if any(judge.name == combination.both_orders and not judge.swap for judge in asked):
+        raise InputError(
+            f"{where}: '{combination.both_orders}' is asked in one order only. Give it swap: true."
+        )
+    return combination
 
 
 def _recorded(

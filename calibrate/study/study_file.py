@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BeforeValidator, Field, SkipValidation, conlist, create_model
 
+from calibrate.combinations import Combination
 from calibrate.judging.config import JudgeConfig
 from calibrate.policy import Policy
 from calibrate.settings import Settings
@@ -100,11 +101,12 @@ class StudyFile(ReadOptions):
     slices: Names = ()
     """Columns of the samples by which every figure is also given."""
     judges: Annotated[
-        list[SkipValidation[str | JudgeEntry | RecordedEntry]],
+        list[SkipValidation[str | JudgeEntry | RecordedEntry | Combination]],
         Field(min_length=1),
         BeforeValidator(_listed),
     ]
-    """Each is the path of a judge file, a judge's settings, or `recorded:` and a verdict table."""
+    """Each is the path of a judge file, a judge's settings, `recorded:` and a verdict table, or
+    a judge that combines others."""
     policy: SkipValidation[Policy | str | None] = None
     """The gates, or the path of a YAML file that holds them."""
 

@@ -9,6 +9,7 @@ from os import PathLike
 
 from filelock import FileLock, Timeout
 
+from calibrate.analysis.combined import with_combined
 from calibrate.errors import StoppedError
 from calibrate.judging.jobs import ProgressCallback
 from calibrate.judging.runner import RESUME, Runner, RunOptions
@@ -65,6 +66,7 @@ def run(
                 for warning in warnings:
                     notify(warning)
                 verdicts = _gather(plan, runner, early_stop)
+            verdicts = with_combined(plan.dataset, verdicts, plan.combined)
             history = _remember(plan, store, verdicts, round)
         policy, slices = plan.study.policy, plan.study.slices
         result = conclude(plan.dataset, verdicts, policy, slices=slices, history=history)
@@ -96,9 +98,10 @@ def _one_at_a_time(plan: RunPlan, notify: Callable[[str], None]) -> Iterator[Non
 def _gather(plan: RunPlan, runner: Runner, early_stop: bool) -> Verdicts:
     """Every judge's verdicts, asked and recorded, or `StoppedError` unless all are in."""
     study = plan.study
-    stopped = (
-        ask_while_hopeful(runner, plan.dataset, plan.asked, study.policy) if early_stop else {}
-    )
+    # A judge that cannot pass alone may still be of use in a combined one.
+    members = {name for each in study.combined for name in each.members}
+    alone = [judge for judge in plan.asked if judge.name not in members]
+    stopped = ask_while_hopeful(runner, plan.dataset, alone, study.policy) if early_stop else {}
     runner.ask(plan.rows, [judge.name for judge in plan.asked if judge.name not in stopped])
     runner.raise_if_stopped()
     tables = []

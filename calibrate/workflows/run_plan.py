@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from calibrate.analysis.combined import combined_profiles
 from calibrate.analysis.preflight import check_design
 from calibrate.errors import InputError
 from calibrate.judging.build import profile_of
@@ -39,13 +40,18 @@ class RunPlan:
     def recorded(self) -> list[JudgeProfile]:
         return [judge for verdicts in self.study.recorded for judge in verdicts.judges]
 
+    @property
+    def combined(self) -> list[JudgeProfile]:
+        judges = [*self.asked, *self.recorded]
+        return combined_profiles(self.study.combined, judges, self.dataset, self.recorded_tables())
+
     def recorded_tables(self) -> list[pd.DataFrame]:
         tables = (verdicts.table for verdicts in self.study.recorded)
         return [table[table["id"].isin(self.dataset.samples["id"])] for table in tables]
 
     def check_design(self, round_name: str | None) -> list[str]:
         """Refuse what does not fit, and return the warnings for the start. No store is made."""
-        judges = [*self.asked, *self.recorded]
+        judges = [*self.asked, *self.recorded, *self.combined]
         history = History(round=round_name, dev_only=self.dev_only)
         if self.store_path.exists() and not self.dev_only:
             recorded = join_frames(self.recorded_tables()) if self.study.recorded else None

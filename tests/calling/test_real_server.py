@@ -20,11 +20,13 @@ pytestmark = [
 def smol(api="openai", **settings):
     url = os.environ["REAL_SERVER_URL"] + ("/v1" if api == "openai" else "")
     common = {"name": api, "model": f"{api}/smol", "base_url": url, "concurrency": 2}
-    return common | {"api_key_env": "LLAMA_API_KEY", "max_tokens": 200} | settings
+    return common | {"api_key_env": "LLAMA_API_KEY", "max_tokens": 100} | settings
 
 
 def test_a_study_gets_verdicts_confidences_and_usage_and_a_rerun_asks_nothing(tmp_path):
-    judge = smol(reasoning_first=[True, False], logprobs=True, temperature=0)
+    # Left to itself, so small a model repeats a sentence until it is cut off.
+    brief = {"repeat_penalty": 1.3, "logit_bias": [['",', 6], ['."', 6], ['"}', 6]]}
+    judge = smol(reasoning_first=[True, False], logprobs=True, temperature=0, extra_body=brief)
     study = write_study(tmp_path, [judge], 4)
 
     result = calibrate.run(study)

@@ -1,8 +1,5 @@
 import asyncio
-import json
 import re
-
-import yaml
 
 from calibrate.judging.config import JudgeConfig
 from calibrate.judging.rubrics import load_rubric
@@ -37,14 +34,6 @@ def blocks_of(message):
     """The fenced blocks of a prompt, by name, read as its instructions say."""
     code = re.search(r"[0-9a-f]{8}", message)[0]
     return dict(re.findall(rf"<<<([\w ]+) {code}>>>\n(.*?)\n<<<end {code}>>>", message, re.DOTALL))
-
-
-def write_study(folder, samples, judges, **settings):
-    lines = [json.dumps(sample, ensure_ascii=False) for sample in samples]
-    (folder / "samples.jsonl").write_text("\n".join(lines), encoding="utf-8")
-    study = {"samples": "samples.jsonl", "judges": judges, **settings}
-    (folder / "study.yaml").write_text(yaml.safe_dump(study), encoding="utf-8")
-    return folder / "study.yaml"
 
 
 def warranty_samples(count):

@@ -10,8 +10,9 @@ from calibrate.judging.rubrics import built_in_names
 from calibrate.judging.sentences import is_chinese
 from calibrate.lab_files import STARTER_LAB
 from calibrate.study.load import load_study
+from tests.calling.labs import write_study
 from tests.calling.scripted_server import ScriptedServer, verdict
-from tests.judges.helpers import blocks_of, warranty_samples, write_study
+from tests.judges.helpers import blocks_of, warranty_samples
 
 WEAKNESSES = {
     "padding": lambda blocks: len(blocks["answer"]) > 80,
@@ -25,7 +26,7 @@ WEAKNESSES = {
 def run(folder, script, samples, judges, **settings):
     with ScriptedServer(script) as server:
         study = write_study(
-            folder, samples, [server.judge(**judge) for judge in judges], **settings
+            folder, [server.judge(**judge) for judge in judges], samples, **settings
         )
         return calibrate.run(study).to_dict()["judges"], server.asked
 
@@ -116,7 +117,7 @@ def test_passage_verdicts_and_their_measures_are_kept(tmp_path, cli):
         {**s, "relevant_contexts": [s["contexts"][0], "Other."]} for s in warranty_samples(2)
     ]
     with ScriptedServer(follow_the_schema) as server:
-        study = write_study(tmp_path, samples, [server.judge(rubric="context-relevance")])
+        study = write_study(tmp_path, [server.judge(rubric="context-relevance")], samples)
         assert cli("run", study, "--out", tmp_path / "out").status == 0
     details = json.loads(pd.read_csv(tmp_path / "out/verdicts.csv")["details"][0])
     assert details["parts"][1] == {"text": "[2] Shipping is free.", "verdict": "relevant"}

@@ -101,3 +101,12 @@ def test_a_function_that_cannot_be_used_is_refused_before_any_call(
 ):
     with pytest.raises(InputError, match=message):
         judge_from(source, model)
+
+
+def test_old_code_is_never_run_under_the_hash_of_an_edited_package(judge_from, tmp_path):
+    (tmp_path / "team_checks").mkdir()
+    (tmp_path / "team_checks/__init__.py").write_text("def judge(sample): return True")
+    assert ask(judge_from("", "python/team_checks:judge"), SAMPLE).verdict == "pass"
+    (tmp_path / "team_checks/__init__.py").write_text("def judge(sample): return False")
+    with pytest.raises(InputError, match="restart"):
+        judge_from("", "python/team_checks:judge")

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from calibrate.lab_files import STARTER_LAB
+from tests.calling.labs import write_study
 from tests.calling.scripted_server import ScriptedServer
-from tests.judges.helpers import warranty_samples, write_study
+from tests.judges.helpers import warranty_samples
 
 pytestmark = pytest.mark.live
 
@@ -62,7 +63,7 @@ def test_a_recipe_judges_a_study_and_a_rerun_makes_no_call(tmp_path, library, fu
         (STARTER_LAB / f"judges/recipes/{recipe}.py").read_bytes()
     )
     judge = {"name": library, "model": f"python/{recipe}:{function}", "concurrency": 2}
-    study = write_study(tmp_path, warranty_samples(6), [judge])
+    study = write_study(tmp_path, [judge], warranty_samples(6))
     host = sys.executable if library == "trulens" else python
     with ScriptedServer(script) as server:
         environment = os.environ | {
