@@ -9,6 +9,7 @@ import numpy as np
 from calibrate.analysis import cautions, humans, reasons, scoring
 from calibrate.analysis.assessment import Assessment, assess, decide
 from calibrate.analysis.calls import Calls, calls_by_judge
+from calibrate.analysis.combined_entry import combined_entry
 from calibrate.analysis.escalation import NO_ESCALATION, Candidate, escalation_entries
 from calibrate.analysis.gates import Budget
 from calibrate.analysis.items import Labelled, labelled_items
@@ -129,6 +130,7 @@ def _judge_entry(study: _Study, judge: JudgeProfile, on_samples: Calls) -> dict[
         },
         "alt_test": humans.stand_in_test(labelled, shares, policy.alt_test_epsilon),
         **escalation,
+        "combined": combined_entry(judge, study.dataset, study.verdicts, labelled.test),
         "suggested_cut_off": scoring.suggested_cut_off(labelled, on_samples, study.dev_only),
         "measures": scoring.mean_measures(study.verdicts.table, calls),
         **_slice_entries(by_slice, "within_one" if items.graded else "agreement"),

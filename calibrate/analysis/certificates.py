@@ -1,5 +1,6 @@
 """The certificate of a judge that passed: exactly what was tested, and for how long it holds."""
 
+from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 from functools import cached_property
 from typing import Any, Literal
@@ -12,6 +13,8 @@ from calibrate.phrases import Phrase
 from calibrate.policy import Policy
 from calibrate.records import Dataset, Findings, JudgeProfile
 from calibrate.tables.samples import find_column
+
+NOTICE_DAYS = 30
 
 _GENERATORS = ("generator", "generator_a", "generator_b")
 _TEXTS = ("question", "contexts", "answer", "reference")
@@ -100,14 +103,15 @@ class Basis:
         return self._columns[name]
 
     def _columns_for(self, judge: JudgeProfile) -> list[str]:
-        samples, configuration = self._samples, judge.configuration
-        if str(configuration.get("model")).startswith("python/"):  # It may read any column.
+        samples = self._samples
+        # A function may read any column.
+        if any(
+            str(part.get("model")).startswith("python/") for part in _parts(judge.configuration)
+        ):
             return sorted(set(samples.columns) - {"label"})
-        rubric = configuration.get("rubric", {})
-        shown = {*_TEXTS, *rubric.get("columns", ()), *rubric.get("optional_columns", ())}
         bearing = {
             *("id", "group", "split", *_GENERATORS),
-            *(name + side for name in shown for side in ("", "_a", "_b")),
+            *shown_columns(judge),
             *(find_column(samples, name) for name in self._policy.required_slices),
         }
         return sorted(bearing.intersection(samples.columns))
@@ -122,7 +126,7 @@ def with_certificates(findings: Findings, policy: Policy) -> dict[str, Any]:
         if entry["decision"] == "certified" or entry["unattended"]:
             certificate = _issue(findings, judge, basis, policy)
             # A model holds plain text, and these must keep their Chinese wording.
-            scope = {"conditions": summary["conditions"], "outside_scope": entry["outside_scope"]}
+            scope = {"conditions": summary["conditions"], "outside_scope": _outside_scope(entry)}
             entry["certificate"] = certificate.model_dump(mode="json") | scope
             if certificate.expires_on <= today():
                 entry["warnings"] = [*entry["warnings"], about_expiry(certificate)]
@@ -153,6 +157,38 @@ def about_expiry(certificate: Certificate) -> Phrase:
     )
 
 
+def expiry_notice(certificate: Certificate) -> Phrase | None:
+    """A warning for a certificate that has ended, or soon will."""
+    ends, left = certificate.expires_on, (certificate.expires_on - today()).days
+    if left <= 0:
+        return about_expiry(certificate)
+    if left > NOTICE_DAYS:
+        return None
+    why, why_zh = (
+        (", when the model retires", "（模型届时下线）")
+        if ends == certificate.retires_on
+        else ("", "")
+    )
+    return Phrase(
+        f"Its certificate expires in {left} day{'s' * (left > 1)}, on {ends}{why}.",
+        f"其证书将在 {left} 天后，即 {ends} 到期{why_zh}。",
+    )
+
+
+def shown_columns(judge: JudgeProfile) -> set[str]:
+    """The columns in which a judge may find an item's text."""
+    rubrics = [part.get("rubric", {}) for part in _parts(judge.configuration)]
+    own = [n for r in rubrics for key in ("columns", "optional_columns") for n in r.get(key, ())]
+    return {name + side for name in (*_TEXTS, *own) for side in ("", "_a", "_b")}
+
+
+def _parts(configuration: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
+    """A configuration, and those of the judges that it combines."""
+    yield configuration
+    for member in configuration.get("members", {}).values():
+        yield from _parts(member)
+
+
 def answering_models(table: pd.DataFrame, judge: str) -> list[str]:
     """The models named in a judge's replies."""
     return sorted(map(str, table["model"][table["judge"] == judge].dropna().unique()))
@@ -173,6 +209,11 @@ def _issue(findings: Findings, judge: JudgeProfile, basis: Basis, policy: Policy
         tested=basis.tested(judge, table),
         policy=summary["policy"],
         conditions=summary["conditions"],
-        outside_scope=entry["outside_scope"],
+        outside_scope=_outside_scope(entry),
         unplanned_look=summary["error_budget"]["looks"] > policy.looks,
     )
+
+
+def _outside_scope(entry: Mapping[str, Any]) -> list[str]:
+    certified = entry if entry["decision"] == "certified" else entry["unattended"]
+    return list(certified["outside_scope"])

@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from difflib import SequenceMatcher
-from typing import Any
+from dataclasses import dataclass
+from difflib import SequenceMatcher, unified_diff
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from calibrate.analysis.certificates import Tested
 from calibrate.analysis.fingerprints import label_rows, labelled_samples, row_hashes, verdict_rows
+from calibrate.phrases import Phrase
 from calibrate.records import Dataset, Findings
 
 _SHORT_TEXT = 60
@@ -17,6 +19,7 @@ _CONTEXT = 20
 _MOST_EDITS = 3
 _MOST_IDS = 5
 _OF_THE_RELEASE = ("prompt_format", "probe_format", "algorithm")
+_OWNERS = {"judge": "评判器", "policy": "策略", "data set": "数据集"}
 
 
 def differing(
@@ -25,101 +28,140 @@ def differing(
     """Each setting that differs, by its dotted name, with both values. Unset is None."""
     for key in dict.fromkeys([*then, *now]):
         old, new = then.get(key), now.get(key)
-        if isinstance(old, Mapping) and isinstance(new, Mapping) and list(old) + list(new):
+        if isinstance(old, Mapping) and isinstance(new, Mapping):
             inner = list(differing(old, new, f"{within}{key}."))
-            # In a request body, a null is not the same as no field.
+            # In a request's body, a null is not the same as no field.
             yield from inner or ([(f"{within}{key}", old, new)] if old != new else [])
         elif old != new:
             yield f"{within}{key}", old, new
 
 
-def setting_changes(then: Mapping[str, Any], now: Mapping[str, Any], whose: str) -> list[str]:
+def setting_changes(
+    then: Mapping[str, Any], now: Mapping[str, Any], owner: Literal["judge", "policy", "data set"]
+) -> list[Phrase]:
     """A sentence for each setting that differs."""
-    as_stored = json.loads(json.dumps(dict(now)))
-    return [
-        f"{whose} {name} changed{_how(old, new)}"
-        + (", with the release of calibrate." if name in _OF_THE_RELEASE else ".")
-        for name, old, new in differing(then, as_stored)
-    ]
-
-
-def data_changes(then: Tested, now: Tested, items: "ChangedItems | None" = None) -> list[str]:
-    """A sentence for each way in which the data differ from those that were tested."""
-    labels = {"scale", "pass_at"}
-    found = setting_changes(
-        then.model_dump(include=labels), now.model_dump(include=labels), "The labels'"
-    )
-    if then.samples["id"] != now.samples["id"]:
-        # Every other fingerprint covers the ids too, and would only repeat this.
-        counts = f"there were {then.items:,}, and there are {now.items:,}"
-        return [*found, f"The labelled items changed{items.ids() if items else ''}: {counts}."]
-    if then.labels != now.labels:
-        found.append(f"The human labels changed{items.labels() if items else ''}.")
-    for column, old, new in differing(then.samples, now.samples):
-        if old and new:
-            found.append(f"The samples' {column} changed{items.column(column) if items else ''}.")
-        else:
-            found.append(f"The samples {'gained' if new else 'lost'} the column {column}.")
-    if then.verdicts and now.verdicts and then.verdicts != now.verdicts:
-        found.append(f"The recorded verdicts changed{items.verdicts() if items else ''}.")
-    if then.own_answers and now.own_answers:
-        found += setting_changes(then.own_answers, now.own_answers, "The judge's")
+    found = []
+    for name, old, new in differing(*json.loads(json.dumps([dict(then), dict(now)]))):
+        how = _how(old, new)
+        why, why_zh = (" with this release of calibrate", "（随 calibrate 版本更新）")
+        if name not in _OF_THE_RELEASE:
+            why = why_zh = ""
+        found.append(
+            Phrase(
+                f"The {owner}'s {name} changed{how}{why}.",
+                f"{_OWNERS[owner]}的 {name} {how.zh}{why_zh}。",
+            )
+        )
     return found
 
 
-class ChangedItems:
-    """Names the items that a change touched, which takes the earlier tables themselves."""
+def rubric_diff(a: Mapping[str, Any], b: Mapping[str, Any]) -> list[str]:
+    """Two configurations' rubrics as the lines of a unified diff, without its two headings."""
+    if "rubric" not in a or "rubric" not in b:
+        return []
+    return list(unified_diff(*(list(_lines(side["rubric"])) for side in (a, b)), n=1))[2:]
 
-    def __init__(self, then: Findings, now: Dataset, table: pd.DataFrame | None, judge: str):
-        self._then, self._now, self._table, self._judge = then, now, table, judge
 
-    def ids(self) -> str:
-        return self.column("id")
+@dataclass(frozen=True)
+class Tables:
+    """The data then and now, from which the items that a change touched can be named."""
 
-    def labels(self) -> str:
-        return _touched(label_rows(self._then.dataset), label_rows(self._now))
+    then: Findings
+    now: Dataset
+    verdicts: pd.DataFrame | None
+    judge: str
 
-    def column(self, name: str) -> str:
+    def labels(self) -> Phrase:
+        return _touched(label_rows(self.then.dataset), label_rows(self.now))
+
+    def column(self, name: str) -> Phrase:
         columns = list(dict.fromkeys(["id", name]))
-        return _touched(*(labelled_samples(d)[columns] for d in (self._then.dataset, self._now)))
+        return _touched(*(labelled_samples(d)[columns] for d in (self.then.dataset, self.now)))
 
-    def verdicts(self) -> str:
-        if self._table is None:
-            return ""
+    def recorded(self) -> Phrase:
+        assert self.verdicts is not None
         return _touched(
-            verdict_rows(self._then.verdicts.table, self._judge, self._then.dataset),
-            verdict_rows(self._table, self._judge, self._now),
+            verdict_rows(self.then.verdicts.table, self.judge, self.then.dataset),
+            verdict_rows(self.verdicts, self.judge, self.now),
         )
 
 
-def _touched(then: pd.DataFrame, now: pd.DataFrame) -> str:
+def data_changes(then: Tested, now: Tested, tables: Tables | None) -> Iterator[Phrase]:
+    """A sentence for each way in which the data differ from those that were tested."""
+
+    def changed(english: str, chinese: str, where: Phrase | None) -> Phrase:
+        return Phrase(
+            f"{english} changed{where or ''}.", f"{chinese}变了{where.zh if where else ''}。"
+        )
+
+    marks = {"scale", "pass_at"}
+    yield from setting_changes(*(t.model_dump(include=marks) for t in (then, now)), "data set")
+    if then.own_answers and now.own_answers:
+        yield from setting_changes(then.own_answers, now.own_answers, "judge")
+    if then.samples.get("id") != now.samples.get("id"):
+        # Every other fingerprint covers the ids too, and would only repeat this.
+        where = tables.column("id") if tables else Phrase("", "")
+        yield Phrase(
+            f"The set of labelled items changed{where}: it had {then.items:,} and has {now.items:,}.",
+            f"已标注样本的范围变了{where.zh}：原有 {then.items:,} 条，现有 {now.items:,} 条。",
+        )
+        return
+    if then.labels != now.labels:
+        yield changed("The human labels", "人工标签", tables and tables.labels())
+    for name, old, new in differing(then.samples, now.samples):
+        if old and new:
+            yield changed(f"The samples' {name}", f"样本的 {name} ", tables and tables.column(name))
+        elif new:
+            yield Phrase(f"The column {name} was not tested.", f"{name} 列未经测试。")
+        else:
+            yield Phrase(f"The column {name} is no longer used.", f"{name} 列已不再使用。")
+    if then.verdicts and now.verdicts and then.verdicts != now.verdicts:
+        yield changed("The recorded verdicts", "记录的判定", tables and tables.recorded())
+
+
+def _touched(then: pd.DataFrame, now: pd.DataFrame) -> Phrase:
     hashes = np.concatenate([row_hashes(then), row_hashes(now)])
     _, first, kind = np.unique(hashes, return_index=True, return_inverse=True)
     balance = np.bincount(kind, np.repeat([1, -1], [len(then), len(now)]))
     every_id = pd.concat([then["id"].astype("str"), now["id"].astype("str")])
     ids = sorted(set(every_id.iloc[first[balance != 0]]))
     named = ", ".join(ids[:_MOST_IDS]) + (", ..." if len(ids) > _MOST_IDS else "")
-    return f" on {len(ids):,} item{'s' * (len(ids) != 1)} ({named})"
+    return Phrase(
+        f" on {len(ids):,} item{'s' * (len(ids) != 1)} ({named})", f"（{len(ids):,} 条：{named}）"
+    )
 
 
-def _how(old: Any, new: Any) -> str:
+def _lines(rubric: Mapping[str, Any], within: str = "") -> Iterator[str]:
+    for key, value in rubric.items():
+        if isinstance(value, list) and key == "examples":
+            value = dict(enumerate(value, 1))
+        if isinstance(value, Mapping):
+            yield from _lines(value, f"{within}{key}.")
+        elif value is not None:
+            text = value if isinstance(value, str) else _written(value)
+            yield from (f"{within}{key}: {line}" for line in text.splitlines())
+
+
+def _how(old: Any, new: Any) -> Phrase:
     before, after = _written(old), _written(new)
     if max(len(before), len(after)) <= _SHORT_TEXT or old is None or new is None:
-        return f" from {_shortened(before)} to {_shortened(after)}"
+        before, after = _shortened(before), _shortened(after)
+        return Phrase(f" from {before} to {after}", f"由 {before} 变为 {after}")
     if isinstance(old, str) and isinstance(new, str):
         before, after = old, new
-    groups = list(SequenceMatcher(None, before, after).get_grouped_opcodes(_CONTEXT))
     edits = [
-        f"{_excerpt(before, group[0][1], group[-1][2])} is now "
-        f"{_excerpt(after, group[0][3], group[-1][4])}"
-        for group in groups[:_MOST_EDITS]
+        (_excerpt(before, group[0][1], group[-1][2]), _excerpt(after, group[0][3], group[-1][4]))
+        for group in SequenceMatcher(None, before, after).get_grouped_opcodes(_CONTEXT)
     ]
-    more = len(groups) - len(edits)
-    return ": " + "; ".join(edits) + (f"; and in {more} more place(s)" if more else "")
+    more = "; ..." * (len(edits) > _MOST_EDITS)
+    return Phrase(
+        ": " + "; ".join(f"{was} is now {is_}" for was, is_ in edits[:_MOST_EDITS]) + more,
+        "变了：" + "；".join(f"{was} 改为 {is_}" for was, is_ in edits[:_MOST_EDITS]) + more,
+    )
 
 
 def _written(value: Any) -> str:
-    return "unset" if value is None else json.dumps(value, ensure_ascii=False)
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _excerpt(text: str, start: int, end: int) -> str:

@@ -15,6 +15,7 @@ from calibrate.analysis import escalation_words as words
 from calibrate.analysis import reasons
 from calibrate.analysis.assessment import Assessment, assess
 from calibrate.analysis.calls import Calls
+from calibrate.analysis.combined import calls_per_item
 from calibrate.analysis.confidence import call_votes, confidence_source, item_votes
 from calibrate.analysis.gates import gates_for
 from calibrate.analysis.items import Items
@@ -73,14 +74,14 @@ def escalation_entries(
         found: dict[str | None, Assessment] = (
             {None: overall} if chosen is whole else _assessments(candidate, chosen)
         )
-        calls_per_item = 1 if chosen is whole else calls.codes.shape[1]
+        times = 1 if chosen is whole else calls_per_item(candidate.judge, calls)
         cost = candidate.judge.usage.get("cost_per_1000")
         unattended = {
             "share": tidy(chosen.kept.mean()),
             "min_confidence": chosen.min_confidence,
             "confidence_from": source,
-            "calls_per_item": calls_per_item,
-            "cost_per_1000": None if cost is None else tidy(cost * calls_per_item),
+            "calls_per_item": times,
+            "cost_per_1000": None if cost is None else tidy(cost * times),
             **found[None].to_dict(),
             "gates": entry["gates"] if chosen is whole else _statuses(found),
             "outside_scope": list(filter(None, map(reasons.outside_scope, found[None].outcomes))),

@@ -82,7 +82,7 @@ def _gaps(judge: Standing) -> Iterator[Phrase]:
     if unmeasured and entry["decision"] != "rejected":
         yield Phrase(
             f"Add what is needed to measure {', '.join(unmeasured)}; the reasons say what that is.",
-            f"按上面的原因补齐数据，以便测量{'、'.join(name.zh for name in unmeasured)}。",
+            f"按所列原因补齐数据，以便测量{'、'.join(name.zh for name in unmeasured)}。",
         )
     failed_calls = sum(entry["failures"].values())
     if 50 * failed_calls > entry["items"]:

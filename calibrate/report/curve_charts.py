@@ -148,10 +148,10 @@ def share_chart(judge: Standing, language: Language) -> Chart:
         [point[key] for point in curve] for key in ("share", "estimate", "low", "high")
     )
     name = heading(metric)
-    subtitle = t(f"{name} on the items it is surest of", f"在它最有把握的样本上的{name.zh}")
+    subtitle = t(f"{name}, surest items first", f"{name.zh}，最有把握的样本在前")
     if unattended := judge.entry["unattended"]:
         part = whole_share(unattended["share"])
-        subtitle += t(f"; ★ certified on {part}", f"；★ 已认证 {part}")
+        subtitle += t(f"; ★ certified: {part}", f"；★ 已认证 {part}")
     with titled_chart(judge.name, subtitle, _HEIGHT, left=40, right=16, below=42) as (figure, axes):
         axes.fill_between(share, low, high, color=ACCENT, alpha=0.15, linewidth=0)
         axes.plot(share, estimate, "o-", color=ACCENT, markersize=4, clip_on=False)

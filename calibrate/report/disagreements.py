@@ -84,7 +84,7 @@ def call_rows(findings: Findings, items: Items, misses: Misses, among: Ints) -> 
 
     def column(name: str) -> list[Any]:
         taken = table[name].array.take(table_rows, allow_fill=True)
-        return list(taken.to_numpy(dtype=object, na_value=None))
+        return list(np.where(taken.isna(), None, np.asarray(taken, dtype=object)))
 
     return {
         "at": np.repeat(misses.at[kept], width),

@@ -1,5 +1,6 @@
 """Intervals against the policy's limits: for each judge, for each slice and for each factor."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -11,6 +12,7 @@ from calibrate.report.interval_chart import Row, interval_chart
 from calibrate.report.standings import Entry, Standing, all_gates, as_figure, main_metrics
 from calibrate.report.svg import Chart
 from calibrate.report.wording import Language, heading, label_word, say, setting
+from calibrate.stats.figure import Figure
 
 MOST_ROWS = 15
 
@@ -74,23 +76,26 @@ def slice_chart(summary: Entry, judge: Standing, column: str, language: Language
 
 
 def factor_chart(effects: Sequence[FactorEffect], language: Language) -> Chart:
-    """What changing one factor did, for each pair of its values, the largest change first."""
+    """What changing one factor did, largest first. Of many values, only the best is compared."""
     t, metric = partial(say, language), effects[0].metric
-    largest = sorted(effects, key=lambda effect: -abs(effect.difference.estimate))
-    rows = []
-    for effect in largest[:MOST_ROWS]:
-        gap, ahead, behind = effect.difference, setting(effect.a), setting(effect.b)
-        if gap.estimate < 0:
-            gap = type(gap)(-gap.estimate, -gap.high, -gap.low, gap.n)
-            ahead, behind = behind, ahead
-        name = t(f"{ahead} instead of {behind}", f"用 {ahead} 代替 {behind}")
-        status = "reference" if effect.better is None else "plain"
-        rows.append(Row(name, gap, f"{gap.estimate * 100:+.1f}", status))
+    gains = sorted(map(_as_gain, effects), key=lambda gain: -gain[2].estimate)
+    best = Counter(ahead for ahead, _, _ in gains).most_common(1)[0][0]
+    if len(gains) > 3:
+        gains = [gain for gain in gains if best in gain[:2]]
+    rows = [
+        Row(
+            t(f"{ahead} instead of {behind}", f"用 {ahead} 代替 {behind}"),
+            gap,
+            f"{gap.estimate * 100:+.1f}",
+            "plain" if gap.low > 0 else "reference",
+        )
+        for ahead, behind, gap in gains[:MOST_ROWS]
+    ]
     subtitle = t(f"Change in {title(metric)}, in points", f"{title(metric).zh}的变化（百分点）")
-    if len(effects) > MOST_ROWS:
+    if len(gains) > MOST_ROWS:
         subtitle += t(
-            f"; the largest {MOST_ROWS} of {len(effects)}",
-            f"；{len(effects)} 组中最大的 {MOST_ROWS} 组",
+            f"; the largest {MOST_ROWS} of {len(gains)}",
+            f"；{len(gains)} 组中最大的 {MOST_ROWS} 组",
         )
     return interval_chart(
         effects[0].factor,
@@ -100,6 +105,14 @@ def factor_chart(effects: Sequence[FactorEffect], language: Language) -> Chart:
         tick=lambda at: f"{round(at * 100, 6) + 0:g}",
         mark=0,
     )
+
+
+def _as_gain(effect: FactorEffect) -> tuple[str, str, Figure]:
+    """The value that is ahead, the one that is behind, and by how much."""
+    gap, a, b = effect.difference, setting(effect.a), setting(effect.b)
+    if gap.estimate < 0:
+        return b, a, Figure(-gap.estimate, -gap.high, -gap.low, gap.n)
+    return a, b, gap
 
 
 def _row(name: str, stored: Entry | None, gate: Gate, metric: str) -> Row:

@@ -53,4 +53,4 @@ def _prose(language: Language, sentence: str) -> Markup:
     text = escape(say(language, sentence))
     if not isinstance(sentence, Phrase):
         return text
-    return Markup(re.sub(r"`((?:calibrate |--|[a-z_]+)[\w .:-]*)`", r"<code>\1</code>", text))
+    return Markup(re.sub(r"`((?:calibrate |--|[a-z_]+)[\w .:-]*)`", r"<code>\1</code>", str(text)))

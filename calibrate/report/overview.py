@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from calibrate.analysis.gates import Gate
 from calibrate.phrases import Phrase
 from calibrate.records import Findings
 from calibrate.report.answer import answer
 from calibrate.report.html import render
 from calibrate.report.listing import PASSAGE_COLUMNS, TEXT_COLUMNS
-from calibrate.report.standings import Standing, all_gates, main_metrics, standings
+from calibrate.report.standings import OPEN, Standing, all_gates, as_figure, main_metrics, standings
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,14 @@ def overview(findings: Findings, judges: Sequence[Standing], *, text: bool) -> d
         "judges": judges,
         "answer": answer(summary, judges),
         "metrics": main_metrics(summary),
-        "gates": all_gates(judges),
+        "gates": [gate for gate in all_gates(judges) if _tells_something(gate, judges)],
         "warnings": _warnings(findings, judges, text),
     }
+
+
+def _tells_something(gate: Gate, judges: Sequence[Standing]) -> bool:
+    lines = [judge.gates[gate.name] for judge in judges if gate.name in judge.gates]
+    return any(line.status in OPEN or as_figure(line.figure) for line in lines)
 
 
 def slice_columns(judges: Sequence[Standing], *, text: bool = True) -> list[str]:

@@ -75,7 +75,7 @@ def particulars(judge: Standing, profile: JudgeProfile) -> Iterator[tuple[str, s
         yield " + ".join(pair["judges"]), shared
     for name, measure in list(entry["measures"].items())[:20]:
         yield name, Phrase(f"mean {measure['mean']:.2f}", f"平均 {measure['mean']:.2f}")
-    yield from _settings(profile)
+    yield from _settings(profile, scores="rank_correlation" in entry["metrics"])
 
 
 def _usage(usage: Entry) -> Iterator[tuple[str, str]]:
@@ -90,13 +90,14 @@ def _usage(usage: Entry) -> Iterator[tuple[str, str]]:
     if usage.get("cost"):
         yield Phrase("Cost of this study", "本次研究的花费"), money(usage["cost"])
     if usage.get("latency"):
-        yield Phrase("Median time a call", "每次调用耗时（中位数）"), f"{usage['latency']:.2g} s"
+        yield Phrase("Median time a call", "耗时中位数"), f"{usage['latency']:.2g} s"
 
 
-def _settings(profile: JudgeProfile) -> Iterator[tuple[str, str]]:
+def _settings(profile: JudgeProfile, *, scores: bool) -> Iterator[tuple[str, str]]:
     """Single values only: a rubric's examples may be samples."""
+    unused = _INTERNAL if scores else (*_INTERNAL, "score_threshold")
     for name, value in {**profile.configuration, **profile.factors}.items():
         if name == "rubric" and isinstance(value, Mapping):
             value = value.get("name")
-        if name not in _INTERNAL and not isinstance(value, Mapping | list | None):
+        if name not in unused and not isinstance(value, Mapping | list | None):
             yield name, setting(value)[:_LONGEST_SETTING]

@@ -141,7 +141,10 @@ def _bias_table(judges: Sequence[Standing], language: Language) -> Iterator[Rend
         table.add_row(plain(judge.name), *cells)
     yield table
     if biased:
-        key = Phrase("Bias: 0 is fair.", "偏差为 0 表示公平。")
+        key = Phrase(
+            "Bias: 0 is fair. ✓ passed, ? too close to tell, ✗ failed.",
+            "偏差为 0 表示公平。✓ 达标，? 尚无定论，✗ 未达标。",
+        )
         yield Text(say(language, key), "dim")
     yield Text()
 
@@ -151,7 +154,9 @@ def _gate_cell(judge: Standing, gate: str) -> Text:
     if line.figure is None or line.figure["estimate"] is None:
         return Text("-", "dim")
     value = written(line.metric, line.figure["estimate"])
-    return Text(f"{value:>5} {status_mark(line.status)}", _STYLES.get(line.status, ""))
+    if line.status not in _STYLES:
+        return Text(f"{value:>5}")
+    return Text(f"{value:>5} {status_mark(line.status)}", _STYLES[line.status])
 
 
 def _status(judge: Standing, language: Language) -> Text:

@@ -12,7 +12,7 @@ Language = Literal["en", "zh"]
 
 _STATUSES = {
     "certified": ("✓", Phrase("certified", "已认证")),
-    "rejected": ("✗", Phrase("rejected", "未通过")),
+    "rejected": ("✗", Phrase("rejected", "不合格")),
     "inconclusive": ("?", Phrase("inconclusive", "尚无定论")),
     "stopped": ("✗", Phrase("stopped", "提前停止")),
     "expired": ("!", Phrase("expired", "已过期")),

@@ -8,7 +8,9 @@ from pydantic import ValidationError
 from calibrate.analysis.certificates import Certificate, about_expiry, today
 from calibrate.analysis.changes import setting_changes
 from calibrate.errors import InputError, suggest
+from calibrate.phrases import Phrase, in_chinese
 from calibrate.records import JudgeProfile
+from calibrate.report.wording import status_word, whole_share
 
 Summary = Mapping[str, Any]
 
@@ -47,15 +49,25 @@ def objections(
     """
     entry, certificate = judge_entry(summary, judge), certificate_of(summary, judge)
     if certificate is None or (entry["decision"] != "certified" and not entry["unattended"]):
-        return [f"It has no certificate: the decision was {entry['decision']}.", *entry["reasons"]]
+        decision = entry["decision"]
+        lead = Phrase(
+            f"It has no certificate: the decision was {decision}.",
+            f"它没有证书：结论为“{in_chinese(status_word(decision))}”。",
+        )
+        return [lead, *entry["reasons"]]
     found: list[str] = []
     if entry["decision"] != "certified" and not allow_escalation:
+        share = whole_share(entry["unattended"]["share"])
         found.append(
-            f"It is certified only on the {entry['unattended']['share']:.0%} of items that it is "
-            "sure of. If people see the rest, accept that with --allow-escalation."
+            Phrase(
+                f"It is certified only on the {share} of items that it is sure of. If people see "
+                "the rest, accept that with --allow-escalation.",
+                f"它只在有把握的 {share} 样本上获得认证。若其余样本交由人工，"
+                "可用 --allow-escalation 接受。",
+            )
         )
     if certificate.expires_on <= today():
         found.append(about_expiry(certificate))
     if profile is not None:
-        found += setting_changes(certificate.configuration, profile.configuration, "The judge's")
+        found += setting_changes(certificate.configuration, profile.configuration, "judge")
     return found

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from calibrate.analysis.scored_columns import QUEUE, UNSURE_VERDICT
@@ -58,6 +59,9 @@ def read_scored(
         tables.append(own.only(own.frame["id"].isin(known).to_numpy()))
     read.scale.check_pass_at(reading.pass_at, "The labels")
     items = _joined(tables, read.table["id"], options)
+    if read.dev_only:
+        split = items.get("split", "test")
+        items["split"] = np.where(items["id"].isin(read.dev_only), "dev", split)
     dataset = Dataset(items, read.table, read.scale, reading.pass_at, read.warnings)
     found = read_verdicts(
         verdicts,

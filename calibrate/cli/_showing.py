@@ -1,0 +1,52 @@
+"""How `check`, `compare` and `audit` give their answers."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from calibrate.errors import InputError
+
+if TYPE_CHECKING:
+    from calibrate.results.shown import Shown
+
+Folder = Annotated[
+    Path, typer.Argument(metavar="DIR", help="The folder that `run` or `certify` wrote.")
+]
+AsMarkdown = Annotated[
+    bool, typer.Option("--markdown", help="Print a Markdown summary, as for a pull request.")
+]
+HtmlFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML page.")]
+Language = Annotated[
+    str, typer.Option(metavar="en|zh", help="English or Chinese. JSON is always English.")
+]
+
+
+@dataclass(frozen=True)
+class Output:
+    as_json: bool
+    markdown: bool
+    html: Path | None
+    language: str
+    text: bool = True
+
+    def show(self, answer: "Shown") -> None:
+        from calibrate.report.sheet import as_terminal
+        from calibrate.report.terminal import console
+        from calibrate.report.wording import parse_language
+        from calibrate.results.evidence import to_json
+
+        language = parse_language(self.language)
+        if self.as_json and self.markdown:
+            raise InputError("--json and --markdown both print. Choose one.")
+        if self.html is not None:
+            answer.save_html(self.html, language=language, text=self.text)
+        if self.as_json:
+            typer.echo(to_json(answer.to_dict()), nl=False)
+        elif self.markdown:
+            typer.echo(answer.to_markdown(language=language, text=self.text), nl=False)
+        else:
+            console().print(as_terminal(answer.sheet(text=self.text), language))
+            if self.html is not None:
+                typer.echo(f"Page: {self.html}")

@@ -1,0 +1,38 @@
+"""`calibrate check`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from calibrate.cli._options import AsJson
+from calibrate.cli._showing import AsMarkdown, Folder, HtmlFile, Language, Output
+
+app = typer.Typer()
+
+
+@app.command()
+def check(
+    folder: Folder,
+    judge: Annotated[str, typer.Option(metavar="NAME", help="The judge to be deployed.")],
+    study: Annotated[
+        Path | None,
+        typer.Option(help="Also fail if its judge, data or policy changed since the certificate."),
+    ] = None,
+    allow_escalation: Annotated[
+        bool,
+        typer.Option(
+            "--allow-escalation", help="Accept a judge certified only on the items it is sure of."
+        ),
+    ] = False,
+    as_json: AsJson = False,
+    markdown: AsMarkdown = False,
+    html: HtmlFile = None,
+    language: Language = "en",
+) -> None:
+    """Exit 0 only if a judge is certified, unexpired and unchanged. Calls no model."""
+    from calibrate.workflows.check import check
+
+    found = check(folder, judge, study=study, allow_escalation=allow_escalation)
+    Output(as_json, markdown, html, language).show(found)
+    raise typer.Exit(0 if found else 1)

@@ -1,0 +1,89 @@
+"""`calibrate score`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from calibrate.cli import _options as options
+
+app = typer.Typer()
+
+_MONEY = "Saving money"
+
+
+@app.command()
+def score(
+    result: Annotated[Path, typer.Argument(metavar="DIR", help="The study's result folder.")],
+    samples: Annotated[Path, typer.Argument(help="The samples to score. They need no labels.")],
+    judge: Annotated[str, typer.Option(help="The judge to run.")],
+    study: Annotated[Path, typer.Option(help="The study file that defines the judge.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            help="Where the verdicts and the queue go.", show_default="reports/scored-SAMPLES"
+        ),
+    ] = None,
+    spot_check: Annotated[
+        int, typer.Option(help="How many random items go to people besides the escalated ones.")
+    ] = 200,
+    allow_uncertified: Annotated[
+        bool,
+        typer.Option(
+            "--allow-uncertified",
+            help="Run a judge that is uncertified, expired or changed, and mark the output.",
+        ),
+    ] = False,
+    budget: Annotated[
+        float | None,
+        typer.Option(help="The most to spend, at the judge's prices.", rich_help_panel=_MONEY),
+    ] = None,
+    batch: Annotated[
+        bool,
+        typer.Option("--batch", help="Use the providers' batch services.", rich_help_panel=_MONEY),
+    ] = False,
+    no_wait: Annotated[
+        bool,
+        typer.Option(
+            "--no-wait", help="Exit 3 while a batch is still running.", rich_help_panel=_MONEY
+        ),
+    ] = False,
+    as_json: options.AsJson = False,
+    columns: options.Columns = None,
+    encoding: options.Encoding = None,
+    sheet: options.Sheet = None,
+) -> None:
+    """Run a certified judge on unlabelled samples, and queue for people what it is unsure of."""
+    from calibrate.cli._progress import progress_display
+    from calibrate.report.score_view import score_view
+    from calibrate.report.terminal import console
+    from calibrate.results.evidence import to_json
+    from calibrate.workflows import score as workflow
+    from calibrate.workflows.score_files import QUEUE_FILE, VERDICTS_FILE
+
+    folder = out or Path("reports", f"scored-{samples.stem}")
+    with progress_display() as display:
+        summary = workflow.score(
+            result,
+            samples,
+            study=study,
+            judge=judge,
+            out=folder,
+            spot_check=spot_check,
+            allow_uncertified=allow_uncertified,
+            budget=budget,
+            batch=batch,
+            wait=not no_wait,
+            columns=options.pairs("--column", columns),
+            encoding=encoding,
+            sheet=sheet,
+            progress=display.update,
+            notify=display.notify,
+        )
+    if as_json:
+        typer.echo(to_json(summary), nl=False)
+        return
+    console().print(score_view(summary))
+    typer.echo(f"Verdicts: {folder / VERDICTS_FILE}\nTo label: {folder / QUEUE_FILE}")
+    if summary["set_aside"]:
+        typer.echo(f"What the folder held before is kept in {summary['set_aside']}")

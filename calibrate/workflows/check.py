@@ -1,0 +1,112 @@
+"""Gate a deployment on a judge's certificate. No model is called."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from os import PathLike
+from typing import Any
+
+import pandas as pd
+
+from calibrate.analysis.certificates import Basis, Certificate, expiry_notice, today
+from calibrate.analysis.changes import Tables, data_changes, setting_changes
+from calibrate.errors import InputError, NotCertifiedError
+from calibrate.judging.build import profile_of
+from calibrate.phrases import Phrase
+from calibrate.policy import Policy
+from calibrate.records import Findings, JudgeProfile
+from calibrate.results.check import Check
+from calibrate.results.sources import ResultSource, findings_of, summary_of
+from calibrate.results.validity import certificate_of, objections
+from calibrate.study.load import Study, load_study
+
+_NO_STUDY = Phrase(
+    "No study was given (--study), so changes to the judge or its data were not looked for.",
+    "未提供研究文件（--study），因此没有检查评判器或数据是否有改动。",
+)
+_UNPLANNED_LOOK = Phrase(
+    "It was tested more often than the policy's `looks` planned, so the guarantee does not hold in "
+    "full. Certify it on fresh items to restore that.",
+    "它被检验的次数超过了策略中 `looks` 的计划，保证不再完全成立。请用新样本重新认证。",
+)
+
+
+def check(
+    result: ResultSource,
+    judge: str,
+    *,
+    study: str | PathLike[str] | None = None,
+    allow_escalation: bool = False,
+) -> Check:
+    """Whether a judge is certified, unexpired and, given its `study`, unchanged.
+
+    `result` is a result's folder, or a `Result`. `allow_escalation` accepts a judge that is
+    certified only on the items that it is sure of. In a test, use `assert_certified`.
+    """
+    summary, findings = summary_of(result), None
+    # result.json is enough to decide. The rest of the folder only makes the reasons more exact.
+    with suppress(InputError):
+        findings = findings_of(result)
+        summary = findings.summary
+    certificate = certificate_of(summary, judge)
+    reasons = objections(summary, judge, allow_escalation=allow_escalation)
+    current = None if study is None else load_study(study)
+    warnings = []
+    if certificate is not None:
+        if current is not None:
+            reasons += _changes(certificate, current, judge, findings)
+        warnings = list(_warnings(certificate, with_study=current is not None))
+    return Check(judge, tuple(reasons), tuple(warnings), summary)
+
+
+def assert_certified(
+    result: ResultSource,
+    judge: str,
+    *,
+    study: str | PathLike[str] | None = None,
+    allow_escalation: bool = False,
+) -> Check:
+    """As `check`, but raises `NotCertifiedError`, with every reason, unless the judge passes."""
+    __tracebackhide__ = True
+    found = check(result, judge, study=study, allow_escalation=allow_escalation)
+    if not found:
+        reasons = "".join(f"\n - {reason}" for reason in found.reasons)
+        raise NotCertifiedError(f"{judge} may not run unattended.{reasons}")
+    return found
+
+
+def _changes(
+    certificate: Certificate, study: Study, judge: str, findings: Findings | None
+) -> Iterator[Phrase]:
+    if judge not in study.names:
+        names = ", ".join(study.names[:10]) + ", ..." * (len(study.names) > 10)
+        yield Phrase(
+            f"{study.path} no longer has a judge of this name; it has {names}.",
+            f"{study.path} 中已没有这个评判器；现有：{names}。",
+        )
+        return
+    profile, verdicts = _as_configured(study, judge)
+    yield from setting_changes(certificate.configuration, profile.configuration, "judge")
+    # A key that a later release adds voids nothing while it has its default.
+    policy: Mapping[str, Any] = Policy().model_dump(mode="json") | certificate.policy
+    yield from setting_changes(policy, study.policy.model_dump(mode="json"), "policy")
+    tested = Basis(study.dataset, study.policy).tested(profile, verdicts)
+    tables = findings and Tables(findings, study.dataset, verdicts, judge)
+    yield from data_changes(certificate.tested, tested, tables)
+
+
+def _as_configured(study: Study, judge: str) -> tuple[JudgeProfile, pd.DataFrame | None]:
+    """The judge as the study has it now, with its verdicts if they are recorded."""
+    for verdicts in study.recorded:
+        for profile in verdicts.judges:
+            if profile.name == judge:
+                return profile, verdicts.table
+    return profile_of(next(config for config in study.judges if config.name == judge)), None
+
+
+def _warnings(certificate: Certificate, *, with_study: bool) -> Iterator[Phrase]:
+    if certificate.expires_on > today() and (notice := expiry_notice(certificate)):
+        yield notice
+    if certificate.unplanned_look:
+        yield _UNPLANNED_LOOK
+    if not with_study:
+        yield _NO_STUDY

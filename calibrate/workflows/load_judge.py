@@ -1,0 +1,100 @@
+"""From a result and its study to the judge that may run, or the reasons why it may not."""
+
+from collections.abc import Iterator, Mapping
+from os import PathLike
+
+from calibrate.analysis.calls import calls_by_judge
+from calibrate.analysis.certificates import answering_models
+from calibrate.analysis.combined import combined_profiles
+from calibrate.analysis.confidence import Source, confidence_source
+from calibrate.combinations import Combination
+from calibrate.errors import InputError, suggest
+from calibrate.judging.build import profile_of
+from calibrate.records import Findings
+from calibrate.results.result import Result
+from calibrate.results.validity import certificate_of, judge_entry, objections
+from calibrate.study.load import Study, load_study
+from calibrate.tables.options import ReadOptions
+from calibrate.workflows.deployed_judge import DeployedJudge, refusal
+
+ResultSource = Result | str | PathLike[str]
+
+
+def load_judge(
+    result: ResultSource,
+    *,
+    study: str | PathLike[str],
+    judge: str,
+    allow_uncertified: bool = False,
+) -> DeployedJudge:
+    """A certified judge as a picklable function from a DataFrame of samples to their verdicts.
+
+    `result` is a result or its folder, and `study` the file that defines the judge. One that is
+    uncertified, expired or changed raises `NotCertifiedError`; with `allow_uncertified` it runs,
+    and every row says `certified` false.
+    """
+    findings = findings_of(result)
+    summary, loaded = findings.summary, load_study(study)
+    entry, certificate = judge_entry(summary, judge), certificate_of(summary, judge)
+    recipes = {each.name: each for each in loaded.combined}
+    parts = list(_parts(judge, recipes))
+    _check_can_run(loaded, parts, recipes)
+    asked = {config.name: config for config in loaded.judges if config.name in parts}
+    combined = {name: recipe for name, recipe in recipes.items() if name in parts}
+    profiles = {name: profile_of(config) for name, config in asked.items()}
+    made = combined_profiles([*combined.values()], [*profiles.values()], findings.dataset, ())
+    profile = made[-1] if made else profiles[judge]
+    against = objections(summary, judge, profile=profile, allow_escalation=True)
+    if against and not allow_uncertified:
+        raise refusal(judge, against)
+    return DeployedJudge(
+        name=judge,
+        asked=asked,
+        profiles=profiles,
+        combined=combined,
+        sources={
+            name: each["combined"]["confidence_from"]
+            for name, each in summary["judges"].items()
+            if each["combined"]
+        },
+        source=_source(findings, judge),
+        min_confidence=entry["unattended"]["min_confidence"] if entry["unattended"] else 0.0,
+        scale=findings.dataset.scale,
+        pass_at=findings.dataset.pass_at,
+        options=ReadOptions(columns=loaded.options.columns),
+        answered_by={name: answering_models(findings.verdicts.table, name) for name in asked},
+        expires_on=certificate and certificate.expires_on,
+        objections=tuple(against),
+        allow_uncertified=allow_uncertified,
+    )
+
+
+def findings_of(result: ResultSource) -> Findings:
+    return (result if isinstance(result, Result) else Result.load(result)).findings
+
+
+def _parts(judge: str, recipes: Mapping[str, Combination]) -> Iterator[str]:
+    yield judge
+    for member in recipes[judge].members if judge in recipes else ():
+        yield from _parts(member, recipes)
+
+
+def _check_can_run(study: Study, parts: list[str], recipes: Mapping[str, Combination]) -> None:
+    runnable = [*(config.name for config in study.judges), *recipes]
+    for name in parts:
+        if name in study.names and name not in runnable:
+            raise InputError(
+                f"{study.path}: '{name}' is a table of recorded verdicts, which cannot judge new "
+                "samples. Run the tool that recorded them, or certify it as a python/ judge."
+            )
+        if name not in runnable:
+            raise InputError(f"{study.path} has no judge named '{name}'. {suggest(name, runnable)}")
+
+
+def _source(findings: Findings, judge: str) -> Source:
+    """Where it escalates, the source that was certified; otherwise it is only for show."""
+    if unattended := findings.summary["judges"][judge]["unattended"]:
+        source: Source = unattended["confidence_from"]
+        return source
+    laid_out = calls_by_judge(findings.dataset, findings.verdicts)
+    return next(confidence_source(calls) for each, calls in laid_out if each.name == judge)
