@@ -8,9 +8,15 @@ from calibrate.errors import CalibrateError, InputError, NotCertifiedError, Stop
 if TYPE_CHECKING:
     from calibrate.policy import Policy
     from calibrate.results.result import Result
+    from calibrate.workflows.audit import audit
     from calibrate.workflows.certify import certify
+    from calibrate.workflows.check import assert_certified, check
+    from calibrate.workflows.compare import compare
+    from calibrate.workflows.estimate import diagnose, estimate
+    from calibrate.workflows.load_judge import load_judge
     from calibrate.workflows.plan import plan
     from calibrate.workflows.run import run
+    from calibrate.workflows.score import score
     from calibrate.workflows.split import split
 
 __version__ = "0.1.0"
@@ -22,9 +28,17 @@ __all__ = [
     "Policy",
     "Result",
     "StoppedError",
+    "assert_certified",
+    "audit",
     "certify",
+    "check",
+    "compare",
+    "diagnose",
+    "estimate",
+    "load_judge",
     "plan",
     "run",
+    "score",
     "split",
 ]
 
@@ -32,9 +46,17 @@ __all__ = [
 _HOMES = {
     "Policy": "policy",
     "Result": "results.result",
+    "assert_certified": "workflows.check",
+    "audit": "workflows.audit",
     "certify": "workflows.certify",
+    "check": "workflows.check",
+    "compare": "workflows.compare",
+    "diagnose": "workflows.estimate",
+    "estimate": "workflows.estimate",
+    "load_judge": "workflows.load_judge",
     "plan": "workflows.plan",
     "run": "workflows.run",
+    "score": "workflows.score",
     "split": "workflows.split",
 }
 

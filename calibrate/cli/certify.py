@@ -7,7 +7,7 @@ import typer
 
 import calibrate
 from calibrate.cli import _options as options
-from calibrate.cli._output import show_result
+from calibrate.cli._output import Language, Text, show_result
 
 app = typer.Typer()
 
@@ -45,6 +45,8 @@ def certify(
     out: Annotated[
         Path | None, typer.Option(help="Where the result goes.", show_default="reports/SAMPLES")
     ] = None,
+    language: Language = "en",
+    text: Text = True,
     columns: options.Columns = None,
     label_words: options.LabelWords = None,
     encoding: options.Encoding = None,
@@ -69,5 +71,7 @@ def certify(
         encoding=encoding,
         sheet=sheet,
         out=out or Path("reports", samples.stem),
+        language=language,
+        text=text,
     )
-    show_result(result)
+    show_result(result, language)

@@ -9,6 +9,7 @@ from calibrate.analysis.certificates import with_certificates
 from calibrate.errors import InputError
 from calibrate.policy import Policy, PolicySource, load_policy
 from calibrate.records import Dataset, Findings, History, Verdicts
+from calibrate.report.wording import parse_language
 from calibrate.results.result import Result
 from calibrate.tables.dataset import read_dataset
 from calibrate.tables.options import ReadOptions, TableSource
@@ -34,13 +35,17 @@ def certify(
     encoding: str | None = None,
     sheet: str | None = None,
     out: str | PathLike[str] | None = None,
+    language: str = "en",
+    text: bool = True,
 ) -> Result:
     """Measure recorded verdicts against human labels, and decide on each judge.
 
     Each table is a path or a DataFrame. `judge` names verdict columns of `samples`, as `COLUMN` or
     `COLUMN=MODEL`. `also_tried` counts judges that were scored on these items and are not given
-    here. Nothing is written unless `out` names a folder.
+    here. A result is saved only if `out` names a folder, with its report in `language`, and
+    without the samples' text if `text` is false.
     """
+    parse_language(language)
     rules = load_policy(policy)
     if also_tried < 0:
         raise InputError(f"also_tried (--also-tried) counts judges, so it cannot be {also_tried}.")
@@ -58,7 +63,7 @@ def certify(
         if verdicts is None
         else partial(read_verdicts, verdicts, dataset)
     )
-    return conclude(
+    result = conclude(
         dataset,
         read(
             scale=judge_scale,
@@ -69,8 +74,10 @@ def certify(
         rules,
         slices=[slices] if isinstance(slices, str) else slices,
         history=History(other_judges=also_tried),
-        out=out,
     )
+    if out is not None:
+        result.save(out, language=language, text=text)
+    return result
 
 
 def conclude(
@@ -80,12 +87,8 @@ def conclude(
     *,
     slices: Sequence[str] = (),
     history: History | None = None,
-    out: str | PathLike[str] | None = None,
 ) -> Result:
-    """Decide on every judge, and save the result if `out` is given."""
+    """Decide on every judge, and give a certificate to each that passes."""
     summary = analyse(dataset, verdicts, policy, slices=slices, history=history)
     summary = with_certificates(Findings(summary, dataset, verdicts), policy)
-    result = Result(Findings(summary, dataset, verdicts))
-    if out is not None:
-        result.save(out)
-    return result
+    return Result(Findings(summary, dataset, verdicts))

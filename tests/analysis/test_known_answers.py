@@ -39,7 +39,9 @@ def test_llmbar_under_the_default_policy(certify):
     for name, (figures, (right_ab, right_ba, same)) in known.items():
         assert_figures(judges[name], **dict(zip(names, figures, strict=True)))
         natural = judges[name]["slices"]["subset"]["natural"]
-        assert_figures(natural, agreement=(right_ab + right_ba) / 200, flip_rate=1 - same / 100)
+        assert_figures(natural, agreement=(right_ab + right_ba) / 200)
+        flips = natural["metrics"]["flip_rate"]
+        assert (1 - flips["estimate"]) * flips["n"] == pytest.approx(same)
 
 
 def test_llmbar_under_a_lower_bar(certify, tmp_path):
