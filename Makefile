@@ -6,7 +6,7 @@ BIN := .venv/bin
 # The matrices here are small: more threads only compete with each other and with other tests.
 ONE_THREAD := OPENBLAS_NUM_THREADS=1
 
-.PHONY: demo install test lint test-live
+.PHONY: demo install notebooks test lint test-package
 
 demo: $(UV)
 	@echo "Installing. The first run also downloads torch and two NLI models."
@@ -15,6 +15,10 @@ demo: $(UV)
 
 install: $(UV)
 	$(SYNC) --no-dev
+
+notebooks: $(UV)
+	$(SYNC) --no-dev --extra notebooks
+	$(BIN)/jupyter lab notebooks
 
 test: $(UV)
 	$(SYNC)
@@ -25,6 +29,9 @@ lint: $(UV)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+test-package: $(UV)
+	scripts/check_package.sh
 
 $(UV):
 	python3 -m venv .tools
