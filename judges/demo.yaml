@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=study.schema.json
 # The study behind `calibrate demo`. It needs no key: two NLI models run on this machine.
 # The starter set is model-written and model-labelled, so this shows the method and certifies
 # nothing about your data.

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=study.schema.json
 # Which of two answers is better? Each pair is shown in both orders, and the samples name their
 # generators, so position, length and self-preference bias are all measured.
 samples: ../human_labels/starter-pairwise/samples.jsonl # model-written and model-labelled

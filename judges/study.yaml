@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=study.schema.json
 # A study to start from. Point it at your own samples and labels, and keep the judges you have
 # keys for. `calibrate run judges/study.yaml --dry-run` shows the calls without making them.
 samples: ../human_labels/starter/samples.jsonl # model-written and model-labelled

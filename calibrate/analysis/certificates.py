@@ -122,7 +122,7 @@ def with_certificates(findings: Findings, policy: Policy) -> dict[str, Any]:
     summary, basis = findings.summary, Basis(findings.dataset, policy)
     judges = {}
     for judge in findings.verdicts.judges:
-        entry = {**summary["judges"][judge.name], "certificate": None}
+        entry: dict[str, Any] = {**summary["judges"][judge.name], "certificate": None}
         if entry["decision"] == "certified" or entry["unattended"]:
             certificate = _issue(findings, judge, basis, policy)
             # A model holds plain text, and these must keep their Chinese wording.

@@ -59,7 +59,8 @@ def rubric_diff(a: Mapping[str, Any], b: Mapping[str, Any]) -> list[str]:
     """Two configurations' rubrics as the lines of a unified diff, without its two headings."""
     if "rubric" not in a or "rubric" not in b:
         return []
-    return list(unified_diff(*(list(_lines(side["rubric"])) for side in (a, b)), n=1))[2:]
+    old, new = (list(_lines(side["rubric"])) for side in (a, b))
+    return list(unified_diff(old, new, n=1))[2:]
 
 
 @dataclass(frozen=True)
@@ -94,29 +95,31 @@ def data_changes(then: Tested, now: Tested, tables: Tables | None) -> Iterator[P
             f"{english} changed{where or ''}.", f"{chinese}变了{where.zh if where else ''}。"
         )
 
-    marks = {"scale", "pass_at"}
-    yield from setting_changes(*(t.model_dump(include=marks) for t in (then, now)), "data set")
+    old_marks, new_marks = (side.model_dump(include={"scale", "pass_at"}) for side in (then, now))
+    yield from setting_changes(old_marks, new_marks, "data set")
     if then.own_answers and now.own_answers:
         yield from setting_changes(then.own_answers, now.own_answers, "judge")
     if then.samples.get("id") != now.samples.get("id"):
         # Every other fingerprint covers the ids too, and would only repeat this.
         where = tables.column("id") if tables else Phrase("", "")
         yield Phrase(
-            f"The set of labelled items changed{where}: it had {then.items:,} and has {now.items:,}.",
+            f"The set of labelled items changed{where}: "
+            f"it had {then.items:,} and has {now.items:,}.",
             f"已标注样本的范围变了{where.zh}：原有 {then.items:,} 条，现有 {now.items:,} 条。",
         )
         return
     if then.labels != now.labels:
-        yield changed("The human labels", "人工标签", tables and tables.labels())
+        yield changed("The human labels", "人工标签", tables.labels() if tables else None)
     for name, old, new in differing(then.samples, now.samples):
         if old and new:
-            yield changed(f"The samples' {name}", f"样本的 {name} ", tables and tables.column(name))
+            touched = tables.column(name) if tables else None
+            yield changed(f"The samples' {name}", f"样本的 {name} ", touched)
         elif new:
             yield Phrase(f"The column {name} was not tested.", f"{name} 列未经测试。")
         else:
             yield Phrase(f"The column {name} is no longer used.", f"{name} 列已不再使用。")
     if then.verdicts and now.verdicts and then.verdicts != now.verdicts:
-        yield changed("The recorded verdicts", "记录的判定", tables and tables.recorded())
+        yield changed("The recorded verdicts", "记录的判定", tables.recorded() if tables else None)
 
 
 def _touched(then: pd.DataFrame, now: pd.DataFrame) -> Phrase:

@@ -151,7 +151,8 @@ def _warnings(findings: Findings, labelled: Labelled, a: Judged, b: Judged) -> I
         yield Phrase(
             f"A judge was stopped early, so this rests on {len(a.items):,} of the "
             f"{len(labelled.test):,} items.",
-            f"有评判器被提前停止，因此只比较了 {len(labelled.test):,} 条样本中的 {len(a.items):,} 条。",
+            f"有评判器被提前停止，因此只比较了 {len(labelled.test):,} 条样本中的 "
+            f"{len(a.items):,} 条。",
         )
     for side in (a, b):
         if failed := sum(side.calls.failure_counts().values()):

@@ -63,8 +63,8 @@ def notes_on(drift: Drift) -> Iterator[str]:
         yield Phrase(
             f"Its replies on {drift.old_replies:,} shared items are the earlier result's own, so "
             "only its other items count as new. `calibrate run --round NAME` asks afresh.",
-            f"它在 {drift.old_replies:,} 条共有样本上的回复就是早先结果中的回复，因此只有其余样本算作新数据。"
-            "`calibrate run --round 名称` 会重新评判。",
+            f"它在 {drift.old_replies:,} 条共有样本上的回复就是早先结果中的回复，"
+            "因此只有其余样本算作新数据。`calibrate run --round 名称` 会重新评判。",
         )
     gates, before = drift.now.entry["gates"], drift.earlier.entry["gates"]
     if still := [name for name in gates if gates[name] == before.get(name) == "failed"]:

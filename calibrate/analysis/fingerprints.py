@@ -21,7 +21,7 @@ def row_hashes(table: pd.DataFrame) -> Hashes:
     """A number for each row, equal for rows of equal content."""
     lists = table.columns[table.dtypes == "object"]
     flat = table.assign(**{name: table[name].map(_joined, na_action="ignore") for name in lists})
-    return pd.util.hash_pandas_object(flat, index=False).to_numpy(dtype=np.uint64)
+    return np.asarray(pd.util.hash_pandas_object(flat, index=False), dtype=np.uint64)
 
 
 def fingerprint(table: pd.DataFrame) -> str:

@@ -38,7 +38,7 @@ class Overlap:
 
 
 def find_overlap(earlier: Findings, then: Items, new: Findings, now: Items) -> Overlap:
-    """Items are the same when their text is; without answers to go by, when id and label are too."""
+    """Items are the same when their text is; with no answers to go by, when id and label are."""
     old_samples, new_samples = earlier.dataset.samples, new.dataset.samples
     judges = (*earlier.verdicts.judges, *new.verdicts.judges)
     shown = {name for judge in judges for name in shown_columns(judge)}

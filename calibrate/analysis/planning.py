@@ -85,5 +85,5 @@ def labels_for_agreement(accuracy: float, floor: float, tail: float, power: floa
     """The fewest items on which the agreement gate alone passes in `power` of studies; exact."""
     sizes = np.arange(1, MOST_PLANNED_LABELS + 1)
     too_few_hits = binom.isf(tail, sizes, floor)
-    enough = binom.sf(too_few_hits, sizes, accuracy) >= power
+    enough = np.asarray(binom.sf(too_few_hits, sizes, accuracy) >= power)
     return int(sizes[enough.argmax()]) if enough.any() else None

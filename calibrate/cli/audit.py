@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import calibrate
 from calibrate.cli._options import AsJson
 from calibrate.cli._showing import AsMarkdown, Folder, HtmlFile, Language, Output
 
@@ -27,8 +28,6 @@ def audit(
     language: Language = "en",
 ) -> None:
     """Hold a new result against an earlier one; exit 1 if a judge got worse. Calls no model."""
-    from calibrate.workflows.audit import audit
-
-    found = audit(folder, baseline)
+    found = calibrate.audit(folder, baseline)
     Output(as_json, markdown, html, language).show(found)
     raise typer.Exit(1 if found.alarm else 0)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import calibrate
 from calibrate.cli._options import AsJson
 from calibrate.cli._showing import AsMarkdown, Folder, HtmlFile, Language, Output
 
@@ -31,8 +32,6 @@ def check(
     language: Language = "en",
 ) -> None:
     """Exit 0 only if a judge is certified, unexpired and unchanged. Calls no model."""
-    from calibrate.workflows.check import check
-
-    found = check(folder, judge, study=study, allow_escalation=allow_escalation)
+    found = calibrate.check(folder, judge, study=study, allow_escalation=allow_escalation)
     Output(as_json, markdown, html, language).show(found)
     raise typer.Exit(0 if found else 1)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import calibrate
 from calibrate.cli._options import AsJson
 from calibrate.cli._showing import AsMarkdown, Folder, HtmlFile, Language, Output
 
@@ -25,6 +26,6 @@ def compare(
     ] = True,
 ) -> None:
     """A/B test two judges on the same items; name none to compare a grid by factor."""
-    from calibrate.workflows.compare import compare
-
-    Output(as_json, markdown, html, language, text).show(compare(folder, judge_a, judge_b))
+    Output(as_json, markdown, html, language, text).show(
+        calibrate.compare(folder, judge_a, judge_b)
+    )

@@ -225,15 +225,14 @@ def _reading(
     encoding: str | None,
     sheet: str | None,
 ) -> "ReadOptions":
-    from calibrate.tables.options import ReadOptions
+    from calibrate.tables.options import read_options
 
-    given = {
-        "columns": options.pairs("--column", columns),
-        "label_words": options.pairs("--label-word", label_words),
-        "encoding": encoding,
-        "sheet": sheet,
-    }
-    return ReadOptions.parse(given, "options")
+    return read_options(
+        columns=options.pairs("--column", columns),
+        label_words=options.pairs("--label-word", label_words),
+        encoding=encoding,
+        sheet=sheet,
+    )
 
 
 def _show_merged(merged: "Merged") -> None:

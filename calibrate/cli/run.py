@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+import calibrate
 from calibrate.cli._output import Language, Text, show_result
 
 app = typer.Typer()
@@ -70,12 +71,11 @@ def run(
         return
 
     from calibrate.cli._progress import progress_display
-    from calibrate.workflows.run import run as run_study
 
     # A dev run or another round must not take the place of the certificate that is in use.
     suffixes = [re.sub(r"[^\w.-]+", "-", part) for part in (round_name, split) if part]
     with progress_display() as display:
-        result = run_study(
+        result = calibrate.run(
             study,
             out=out or Path("reports", "-".join([study.stem, *suffixes])),
             round=round_name,

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import calibrate
 from calibrate.cli import _options as options
 
 app = typer.Typer()
@@ -58,12 +59,11 @@ def score(
     from calibrate.report.score_view import score_view
     from calibrate.report.terminal import console
     from calibrate.results.evidence import to_json
-    from calibrate.workflows import score as workflow
     from calibrate.workflows.score_files import QUEUE_FILE, VERDICTS_FILE
 
     folder = out or Path("reports", f"scored-{samples.stem}")
     with progress_display() as display:
-        summary = workflow.score(
+        summary = calibrate.score(
             result,
             samples,
             study=study,

@@ -70,9 +70,9 @@ def statements_in(text: str, keys: Sequence[str]) -> list[Statement]:
     for stated in re.finditer(
         rf"(?<![a-z])(?:{'|'.join(keys)}){_KEY_END}(?=({value}))", prose, re.I
     ):
-        alone = _OPENS_A_CLAUSE.search(prose, max(0, stated.start() - 80), stated.start())
+        opens = _OPENS_A_CLAUSE.search(prose, max(0, stated.start() - 80), stated.start())
         fields = {"verdict": stated[1], "explanation": text}
-        found.append(Statement(stated.start(), stated.end(1), fields, bool(alone)))
+        found.append(Statement(stated.start(), stated.end(1), fields, bool(opens)))
     return sorted(found, key=lambda statement: statement.start)
 
 

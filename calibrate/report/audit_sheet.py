@@ -93,7 +93,8 @@ def _items(found: Review, baseline: str, new: str) -> Section:
         Phrase(
             f"{shared} items are shared, and compared in pairs. The intervals are set so that the "
             f"whole audit raises a false alarm at most {level} of the time.",
-            f"有 {shared} 条样本为两次共有，按配对比较。区间已校正，整次审计误报的概率不超过 {level}。",
+            f"有 {shared} 条样本为两次共有，按配对比较。"
+            f"区间已校正，整次审计误报的概率不超过 {level}。",
         ),
         Table([Phrase("Items", "样本"), _EARLIER, _NOW], rows),
     )

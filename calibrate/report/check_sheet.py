@@ -50,7 +50,8 @@ def check_sheet(
         )
         lines.append(
             Phrase(
-                f"That is about {share} of items. People must see those under a confidence of {least}.",
+                f"That is about {share} of items. "
+                f"People must see those under a confidence of {least}.",
                 f"约占 {share}。置信度低于 {least} 的样本必须交由人工。",
             )
         )

@@ -83,8 +83,8 @@ def call_rows(findings: Findings, items: Items, misses: Misses, among: Ints) -> 
     table, table_rows = findings.verdicts.table, calls.table_rows.ravel()
 
     def column(name: str) -> list[Any]:
-        taken = table[name].array.take(table_rows, allow_fill=True)
-        return list(np.where(taken.isna(), None, np.asarray(taken, dtype=object)))
+        taken = pd.Series(table[name].array.take(table_rows, allow_fill=True), dtype=object)
+        return taken.where(taken.notna(), None).tolist()
 
     return {
         "at": np.repeat(misses.at[kept], width),

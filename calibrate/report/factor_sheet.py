@@ -34,7 +34,8 @@ def factor_sheet(
     level, count = f"{confidence * 100:g}%", effects[0].comparisons
     lines.append(
         Phrase(
-            f"The intervals hold together at {level}, over {count:,} comparison{'s' * (count > 1)}.",
+            f"The intervals hold together at {level}, "
+            f"over {count:,} comparison{'s' * (count > 1)}.",
             f"各区间已按 {count:,} 次比较校正，整体置信度为 {level}。",
         )
     )

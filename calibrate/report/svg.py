@@ -86,7 +86,8 @@ def titled_chart(
 
 def folded(text: str, cells: int) -> list[str]:
     """Text on at most three lines, a Chinese character counting as two cells."""
-    rest, lines = " ".join("".join(c if c.isprintable() else " " for c in text).split()), []
+    rest = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    lines: list[str] = []
     while cell_len(rest) > cells:
         line = chop_cells(rest, cells)[0]
         if len(lines) == 2:

@@ -17,6 +17,7 @@ from calibrate.report.wording import parse_language
 from calibrate.results.evidence import to_json
 from calibrate.results.folder import load_findings, save_findings
 from calibrate.results.validity import judge_entry
+from calibrate.text_files import write_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -84,6 +85,12 @@ class Result:
         from calibrate.report.page import render_report  # Matplotlib is slow to load.
 
         return render_report(self.findings, parse_language(language), text=text)
+
+    def save_html(
+        self, path: str | PathLike[str], *, language: str = "en", text: bool = True
+    ) -> None:
+        """Write the report alone to a file."""
+        write_text(Path(path).expanduser(), self.to_html(language=language, text=text))
 
     def save(self, folder: str | PathLike[str], *, language: str = "en", text: bool = True) -> None:
         """Write report.html, result.json and verdicts.csv. An earlier result is kept aside."""

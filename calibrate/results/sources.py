@@ -1,35 +1,31 @@
 """A result, given as its folder or as the object itself."""
 
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import Any
 
 from calibrate.errors import InputError
 from calibrate.records import Findings
 from calibrate.results.folder import load_findings, read_summary
+from calibrate.results.result import Result
 
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
-
-    from calibrate.results.result import Result
-
-ResultSource: TypeAlias = "Result | str | PathLike[str]"
+ResultSource = Result | str | PathLike[str]
 
 _IN_EVERY_RESULT = {"judges", "policy", "scale", "pass_at", "round"}
 
 
 def folder_of(source: ResultSource) -> Path | None:
     """None for a result that was never saved."""
-    if not isinstance(source, str | PathLike):
+    if isinstance(source, Result):
         return source.folder
     path = Path(source).expanduser()
     return path.parent if path.name == "result.json" and path.is_file() else path
 
 
-def summary_of(source: ResultSource) -> "Mapping[str, Any]":
+def summary_of(source: ResultSource) -> Mapping[str, Any]:
     """The content of result.json, which needs no other file of the folder."""
-    if not isinstance(source, str | PathLike):
+    if isinstance(source, Result):
         return source.findings.summary
     summary = read_summary(Path(source).expanduser())
     if not summary.keys() >= _IN_EVERY_RESULT:
@@ -39,7 +35,7 @@ def summary_of(source: ResultSource) -> "Mapping[str, Any]":
 
 def findings_of(source: ResultSource) -> Findings:
     """The result with its labels and verdicts."""
-    if not isinstance(source, str | PathLike):
+    if isinstance(source, Result):
         return source.findings
     summary_of(source)
     return load_findings(Path(source).expanduser())

@@ -34,7 +34,8 @@ class Measurement:
 
     def value(self, tables: Floats) -> Floats:
         values = [evaluate(way, tables) for way in self.ways]
-        return np.clip(0, np.minimum(values[0], values[-1]), np.maximum(values[0], values[-1]))
+        first, last = values[0], values[-1]
+        return np.asarray(np.clip(0, np.minimum(first, last), np.maximum(first, last)))
 
     @property
     def estimate(self) -> float | None:

@@ -20,7 +20,9 @@ _INSIDE = 1 - 1e-12
 
 @dataclass(frozen=True)
 class _PairedMean(TableEvidence):
-    def figure(self, tail: float, growth: float = 1.0) -> Figure | Undefined:
+    def figure(
+        self, tail: float, growth: float = 1.0, *, rough: bool = False
+    ) -> Figure | Undefined:
         tally = self.tally
         if not tally.items:
             return Undefined(self.why_undefined)

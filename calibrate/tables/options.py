@@ -71,4 +71,9 @@ class ReadOptions(Settings):
         return words
 
 
+def read_options(**given: Any) -> ReadOptions:
+    """The options from a call's arguments, of which the empty ones are unset."""
+    return ReadOptions.parse({key: value for key, value in given.items() if value}, "options")
+
+
 DEFAULT_OPTIONS = ReadOptions()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 from calibrate.analysis.certificates import expiry_notice
 from calibrate.analysis.review import review
@@ -15,13 +16,14 @@ from calibrate.results.sources import ResultSource, findings_of, folder_of, summ
 from calibrate.results.validity import certificate_of
 
 
-def audit(result: ResultSource, baseline: "ResultSource | Sequence[ResultSource]") -> Audit:
+def audit(result: ResultSource, baseline: ResultSource | Sequence[ResultSource]) -> Audit:
     """Whether any judge is clearly worse than it was, or now fails a gate.
 
     Each result is a folder or a `Result`. Several baselines, oldest first, draw a trend; `result`
     is held against the last of them.
     """
-    baselines = list(baseline) if isinstance(baseline, list | tuple) else [baseline]
+    several = isinstance(baseline, Sequence) and not isinstance(baseline, str)
+    baselines = cast(Sequence[ResultSource], baseline if several else [baseline])
     if not baselines:
         raise InputError("Give at least one earlier result as the baseline.")
     new, earlier = findings_of(result), findings_of(baselines[-1])

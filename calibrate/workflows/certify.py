@@ -12,7 +12,7 @@ from calibrate.records import Dataset, Findings, History, Verdicts
 from calibrate.report.wording import parse_language
 from calibrate.results.result import Result
 from calibrate.tables.dataset import read_dataset
-from calibrate.tables.options import ReadOptions, TableSource
+from calibrate.tables.options import TableSource, read_options
 from calibrate.tables.verdicts import read_verdicts, verdicts_from_columns
 
 
@@ -55,8 +55,7 @@ def certify(
             "Say where the verdicts are, in one of two ways: a verdict table (--verdicts FILE), "
             "or verdict columns of the samples (--judge COLUMN)."
         )
-    given = {"columns": columns, "label_words": label_words, "encoding": encoding, "sheet": sheet}
-    options = ReadOptions.parse({key: value for key, value in given.items() if value}, "options")
+    options = read_options(columns=columns, label_words=label_words, encoding=encoding, sheet=sheet)
     dataset = read_dataset(samples, labels, scale=scale, pass_at=pass_at, options=options)
     read = (
         partial(verdicts_from_columns, dataset, judge_columns)

@@ -5,10 +5,9 @@ from contextlib import suppress
 from os import PathLike
 from typing import Any
 
-import pandas as pd
-
 from calibrate.analysis.certificates import Basis, Certificate, expiry_notice, today
 from calibrate.analysis.changes import Tables, data_changes, setting_changes
+from calibrate.analysis.combined import combined_profiles
 from calibrate.errors import InputError, NotCertifiedError
 from calibrate.judging.build import profile_of
 from calibrate.phrases import Phrase
@@ -77,30 +76,31 @@ def assert_certified(
 def _changes(
     certificate: Certificate, study: Study, judge: str, findings: Findings | None
 ) -> Iterator[Phrase]:
-    if judge not in study.names:
-        names = ", ".join(study.names[:10]) + ", ..." * (len(study.names) > 10)
+    profiles = _as_configured(study)
+    if judge not in profiles:
+        names = ", ".join(list(profiles)[:10]) + ", ..." * (len(profiles) > 10)
         yield Phrase(
             f"{study.path} no longer has a judge of this name; it has {names}.",
             f"{study.path} 中已没有这个评判器；现有：{names}。",
         )
         return
-    profile, verdicts = _as_configured(study, judge)
+    profile = profiles[judge]
+    verdicts = next((each.table for each in study.recorded if profile in each.judges), None)
     yield from setting_changes(certificate.configuration, profile.configuration, "judge")
     # A key that a later release adds voids nothing while it has its default.
     policy: Mapping[str, Any] = Policy().model_dump(mode="json") | certificate.policy
     yield from setting_changes(policy, study.policy.model_dump(mode="json"), "policy")
     tested = Basis(study.dataset, study.policy).tested(profile, verdicts)
-    tables = findings and Tables(findings, study.dataset, verdicts, judge)
+    tables = Tables(findings, study.dataset, verdicts, judge) if findings else None
     yield from data_changes(certificate.tested, tested, tables)
 
 
-def _as_configured(study: Study, judge: str) -> tuple[JudgeProfile, pd.DataFrame | None]:
-    """The judge as the study has it now, with its verdicts if they are recorded."""
-    for verdicts in study.recorded:
-        for profile in verdicts.judges:
-            if profile.name == judge:
-                return profile, verdicts.table
-    return profile_of(next(config for config in study.judges if config.name == judge)), None
+def _as_configured(study: Study) -> dict[str, JudgeProfile]:
+    """Every judge as the study has it now."""
+    judges = [*map(profile_of, study.judges), *(j for each in study.recorded for j in each.judges)]
+    recorded = [each.table for each in study.recorded]
+    judges += combined_profiles(study.combined, judges, study.dataset, recorded)
+    return {judge.name: judge for judge in judges}
 
 
 def _warnings(certificate: Certificate, *, with_study: bool) -> Iterator[Phrase]:

@@ -29,7 +29,7 @@ def unlike_items(tested: pd.DataFrame, new: pd.DataFrame, slices: Sequence[str])
     texts = [column for column in _TEXTS if column in tested and column in new]
     then, now = (_texts(frame, texts) for frame in (tested, new))
     for column in texts:
-        old, fresh = (each[column].str.len().to_numpy(float) for each in (then, now))
+        old, fresh = (np.asarray(each[column].str.len(), dtype=float) for each in (then, now))
         medians = np.median(old), np.median(fresh)
         if _differ(old, fresh) and abs(np.subtract(*medians)) > _LARGE_GAP * min(medians):
             yield (

@@ -14,7 +14,7 @@ from calibrate.stats.figure import Figure, Flags, Ints, tidy
 from calibrate.stats.means import proportion
 from calibrate.stats.rates import Judged, Rate
 from calibrate.tables.cells import counted
-from calibrate.tables.options import ReadOptions, TableSource
+from calibrate.tables.options import TableSource, read_options
 from calibrate.workflows.estimate_tables import HowToRead, read_scored
 
 _ASSUMPTIONS = {
@@ -64,8 +64,7 @@ def estimate(
         raise InputError(f"'{method}' is no method. {suggest(str(method), _ASSUMPTIONS)}")
     if baseline is None and baseline_labels is not None:
         raise InputError("The baseline's labels need its verdicts too (`baseline`, --baseline).")
-    given = {"columns": columns, "label_words": label_words, "encoding": encoding, "sheet": sheet}
-    options = ReadOptions.parse({key: value for key, value in given.items() if value}, "options")
+    options = read_options(columns=columns, label_words=label_words, encoding=encoding, sheet=sheet)
     how = HowToRead(judge, scale, pass_at, judge_scale, judge_pass_at, score_threshold, options)
     dataset, judged = read_scored(labels, verdicts, samples, how)
     versions = [version_of(dataset, judged)]

@@ -11,13 +11,11 @@ from calibrate.combinations import Combination
 from calibrate.errors import InputError, suggest
 from calibrate.judging.build import profile_of
 from calibrate.records import Findings
-from calibrate.results.result import Result
+from calibrate.results.sources import ResultSource, findings_of
 from calibrate.results.validity import certificate_of, judge_entry, objections
 from calibrate.study.load import Study, load_study
 from calibrate.tables.options import ReadOptions
 from calibrate.workflows.deployed_judge import DeployedJudge, refusal
-
-ResultSource = Result | str | PathLike[str]
 
 
 def load_judge(
@@ -63,14 +61,10 @@ def load_judge(
         pass_at=findings.dataset.pass_at,
         options=ReadOptions(columns=loaded.options.columns),
         answered_by={name: answering_models(findings.verdicts.table, name) for name in asked},
-        expires_on=certificate and certificate.expires_on,
+        expires_on=certificate.expires_on if certificate else None,
         objections=tuple(against),
         allow_uncertified=allow_uncertified,
     )
-
-
-def findings_of(result: ResultSource) -> Findings:
-    return (result if isinstance(result, Result) else Result.load(result)).findings
 
 
 def _parts(judge: str, recipes: Mapping[str, Combination]) -> Iterator[str]:

@@ -23,12 +23,13 @@ from calibrate.judging.store import STORE_NAME, Store
 from calibrate.records import Findings
 from calibrate.results.evidence import to_json
 from calibrate.results.result import Result
-from calibrate.tables.options import ReadOptions, TableSource
+from calibrate.results.sources import ResultSource, findings_of
+from calibrate.tables.options import TableSource, read_options
 from calibrate.tables.samples import iter_samples
 from calibrate.text_files import write_text
 from calibrate.workflows.deployed_judge import DeployedJudge, Shift, lots
 from calibrate.workflows.drift import shares_differ, unlike_items
-from calibrate.workflows.load_judge import ResultSource, findings_of, load_judge
+from calibrate.workflows.load_judge import load_judge
 from calibrate.workflows.score_files import SUMMARY_FILE, ScoreFiles, sole_writer
 
 SCORE_FORMAT = 1
@@ -72,8 +73,9 @@ def score(
     deployed = load_judge(
         Result(findings), study=study, judge=judge, allow_uncertified=allow_uncertified
     )
-    reading = {"columns": columns or deployed.options.columns, "encoding": encoding, "sheet": sheet}
-    stream = _Stream(samples, replace(deployed, options=ReadOptions.parse(reading, "options")))
+    columns_there = columns or deployed.options.columns
+    reading = read_options(columns=columns_there, encoding=encoding, sheet=sheet)
+    stream = _Stream(samples, replace(deployed, options=reading))
     try:
         survey = _survey(stream, spot_check)
         warnings = [*survey.warnings, *_drift(findings, judge, survey.compared)]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from calibrate.errors import InputError
 from calibrate.stats.splitting import falls_in_dev
-from calibrate.tables.options import ReadOptions, TableSource
+from calibrate.tables.options import TableSource, read_options
 from calibrate.tables.samples import read_samples
 from calibrate.tables.write import write_table
 
@@ -33,8 +33,7 @@ def split(
         raise InputError(f"The dev share is {dev:g}. Give a share between 0 and 1, such as 0.3.")
     if out is not None and Path(out).exists():
         raise InputError(f"{out} already exists. Name a new file, so that nothing is lost.")
-    given = {"columns": columns or {}, "encoding": encoding, "sheet": sheet}
-    table = read_samples(samples, ReadOptions.parse(given, "options"))
+    table = read_samples(samples, read_options(columns=columns, encoding=encoding, sheet=sheet))
     if "split" in table:
         raise InputError(
             "The samples already have a split. Splitting again would move items that were tuned "

@@ -1,0 +1,32 @@
+"""`calibrate report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import calibrate
+from calibrate.cli._output import Language, Text, show_result
+from calibrate.cli._showing import Folder
+
+app = typer.Typer()
+
+
+@app.command()
+def report(
+    folder: Folder,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the report to this file.")
+    ] = None,
+    language: Language = "en",
+    text: Text = True,
+) -> None:
+    """Show a saved result again, or write its report in another language or without text."""
+    result = calibrate.Result.load(folder)
+    if html is None:
+        if not text:
+            raise calibrate.InputError("--no-text shapes a new report. Name it with --html FILE.")
+        show_result(result, language)
+    else:
+        result.save_html(html, language=language, text=text)
+        typer.echo(f"Report: {html}")
