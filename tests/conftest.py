@@ -1,11 +1,16 @@
 import os
+import shutil
 from dataclasses import dataclass
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from calibrate.analysis import certificates
 from calibrate.cli import main
+from tests.calling.labs import perfect
+from tests.calling.scripted_server import ScriptedServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -29,11 +34,37 @@ def public_data():
     return folder
 
 
+@pytest.fixture
+def server():
+    with ScriptedServer(perfect) as scripted:
+        yield scripted
+
+
+@pytest.fixture
+def days_later(monkeypatch):
+    """Move the calendar that certificates are held against."""
+
+    def move(days):
+        class Later(date):
+            @classmethod
+            def today(cls):
+                return date.today() + timedelta(days)
+
+        monkeypatch.setattr(certificates, "date", Later)
+
+    return move
+
+
 @dataclass
 class Outcome:
     status: int
     out: str
     err: str
+
+    @property
+    def said(self):
+        """All that was printed, with the terminal's line breaks undone."""
+        return " ".join(f"{self.out} {self.err}".split())
 
 
 @pytest.fixture
@@ -46,3 +77,17 @@ def cli(capsys):
         return Outcome(stopped.value.code or 0, *capsys.readouterr())
 
     return invoke
+
+
+@pytest.fixture
+def page():
+    """A page in headless Chromium that can reach nothing but local files and loopback."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"),
+            args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+        )
+        yield browser.new_page(viewport={"width": 1280, "height": 900})
+        browser.close()

@@ -5,16 +5,8 @@ from tenacity import wait_none
 
 from calibrate.judging import batches, pacing, rubrics
 from calibrate.settings import read_yaml
-from tests.calling.labs import perfect
-from tests.calling.scripted_server import ScriptedServer
 
 read_once = cache(read_yaml)
-
-
-@pytest.fixture
-def server():
-    with ScriptedServer(perfect) as scripted:
-        yield scripted
 
 
 @pytest.fixture(autouse=True)

@@ -1,0 +1,146 @@
+"""Push, annotate and pull against a real server that the test starts: `make test-label-studio`."""
+
+import os
+import secrets
+import socket
+import subprocess
+import sys
+from urllib.request import urlopen
+
+import pytest
+from tenacity import Retrying, stop_after_delay, wait_fixed
+
+from tests.conftest import ROOT
+from tests.labelling.tasks import TASKS, Task, labels_by_rater
+
+pytestmark = pytest.mark.live
+
+TOKEN, PASSWORD, OWNER = secrets.token_hex(20), secrets.token_hex(8), "first@example.com"
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    data = tmp_path_factory.mktemp("label-studio")
+    account = {"USERNAME": OWNER, "PASSWORD": PASSWORD, "USER_TOKEN": TOKEN}
+    command = [
+        sys.executable,
+        ROOT / "scripts" / "start_label_studio.py",
+        f"--port={port}",
+        f"--data={data}",
+    ]
+    environment = os.environ | {f"LABEL_STUDIO_{name}": value for name, value in account.items()}
+    with (data / "log").open("w") as log:
+        process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+    address = f"http://127.0.0.1:{port}"
+    try:
+        wait = Retrying(
+            wait=wait_fixed(2), stop=stop_after_delay(900) | (lambda _: process.poll() is not None)
+        )
+        wait(urlopen, f"{address}/health").close()
+        yield address
+    finally:
+        process.terminate()
+        process.wait()
+
+
+@pytest.fixture
+def studio(url, monkeypatch):
+    from label_studio_sdk import LabelStudio
+
+    monkeypatch.setenv("LABEL_STUDIO_URL", url)
+    monkeypatch.setenv("LABEL_STUDIO_API_KEY", TOKEN)
+    return LabelStudio(base_url=url, api_key=TOKEN)
+
+
+def project_named(studio, title):
+    return next(project for project in studio.projects.list() if project.title == title)
+
+
+def choose(label):
+    return [
+        {
+            "from_name": "verdict",
+            "to_name": "answer",
+            "type": "choices",
+            "value": {"choices": [label]},
+        }
+    ]
+
+
+@pytest.mark.parametrize("task", TASKS, ids=lambda task: task.name)
+def test_push_annotate_pull(task, studio, cli, tmp_path):
+    push = [
+        "labels",
+        "push",
+        task.write(tmp_path),
+        *task.options,
+        "--project",
+        task.name,
+        "--raters",
+        2,
+    ]
+    assert [cli(*push).status, cli(*push).status] == [0, 0]
+    tasks = list(studio.tasks.list(project=project_named(studio, task.name).id))
+    assert len(tasks) == len(task.rows)
+    assert "secret" not in str([each.data for each in tasks])
+
+    second = studio.users.create(username=task.name, email=f"{task.name}@example.com")
+    shown = [" ".join(text for _, text in sorted(each.data.items())) for each in tasks]
+    for each, text in zip(tasks, shown, strict=True):
+        studio.annotations.create(each.id, result=choose(task.label_for(text)))
+    studio.annotations.create(
+        tasks[0].id, result=choose(task.label_for(shown[0])), completed_by=second.id
+    )
+    studio.annotations.create(tasks[1].id, result=[], was_cancelled=True, completed_by=second.id)
+    studio.annotations.create(tasks[2].id, result=choose("perhaps"), completed_by=second.id)
+
+    out = tmp_path / "labels.csv"
+    earlier = next(iter(task.right_labels.values()))
+    out.write_text(f"id,rater,label\nelsewhere,earlier,{earlier}\n", encoding="utf-8")
+    pulled = cli("labels", "pull", task.name, "--out", out)
+
+    labels = labels_by_rater(out)
+    assert labels[OWNER] == task.right_labels
+    assert len(labels[second.email]) == 1
+    assert labels[second.email].items() < task.right_labels.items()
+    assert labels["earlier"] == {"elsewhere": earlier}
+    assert "perhaps" in pulled.said
+    before = out.read_bytes()
+    cli("labels", "pull", task.name, "--out", out)
+    assert out.read_bytes() == before
+
+
+@pytest.mark.parametrize("task", TASKS, ids=lambda task: task.name)
+def test_a_label_given_in_the_browser_comes_back(task, studio, url, page, cli, tmp_path):
+    markup = "<b>Bold?</b> 费用是 $5。"
+    one = Task(task.name, [task.rows[0] | {"question": markup}], task.options)
+    title = f"browser {task.name}"
+    cli("labels", "push", one.write(tmp_path), *one.options, "--project", title)
+
+    page.goto(f"{url}/user/login/")
+    page.fill("#email", OWNER)
+    page.fill("#password", PASSWORD)
+    page.get_by_role("button", name="Log in").click()
+    page.goto(f"{url}/projects/{project_named(studio, title).id}/data?labeling=1")
+    page.get_by_text(markup).last.wait_for()
+    label = one.label_for(" ".join(page.locator(".judged").all_inner_texts()))
+    places = {"pass": 0, "4": 3, "a": 0, "b": 2}
+    page.locator(".ask label").nth(places[label]).click()
+    page.screenshot(path=tmp_path / "labelling.png")
+    with page.expect_response(
+        lambda response: response.request.method == "POST" and "annotations" in response.url
+    ):
+        page.get_by_role("button", name="Submit").first.click()
+
+    cli("labels", "pull", title, "--out", tmp_path / "labels.csv")
+    assert labels_by_rater(tmp_path / "labels.csv") == {OWNER: one.right_labels}
+
+
+def test_a_wrong_token_is_bad_input_and_is_not_echoed(studio, cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("LABEL_STUDIO_API_KEY", "0" * 40)
+    outcome = cli("labels", "pull", "binary", "--out", tmp_path / "labels.csv")
+    assert outcome.status == 2
+    assert "Account & Settings" in outcome.said
+    assert "0" * 40 not in outcome.said
