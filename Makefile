@@ -6,7 +6,8 @@ BIN := .venv/bin
 # The matrices here are small: more threads only compete with each other and with other tests.
 ONE_THREAD := OPENBLAS_NUM_THREADS=1
 
-.PHONY: demo install notebooks test lint test-package
+.PHONY: demo install notebooks label-studio example schema lint
+.PHONY: test test-package test-browser test-label-studio test-local-models
 
 demo: $(UV)
 	@echo "Installing. The first run also downloads torch and two NLI models."
@@ -20,6 +21,18 @@ notebooks: $(UV)
 	$(SYNC) --no-dev --extra notebooks
 	$(BIN)/jupyter lab notebooks
 
+label-studio: $(UV)
+	$(SYNC) --no-dev --extra label-studio
+	$(BIN)/python scripts/start_label_studio.py
+
+example: demo
+	$(BIN)/calibrate report reports/demo --html reports/example/report.html
+	cp reports/demo/result.json reports/example/
+
+schema: install
+	$(BIN)/python -c "import json; from calibrate.study.study_file import study_schema; \
+		print(json.dumps(study_schema(), indent=2))" > judges/study.schema.json
+
 test: $(UV)
 	$(SYNC)
 	$(ONE_THREAD) $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4
@@ -32,6 +45,19 @@ lint: $(UV)
 
 test-package: $(UV)
 	scripts/check_package.sh
+
+# These need Chromium on the PATH, or else `.venv/bin/playwright install chromium`.
+test-browser: $(UV)
+	$(SYNC)
+	$(BIN)/pytest --quiet -m live tests/report
+
+test-label-studio: $(UV)
+	$(SYNC) --extra label-studio
+	$(BIN)/pytest --quiet -m live tests/labelling
+
+test-local-models: $(UV)
+	$(SYNC) --extra local
+	$(BIN)/pytest --quiet -m live tests/judges/test_local.py
 
 $(UV):
 	python3 -m venv .tools

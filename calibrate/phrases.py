@@ -18,3 +18,8 @@ class Phrase(str):
 def in_chinese(text: str) -> str:
     """The Chinese wording of a phrase; other text is returned as it is."""
     return text.zh if isinstance(text, Phrase) else text
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 row`, `2 rows`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

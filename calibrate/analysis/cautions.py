@@ -11,7 +11,7 @@ from calibrate.analysis.gates import Budget, gates_for
 from calibrate.analysis.items import Items, Labelled
 from calibrate.analysis.measures import longer_side, own_generators
 from calibrate.metric_names import title, written, written_limit
-from calibrate.phrases import Phrase
+from calibrate.phrases import Phrase, counted
 from calibrate.policy import Policy
 from calibrate.records import Dataset, History, JudgeProfile
 from calibrate.stats.shares import FAILED
@@ -31,8 +31,8 @@ def conditions(dataset: Dataset, labelled: Labelled, budget: Budget) -> list[Phr
             "已标注样本是从评判器将要处理的样本中随机抽取的。",
         ),
         Phrase(
-            f"No more than the {budget.judges} judge configuration(s) and {budget.looks} round(s) "
-            "of labelling counted here were tried on these items.",
+            f"No more than the {counted(budget.judges, 'judge configuration')} and "
+            f"{counted(budget.looks, 'round')} of labelling counted here were tried on these items.",
             f"在这些样本上尝试过的评判器配置不超过此处计入的 {budget.judges} 个，"
             f"标注不超过 {budget.looks} 轮。",
         ),
@@ -72,8 +72,8 @@ def design_warnings(
         )
     if shared := _shared_across_split(dataset.samples):
         yield Phrase(
-            f"{shared:,} group(s) or question(s) lie in both dev and test, so tuning on dev leaks "
-            "into the test. `calibrate split` keeps them whole.",
+            f"Some groups or questions ({shared:,}) lie in both dev and test, so tuning on dev "
+            "leaks into the test. `calibrate split` keeps them whole.",
             f"有 {shared:,} 个分组或问题同时出现在 dev 和 test 中，在 dev 上调优会泄漏到测试集。"
             "`calibrate split` 可保持分组完整。",
         )
@@ -137,7 +137,7 @@ def kinship_warnings(items: Items, judge: JudgeProfile) -> Iterator[Phrase]:
             )
             return
     yield Phrase(
-        f"It is of the same family as the generator(s) {names}, and may favour their answers.",
+        f"It is of the same family as {names}, whose answers it judges and may favour.",
         f"它与生成模型 {names} 属于同一系列，可能偏袒其回答。",
     )
 

@@ -12,7 +12,7 @@ from calibrate.analysis.judged import judged_on
 from calibrate.analysis.overlap import Overlap, find_overlap
 from calibrate.analysis.shifts import Shift, answer_length, label_mix
 from calibrate.errors import InputError
-from calibrate.phrases import Phrase
+from calibrate.phrases import Phrase, counted
 from calibrate.policy import Policy
 from calibrate.records import Findings
 
@@ -133,8 +133,8 @@ def _about_items(
     differs = then.human[overlap.kept] != now.human[overlap.shared]
     if count := np.count_nonzero(differs.any(axis=1)):
         yield Phrase(
-            f"The human label changed on {count:,} shared item(s). Both sides are held to the new "
-            "labels, so the earlier figures here may differ from the earlier report's.",
+            f"The human label changed on {counted(int(count), 'shared item')}. Both sides are held "
+            "to the new labels, so the earlier figures here may differ from the earlier report's.",
             f"有 {count:,} 条共有样本的人工标签变了。两次结果都按新标签计算，"
             "因此这里的早先数字可能与当时的报告不同。",
         )

@@ -11,11 +11,11 @@ from calibrate.analysis.calls import calls_by_judge
 from calibrate.analysis.items import decision_scale, labelled_items
 from calibrate.analysis.scored_columns import ESCALATED, QUEUE, SPOT_CHECK
 from calibrate.errors import InputError
+from calibrate.phrases import counted
 from calibrate.records import Dataset, JudgeProfile, Verdicts
 from calibrate.stats.figure import Floats, Ints
 from calibrate.stats.rates import Judged
 from calibrate.stats.shares import points, verdict_points, verdict_shares
-from calibrate.tables.cells import counted
 
 _TOO_UNLIKELY = 0.005
 

@@ -18,10 +18,12 @@ Text = Annotated[
 
 def show_result(result: "Result", language: str = "en") -> None:
     from calibrate.report.terminal import console, result_view
-    from calibrate.report.wording import parse_language
+    from calibrate.report.wording import parse_language, say
 
-    console().print(result_view(result.findings.summary, parse_language(language)))
+    spoken = parse_language(language)
+    console().print(result_view(result.findings.summary, spoken))
     if result.folder is not None:
-        typer.echo(f"Report: {result.folder / 'report.html'}")
+        typer.echo(say(spoken, "Report: ", "报告：") + str(result.folder / "report.html"))
     if result.set_aside is not None:
-        typer.echo(f"What the folder held before is kept in {result.set_aside}")
+        kept = say(spoken, "What the folder held before is kept in ", "该文件夹原有的结果保存在 ")
+        typer.echo(f"{kept}{result.set_aside}")

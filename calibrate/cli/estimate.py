@@ -7,6 +7,7 @@ import typer
 
 from calibrate.cli import _options as options
 from calibrate.errors import InputError
+from calibrate.phrases import counted
 
 app = typer.Typer()
 
@@ -129,7 +130,8 @@ def estimate(
 def _of_pair(option: str, values: list[T] | None, place: int, pairs: int) -> T | None:
     if values and len(values) != pairs:
         raise InputError(
-            f"{option} is given {len(values)} time(s) for {pairs} pair(s) of files. "
+            f"{option} is given {counted(len(values), 'time')} for {counted(pairs, 'pair')} of "
+            "files. "
             "Give it once for each pair, in the same order."
         )
     return values[place] if values else None

@@ -12,9 +12,10 @@ from calibrate.judging.rubric_file import Language
 from calibrate.judging.rubrics import Rubric
 from calibrate.judging.samples import texts_of
 from calibrate.labelling.wording import WORDING
+from calibrate.phrases import counted
 from calibrate.scales import BINARY, PAIRWISE, Scale
 from calibrate.tables.blind_codes import Hidden, seal
-from calibrate.tables.cells import counted, quoted
+from calibrate.tables.cells import quoted
 from calibrate.tables.samples import NUMBERED
 
 _HEADED = ("question", "contexts", "reference", "answer")

@@ -21,8 +21,8 @@ _MOST_CHARACTERS = 4000
 _TEXTS = {
     "question": Phrase("Question", "问题"),
     "answer": Phrase("Answer", "回答"),
-    "answer_a": Phrase("answer_a", "answer_a"),
-    "answer_b": Phrase("answer_b", "answer_b"),
+    "answer_a": Phrase("Answer A", "回答 A"),
+    "answer_b": Phrase("Answer B", "回答 B"),
 }
 
 
@@ -159,21 +159,23 @@ def _items(found: HeadToHead, text: bool) -> Iterator[Section]:
         )
         if count > MOST_CARDS:
             heading = joined(heading, Phrase(" (--json has them all)", "（--json 列出全部）"))
+        names = {"a": found.a.judge.name, "b": found.b.judge.name}
         shown = items.head(MOST_CARDS).astype(object)
         rows = shown.where(pd.notna(shown), None).to_dict("records")
-        yield Section(heading, lead, cards=[_card(row, text) for row in rows])
+        yield Section(heading, lead, cards=[_card(row, names, text) for row in rows])
 
 
-def _card(row: Mapping[Any, Any], text: bool) -> Card:
+def _card(row: Mapping[Any, Any], names: Mapping[str, str], text: bool) -> Card:
     label = joined(*map(label_word, row["label"].split("/")), by="/")
     parts: list[tuple[str, str]] = [
         (name, row[column][:_MOST_CHARACTERS])
         for column, name in _TEXTS.items()
         if text and row.get(column)
     ]
-    for side in "ab":
+    # By name: on pairs, A and B are also the answers.
+    for side, name in names.items():
         says = joined(
-            Phrase(f"Judge {side.upper()} said ", f"评判器 {side.upper()} 判为 "),
+            Phrase(f"{name} said ", f"{name} 判为 "),
             label_word(row[f"verdict_{side}"]),
             Phrase(", shown in reverse order", "（倒序展示）")
             if row[f"order_{side}"] == "ba"

@@ -9,9 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from calibrate.errors import InputError
+from calibrate.phrases import counted
 from calibrate.records import FAILURE_KINDS, Dataset
 from calibrate.scales import BINARY, Scale
-from calibrate.tables.cells import Mask, Numbers, counted, from_codes, quoted
+from calibrate.tables.cells import Mask, Numbers, from_codes, quoted
 from calibrate.tables.profiles import Stated
 from calibrate.tables.words import read_label
 

@@ -122,8 +122,3 @@ def quoted(texts: Iterable[Any], most: int = 5) -> str:
     values = [str(text) for text in texts]
     shown = [repr(text if len(text) <= 60 else text[:57] + "...") for text in values[:most]]
     return ", ".join(shown) + (f" and {len(values) - most:,} more" if len(values) > most else "")
-
-
-def counted(count: int, noun: str) -> str:
-    """`1 row`, `2 rows`."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

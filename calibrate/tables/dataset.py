@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from calibrate.errors import InputError
+from calibrate.phrases import counted
 from calibrate.records import Dataset
 from calibrate.scales import Scale
 from calibrate.tables.blind_codes import unseal
-from calibrate.tables.cells import counted, quoted
+from calibrate.tables.cells import quoted
 from calibrate.tables.ids import positions_by_id
 from calibrate.tables.label_rows import as_labels
 from calibrate.tables.labels import labels_in, load_labels

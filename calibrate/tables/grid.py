@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from calibrate.errors import InputError
-from calibrate.tables.cells import cell_text, counted
+from calibrate.phrases import counted
+from calibrate.tables.cells import cell_text
 from calibrate.tables.column_names import KNOWN_KEYS, column_key
 from calibrate.tables.limits import MOST_COLUMNS, check_limit
 from calibrate.tables.options import ReadOptions

@@ -8,8 +8,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from calibrate.phrases import counted
 from calibrate.scales import BINARY, PAIRWISE, Scale
-from calibrate.tables.cells import Mask, counted, quoted, read_number, translate
+from calibrate.tables.cells import Mask, quoted, read_number, translate
 from calibrate.tables.table import Table
 from calibrate.tables.words import own_word, plain, read_label
 

@@ -8,9 +8,10 @@ from typing import Any
 import pandas as pd
 
 from calibrate.errors import InputError
+from calibrate.phrases import counted
 from calibrate.scales import Scale
 from calibrate.tables.blind_codes import dev_only_ids, open_codes
-from calibrate.tables.cells import cell_text, counted, quoted
+from calibrate.tables.cells import cell_text, quoted
 from calibrate.tables.column_names import LABELS, SAMPLES, column_key
 from calibrate.tables.json_files import records_table
 from calibrate.tables.label_rows import (

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from calibrate.errors import InputError, suggest
-from calibrate.tables.cells import as_typed, counted, quoted, translate, trimmed
+from calibrate.phrases import counted
+from calibrate.tables.cells import as_typed, quoted, translate, trimmed
 from calibrate.tables.column_names import LABELS, SAMPLES, column_key
 from calibrate.tables.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.tables.passages import is_broken_list, read_passages

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from calibrate.errors import InputError, suggest
-from calibrate.tables.cells import Mask, categories, counted, quoted
+from calibrate.phrases import counted
+from calibrate.tables.cells import Mask, categories, quoted
 from calibrate.tables.column_names import Names, column_key
 from calibrate.tables.options import ReadOptions
 

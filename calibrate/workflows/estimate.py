@@ -9,11 +9,11 @@ from calibrate.analysis.diagnosis import USUAL_FLOOR, where_to_look
 from calibrate.analysis.estimate import Estimate, Method
 from calibrate.analysis.versions import Version, sampling_warnings, side_by_side, version_of
 from calibrate.errors import InputError, suggest
+from calibrate.phrases import counted
 from calibrate.stats import rates
 from calibrate.stats.figure import Figure, Flags, Ints, tidy
 from calibrate.stats.means import proportion
 from calibrate.stats.rates import Judged, Rate
-from calibrate.tables.cells import counted
 from calibrate.tables.options import TableSource, read_options
 from calibrate.workflows.estimate_tables import HowToRead, read_scored
 

@@ -8,10 +8,10 @@ import pandas as pd
 
 from calibrate.errors import InputError
 from calibrate.labelling import selection
+from calibrate.phrases import counted
 from calibrate.records import Dataset, Verdicts
 from calibrate.results.result import Result
 from calibrate.stats.figure import Flags
-from calibrate.tables.cells import counted
 from calibrate.tables.dataset import read_dataset
 from calibrate.tables.options import DEFAULT_OPTIONS, ReadOptions
 from calibrate.tables.verdicts import read_verdicts

@@ -20,8 +20,9 @@ from calibrate.labelling.form import (
 )
 from calibrate.labelling.labels_file import Merged, check_labels_path, merge_labels
 from calibrate.labelling.server import Project, Server, connect
+from calibrate.phrases import counted
 from calibrate.tables.blind_codes import unseal
-from calibrate.tables.cells import counted, quoted
+from calibrate.tables.cells import quoted
 from calibrate.tables.label_rows import UNNAMED_RATER, Labels
 from calibrate.tables.label_studio_export import labels_from_tasks
 from calibrate.tables.labels import read_labels

@@ -53,8 +53,9 @@ def test_shared_items_are_paired_and_different_ones_are_not():
     before = wrong_on_every(LABELS, 5)
     after = [LABELS[0], *before[1:]]
     widths = []
-    for prefix in ("i", "other"):
-        found = calibrate.audit(quarter(after, prefix=prefix), quarter(before)).to_dict()
+    # An id may be a row number, so items are known by their text.
+    for changed in ({"prefix": "renamed"}, {"answer": ["new " * (1 + n % 4) for n in range(400)]}):
+        found = calibrate.audit(quarter(after, **changed), quarter(before)).to_dict()
         agreement = found["judges"]["j"]["differences"]["agreement"]
         widths.append((found["items"]["shared"], agreement["high"] - agreement["low"]))
     assert [shared for shared, _ in widths] == [400, 0]

@@ -147,10 +147,10 @@ def test_only_certified_passes(step, decision, tmp_path, cli):
     verdicts = studies.verdicts(studies.wrong_on_every(labels, step))
     calibrate.certify(studies.samples(labels), verdicts=verdicts, out=tmp_path)
 
-    outcome = cli("check", tmp_path, "--judge", "j", "--markdown", tmp_path / "summary.md")
+    outcome = cli("check", tmp_path, "--judge", "j", "--markdown")
 
     assert outcome.status == 1
-    assert f"the decision was {decision}" in (tmp_path / "summary.md").read_text(encoding="utf-8")
+    assert f"the decision was {decision}" in outcome.out
 
 
 def test_an_unknown_judge_or_folder_is_bad_input(lab, cli, tmp_path):

@@ -1,0 +1,70 @@
+import ast
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+import calibrate
+from calibrate.study.study_file import study_schema
+from tests.conftest import ROOT
+
+HEAVY = {"numpy", "pandas", "scipy", "sklearn", "matplotlib", "openai", "anthropic", "torch"}
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["--version"], ["run", "--help"]])
+def test_help_and_version_load_no_heavy_library(arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "calibrate", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in loaded
+    assert not loaded & HEAVY
+
+
+def test_every_public_name_exists():
+    assert all(getattr(calibrate, name).__doc__ for name in calibrate.__all__)
+
+
+def test_init_makes_a_lab_that_runs_and_overwrites_nothing(tmp_path, cli, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "judges").mkdir()
+    (tmp_path / "judges" / "gpt.yaml").write_text("mine", encoding="utf-8")
+
+    assert cli("init").status == cli("init").status == 0
+
+    assert (tmp_path / "judges" / "gpt.yaml").read_text(encoding="utf-8") == "mine"
+    assert {path.name for path in tmp_path.iterdir() if path.is_dir()} == {
+        "judges",
+        "human_labels",
+        "notebooks",
+        "reports",
+    }
+    assert cli("run", "judges/starter.yaml").status == 0
+    assert (tmp_path / "reports" / "starter" / "report.html").is_file()
+
+
+def test_the_shipped_schema_is_that_of_the_study_file():
+    """After a change, run `make schema`."""
+    assert json.loads((ROOT / "judges" / "study.schema.json").read_bytes()) == study_schema()
+
+
+def imports_by_package():
+    found = {}
+    for path in (ROOT / "calibrate").rglob("*.py"):
+        package = path.relative_to(ROOT / "calibrate").with_suffix("").parts[0]
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("calibrate."):
+                found.setdefault(package, set()).add(node.module.split(".")[1])
+    return found
+
+
+def test_imports_run_one_way_as_the_architecture_page_says():
+    table = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    cells = re.findall(r"^\| (`.*?`) \|", table, re.MULTILINE)
+    row = {name: place for place, cell in enumerate(cells) for name in re.findall(r"\w+", cell)}
+    imports = imports_by_package()
+    for package in imports.keys() - {"__init__", "__main__"}:
+        assert all(row[other] <= row[package] for other in imports[package]), package
+    assert not imports["judging"] & {"stats", "analysis"}
+    assert not imports["analysis"] & {"judging", "study"}
