@@ -7,7 +7,7 @@ BIN := .venv/bin
 ONE_THREAD := OPENBLAS_NUM_THREADS=1
 
 .PHONY: demo install notebooks label-studio example schema lint
-.PHONY: test test-package test-browser test-label-studio test-local-models
+.PHONY: test test-package test-browser test-label-studio test-real-server test-local-models
 
 demo: $(UV)
 	@echo "Installing. The first run also downloads torch and two NLI models."
@@ -54,6 +54,10 @@ test-browser: $(UV)
 test-label-studio: $(UV)
 	$(SYNC) --extra label-studio
 	$(BIN)/pytest --quiet -m live tests/labelling
+
+test-real-server: $(UV)
+	$(SYNC)
+	$(BIN)/python scripts/check_real_server.py
 
 test-local-models: $(UV)
 	$(SYNC) --extra local

@@ -32,7 +32,8 @@ def conditions(dataset: Dataset, labelled: Labelled, budget: Budget) -> list[Phr
         ),
         Phrase(
             f"No more than the {counted(budget.judges, 'judge configuration')} and "
-            f"{counted(budget.looks, 'round')} of labelling counted here were tried on these items.",
+            f"{counted(budget.looks, 'round')} of labelling counted here were tried on these "
+            "items.",
             f"在这些样本上尝试过的评判器配置不超过此处计入的 {budget.judges} 个，"
             f"标注不超过 {budget.looks} 轮。",
         ),

@@ -5,7 +5,7 @@ import pandas as pd
 import calibrate
 from tests.analysis.studies import balanced, samples, verdicts, wrong_on_every
 
-MARKUP = '<script>window.ran = true</script><img src="x" onerror="window.ran = true">{{ 7 * 7 }} [bold]$x$'
+MARKUP = '<script>window.ran=1</script><img src="x" onerror="window.ran=1">{{ 7 * 7 }} [bold]$x$'
 LABELS = balanced(240)
 
 
