@@ -1,5 +1,6 @@
 """YAML settings, checked against a model, with errors that name the key and the fix."""
 
+import re
 from collections.abc import Hashable, Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -9,6 +10,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from calibrate.errors import InputError, suggest
 from calibrate.text_files import read_text
+
+# What a Chinese keyboard, a web page or the Tab key puts where YAML needs a colon or a space.
+_LOOK_ALIKE = re.compile(r"^(?: *[\t\xa0\u3000]|[ -]*[a-z_]+(?:：|:[\xa0\u3000]))", re.MULTILINE)
 
 
 class Settings(BaseModel):
@@ -64,11 +68,23 @@ class _Loader(yaml.SafeLoader):
 
 def read_yaml(path: Path) -> Any:
     """The content of a YAML file; an empty file is an empty mapping."""
+    text = read_text(path)
     try:
-        content = yaml.load(read_text(path), _Loader)
+        content = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{path}{line}: not valid YAML: {error.problem}.") from None
+        raise InputError(
+            f"{path}{line}: not valid YAML: {error.problem}.{_about_look_alikes(text)}"
+        ) from None
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path}: not valid YAML: {error}") from None
     return {} if content is None else content
+
+
+def _about_look_alikes(text: str) -> str:
+    if not (found := _LOOK_ALIKE.search(text)):
+        return ""
+    line = text.count("\n", 0, found.start()) + 1
+    names = {"：": "a full-width colon", "\t": "a tab", "\xa0": "a no-break space"}
+    name = names.get(found[0][-1], "a full-width space")
+    return f" Line {line} has {name}; YAML needs a plain ':' and plain spaces."

@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 from pkgutil import iter_modules
 from typing import Annotated
 
@@ -35,6 +36,10 @@ def _root(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command; an expected failure becomes a short message and an exit status."""
+    # Redirected on Windows, output would be in a code page that lacks ✓, or Chinese, or both.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(arguments, prog_name="calibrate")
     except CalibrateError as error:

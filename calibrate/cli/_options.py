@@ -8,6 +8,7 @@ import typer
 from calibrate.errors import InputError
 
 _READING = "Reading files"
+MONEY = "Saving money"
 
 Labels = Annotated[
     Path | None, typer.Option(help="The human labels, unless they are a column of the samples.")
@@ -40,6 +41,17 @@ Encoding = Annotated[
 ]
 Sheet = Annotated[
     str | None, typer.Option(help="The sheet of an xlsx file.", rich_help_panel=_READING)
+]
+Budget = Annotated[
+    float | None,
+    typer.Option(help="The most to spend, at the judges' prices.", rich_help_panel=MONEY),
+]
+Batch = Annotated[
+    bool, typer.Option("--batch", help="Use the providers' batch services.", rich_help_panel=MONEY)
+]
+NoWait = Annotated[
+    bool,
+    typer.Option("--no-wait", help="Exit 3 while a batch is still running.", rich_help_panel=MONEY),
 ]
 
 

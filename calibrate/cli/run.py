@@ -7,11 +7,10 @@ from typing import Annotated
 import typer
 
 import calibrate
+from calibrate.cli._options import MONEY, Batch, Budget, NoWait
 from calibrate.cli._output import Language, Text, show_result
 
 app = typer.Typer()
-
-_MONEY = "Saving money"
 
 
 @app.command()
@@ -36,29 +35,18 @@ def run(
         typer.Option(
             "--dry-run",
             help="Show calls, tokens, price and a prompt, and call nothing.",
-            rich_help_panel=_MONEY,
+            rich_help_panel=MONEY,
         ),
     ] = False,
-    budget: Annotated[
-        float | None,
-        typer.Option(help="The most to spend, at the judges' prices.", rich_help_panel=_MONEY),
-    ] = None,
+    budget: Budget = None,
     early_stop: Annotated[
         bool,
         typer.Option(
-            "--early-stop", help="Stop a judge that cannot plausibly pass.", rich_help_panel=_MONEY
+            "--early-stop", help="Stop a judge that cannot plausibly pass.", rich_help_panel=MONEY
         ),
     ] = False,
-    batch: Annotated[
-        bool,
-        typer.Option("--batch", help="Use the providers' batch services.", rich_help_panel=_MONEY),
-    ] = False,
-    no_wait: Annotated[
-        bool,
-        typer.Option(
-            "--no-wait", help="Exit 3 while a batch is still running.", rich_help_panel=_MONEY
-        ),
-    ] = False,
+    batch: Batch = False,
+    no_wait: NoWait = False,
 ) -> None:
     """Score labelled samples with a study's judges, and say which may run unattended."""
     if dry_run:

@@ -10,8 +10,6 @@ from calibrate.cli import _options as options
 
 app = typer.Typer()
 
-_MONEY = "Saving money"
-
 
 @app.command()
 def score(
@@ -35,20 +33,9 @@ def score(
             help="Run a judge that is uncertified, expired or changed, and mark the output.",
         ),
     ] = False,
-    budget: Annotated[
-        float | None,
-        typer.Option(help="The most to spend, at the judge's prices.", rich_help_panel=_MONEY),
-    ] = None,
-    batch: Annotated[
-        bool,
-        typer.Option("--batch", help="Use the providers' batch services.", rich_help_panel=_MONEY),
-    ] = False,
-    no_wait: Annotated[
-        bool,
-        typer.Option(
-            "--no-wait", help="Exit 3 while a batch is still running.", rich_help_panel=_MONEY
-        ),
-    ] = False,
+    budget: options.Budget = None,
+    batch: options.Batch = False,
+    no_wait: options.NoWait = False,
     as_json: options.AsJson = False,
     columns: options.Columns = None,
     encoding: options.Encoding = None,

@@ -36,11 +36,6 @@ class Rubric:
         return self.file.pairs_only or "answer_a" in self.file.columns
 
     @property
-    def gives_score(self) -> bool:
-        """Whether single answers are marked part by part, which gives a share as the score."""
-        return self.file.parts is not None
-
-    @property
     def columns(self) -> tuple[str, ...]:
         """The columns that it needs; see `columns_for` to use it on pairs."""
         return self.columns_for(PAIRWISE if self.pairwise else BINARY)

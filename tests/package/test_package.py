@@ -1,5 +1,6 @@
 import ast
 import json
+import os
 import re
 import subprocess
 import sys
@@ -20,6 +21,14 @@ def test_help_and_version_load_no_heavy_library(arguments):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in loaded
     assert not loaded & HEAVY
+
+
+def test_output_is_utf_8_whatever_the_code_page():
+    command = [sys.executable, "-m", "calibrate", "rubrics", "faithfulness", "--language", "zh"]
+    done = subprocess.run(
+        command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}
+    )
+    assert (done.returncode, "回答" in done.stdout.decode()) == (0, True)
 
 
 def test_every_public_name_exists():

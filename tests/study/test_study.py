@@ -5,6 +5,7 @@ import yaml
 
 from calibrate import InputError
 from calibrate.judging.rubrics import BUILT_IN
+from calibrate.settings import read_yaml
 from calibrate.study.load import load_study
 from calibrate.study.study_file import study_schema
 from tests.calling.labs import pair_samples, single_samples, write_study
@@ -187,3 +188,18 @@ def test_the_json_schema_takes_a_sound_study_and_refuses_a_mistyped_one():
     for right, wrong in (("probes", "probs"), ("[binary, 1-5]", "5"), ("min_kappa", "kappa")):
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate(yaml.safe_load(sound.replace(right, wrong)), schema)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("min_kappa：0.5", "Line 2 has a full-width colon"),
+        ("min_kappa:\xa00.5", "Line 2 has a no-break space"),
+        ("min_kappa:\u30000.5", "Line 2 has a full-width space"),
+        ("\tmin_kappa: 0.5", "Line 2 has a tab"),
+    ],
+)
+def test_a_character_that_only_looks_like_yaml_is_named(line, cause, tmp_path):
+    (tmp_path / "policy.yaml").write_text(f"looks: 1\n{line}\nvalid_days: 9\n", encoding="utf-8")
+    with pytest.raises(InputError, match=cause):
+        read_yaml(tmp_path / "policy.yaml")
