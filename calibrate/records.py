@@ -92,7 +92,7 @@ class History:
     other_judges: int = 0
     """Judge configurations scored on these items that are not in the study now."""
     looks: int = 1
-    """How many different sets of labels the judges have been tested on, this one included."""
+    """How often the judges were tested on other labels or in a recent round, this time too."""
     round: str | None = None
     """The name of the round in which the judges were asked afresh."""
     dev_only: bool = False

@@ -3,7 +3,7 @@
 # keys for. `calibrate run judges/study.yaml --dry-run` shows the calls without making them.
 samples: ../human_labels/starter/samples.jsonl # model-written and model-labelled
 labels: ../human_labels/starter/labels.csv
-slices: [domain]
+# slices: [domain] # columns of the samples by which to give every figure too
 judges:
   - gpt.yaml
   - claude.yaml

@@ -82,11 +82,11 @@ def design_warnings(
         yield Phrase(
             f"This is look {history.looks} at these items, and the policy planned {policy.looks}. "
             "The intervals were widened to match, but the earlier looks had already spent the "
-            "error budget, so the guarantee no longer holds in full. Plan every round with "
-            "`looks`, or certify on fresh items.",
+            "error budget, so the guarantee no longer holds in full. Adding labels is a look, and "
+            "so is a new round within 30 days. Plan them with `looks`, or certify on fresh items.",
             f"这是第 {history.looks} 次检验这些样本，而策略只计划了 {policy.looks} 次。"
             "区间已相应放宽，但之前的检验已用完错误预算，保证不再完全成立。"
-            "请用 `looks` 预先计划，或改用新样本认证。",
+            "增加标注、或 30 天内再开一轮，都算一次检验。请用 `looks` 预先计划，或改用新样本认证。",
         )
     if _people_always_pick_one_length(labelled.test):
         yield Phrase(

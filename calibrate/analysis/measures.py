@@ -84,9 +84,12 @@ def order_measures(items: Items, calls: Calls) -> dict[str, Evidence]:
         found["flip_rate"] = bias.flip_rate(stored, swapped, items.groups)
     elif items.pairwise:
         found["position_bias"] = _unmeasured(
-            "each pair was judged in one order only; judge both (swap: true), or add the rows "
-            "of the other order",
-            "每对回答只按一种顺序评判；请两种顺序都评（swap: true），或补上另一种顺序的记录",
+            "each pair was judged in one order only; judge both (`swap: true` in a study, or "
+            "--verdicts with an `order` column of ab and ba), or waive the gate with "
+            "`max_position_bias: null` in the policy",
+            "每对回答只按一种顺序评判；请两种顺序都评（研究文件中设 `swap: true`，或用 --verdicts "
+            "提供含 `order` 列的表，取值 ab 和 ba），"
+            "或在策略中设 `max_position_bias: null` 豁免此项",
         )
     else:
         found["position_bias"] = _not_applicable(

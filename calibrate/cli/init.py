@@ -18,6 +18,8 @@ def init(folder: Annotated[Path, typer.Argument(help="Where the lab goes.")] = P
     typer.echo(f"Wrote {len(lab.written)} files in {folder.resolve()}.")
     if lab.kept:
         typer.echo(f"{len(lab.kept)} were there already, and are left as they are.")
+    if any(path.name == ".gitignore" for path in lab.kept):
+        typer.echo("Make sure that .gitignore lists .env, which will hold your keys.")
     step_in = "" if folder.resolve() == Path.cwd() else f"cd {shlex.quote(str(folder))} && "
     typer.echo(f"Try it with no key: {step_in}calibrate run judges/starter.yaml")
     typer.echo("Then point judges/study.yaml at your own samples and labels.")

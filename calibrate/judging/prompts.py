@@ -142,7 +142,7 @@ def _material(rubric: Rubric, scale: Scale, sample: Sample) -> str:
         if column == "contexts":
             blocks += [(f"passage {number}", text) for number, text in numbered_passages(sample)]
         else:
-            texts = texts_of(sample, column)
+            texts = texts_of(sample, column) or [""] * (column in rubric.judged_columns(scale))
             for number, text in enumerate(texts, 1):
                 blocks.append((f"{column} {number}" if len(texts) > 1 else column, text))
     code = _fence_code([text for _, text in blocks])

@@ -58,6 +58,9 @@ def require_columns(samples: pd.DataFrame, columns: Iterable[str], who: str) -> 
         if column == "contexts" and len(blank) < len(cells):
             # A search that found nothing is a real case, and an empty list records it.
             blank = [row for row in blank if not isinstance(cells[row], list)]
+        if column in ("answer", "answer_a", "answer_b") and len(blank) < len(cells):
+            # So is a system that said nothing, and removing such items would flatter it.
+            blank = [row for row in blank if not isinstance(cells[row], str)]
         if blank:
             others = f" and {len(blank) - 1} more" if len(blank) > 1 else ""
             raise InputError(

@@ -8,7 +8,7 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import blake2b, sha256
 from typing import Any
 
@@ -25,6 +25,7 @@ Hashes = NDArray[np.uint64]
 _HASH = np.dtype("<u8")
 _TEXT_COLUMNS = ("question", "contexts", "answer", "answer_a", "answer_b")
 _NO_LOOK = ""
+_SAME_STUDY_SECONDS = 30 * 24 * 3600
 _NOT_CONTENT = ("id", "split", "group", "label")
 
 
@@ -38,6 +39,7 @@ class _Trial:
     items: Hashes
     verdicts: Hashes | None
     """For a recorded judge, what it said about each of `items`."""
+    tried_at: float = field(default_factory=time.time)
 
 
 class Trials:
@@ -88,15 +90,20 @@ class Trials:
             "INSERT OR IGNORE INTO trials VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             *(trial.judge, item_set, trial.labels, trial.round, trial.settings),
             None if trial.verdicts is None else trial.verdicts.tobytes(),
-            *(name, time.time()),
+            *(name, trial.tried_at),
         )
 
     def _count(self, earlier: Sequence[_Trial], now: Sequence[_Trial]) -> History:
+        tests = [trial for trial in (*earlier, *now) if trial.labels != _NO_LOOK]
+        this_round = self._round or ""
+        began = min((trial.tried_at for trial in tests if trial.round == this_round), default=0)
         # The most looks that any one judge had, so that judges times looks covers every try.
         looks = defaultdict(set)
-        for trial in (*earlier, *now):
-            if trial.round == (self._round or "") and trial.labels != _NO_LOOK:
-                looks[trial.judge].add(trial.labels)
+        for trial in tests:
+            # Next quarter's round is a new study. One soon after the last is a second chance.
+            if trial.round == this_round or abs(trial.tried_at - began) < _SAME_STUDY_SECONDS:
+                asked_in = trial.round if trial.verdicts is None else None
+                looks[trial.judge].add((trial.labels, asked_in))
         return History(
             other_judges=len({trial.judge for trial in earlier} - {trial.judge for trial in now}),
             looks=max(map(len, looks.values()), default=1),
@@ -108,14 +115,16 @@ class Trials:
         for digest, blob in self._store.execute("SELECT digest, items FROM item_sets"):
             items = np.frombuffer(blob, _HASH)
             if np.isin(items, self._items, assume_unique=True).any():
-                for *names, verdicts in self._store.execute(
-                    "SELECT judge, labels, round, settings, verdicts FROM trials "
+                for *names, verdicts, tried_at in self._store.execute(
+                    "SELECT judge, labels, round, settings, verdicts, tried_at FROM trials "
                     "WHERE item_set = ? ORDER BY tried_at",
                     digest,
                 ):
                     judge, labels, round_name, settings = names
                     said = None if verdicts is None else np.frombuffer(verdicts, _HASH)
-                    trials.append(_Trial(judge, labels, round_name, settings, items, said))
+                    trials.append(
+                        _Trial(judge, labels, round_name, settings, items, said, tried_at)
+                    )
         return trials
 
     def _trial(

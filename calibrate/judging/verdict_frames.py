@@ -20,6 +20,11 @@ def rows_of(samples: pd.DataFrame) -> list[Sample]:
     return [dict(zip(names, cells, strict=True)) for cells in zip(*columns, strict=True)]
 
 
+def rows_without_labels(samples: pd.DataFrame, labels: pd.DataFrame) -> list[Sample]:
+    """A function may put all that it is given in its prompt, and a rater's column is a label."""
+    return rows_of(samples.drop(columns=labels["rater"].unique(), errors="ignore"))
+
+
 def verdict_frame(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
     """A verdict table, built a part at a time, since a row takes far more memory as a dict."""
     remaining = iter(rows)

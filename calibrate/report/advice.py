@@ -29,6 +29,12 @@ _IMPROVE = Phrase(
     "Read where it disagrees with the labels, then sharpen the rubric or try a stronger model.",
     "查看它与标注不一致的样本，然后改进评分标准，或换用更强的模型。",
 )
+_REVERSED = Phrase(
+    "It mostly says the opposite of the labels, so one of the two may be read the wrong way round. "
+    "If yes means a bad answer, say so with `--label-word yes=fail --label-word no=pass`.",
+    "它的判定大多与标注相反，其中一方的含义可能读反了。若“是”表示回答有问题，"
+    "请加上 `--label-word 是=fail --label-word 否=pass`。",
+)
 _FRESH_LABELS = Phrase(
     "Certify the changed judge on items that you have not read; `calibrate split` sets some aside.",
     "修改后的评判器要用没看过的样本来认证；`calibrate split` 可以预留这样的样本。",
@@ -60,7 +66,9 @@ def next_steps(summary: Entry, judge: Standing) -> list[Phrase]:
             )
         )
     elif repairs := _repairs(judge):
-        steps += repairs if summary["dev_items"] else [*repairs, _FRESH_LABELS]
+        steps += (
+            repairs if summary["dev_items"] or _REVERSED in repairs else [*repairs, _FRESH_LABELS]
+        )
     elif "inconclusive" in entry["gates"].values():
         steps.append(
             Phrase(
@@ -95,6 +103,9 @@ def _gaps(judge: Standing) -> Iterator[Phrase]:
 def _repairs(judge: Standing) -> list[Phrase]:
     """A change to the judge for each kind of gate that it misses."""
     entry = judge.entry
+    kappa = entry["metrics"]["kappa"]["estimate"] or 0
+    if kappa < -0.5:
+        return [_REVERSED]
     missed = [
         name
         for name, line in judge.gates.items()
@@ -109,8 +120,7 @@ def _repairs(judge: Standing) -> list[Phrase]:
     if not repairs and entry["decision"] == "rejected":  # On a required slice alone.
         repairs = [_IMPROVE]
     cut_off = entry["suggested_cut_off"]
-    kappa = entry["metrics"]["kappa"]["estimate"] or 0
-    if repairs and cut_off and cut_off["kappa"] > kappa + 0.03:
+    if repairs and cut_off and cut_off["kappa"] > max(kappa + 0.03, 0.2):
         threshold, reached = f"{cut_off['threshold']:.3g}", f"{cut_off['kappa']:.2f}"
         repairs.append(
             Phrase(

@@ -13,6 +13,7 @@ from calibrate.phrases import counted
 from calibrate.records import FAILURE_KINDS, Dataset
 from calibrate.scales import BINARY, Scale
 from calibrate.tables.cells import Mask, Numbers, from_codes, quoted
+from calibrate.tables.options import WORD_OPTION
 from calibrate.tables.profiles import Stated
 from calibrate.tables.words import read_label
 
@@ -111,7 +112,7 @@ def read_answers(
         warnings.append(
             f"{where}: {counted(off_scale.sum(), 'verdict')} off the scale {scale}, counted as "
             f"unreadable: {quoted(written[off_scale].unique())}."
-            + (f" {_SCALE_OPTIONS} Other words need the `label_words` option." if most else "")
+            + (f" {_SCALE_OPTIONS} Other words need {WORD_OPTION}." if most else "")
         )
     if bad_score.any():
         expected = "a number" if stated.score_threshold is not None else "a number from 0 to 1"

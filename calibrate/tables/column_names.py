@@ -39,7 +39,8 @@ TEXTS = _names(
     question="user_input input query inputs.question input.question 问题 問題 用户问题 提问 "
     "| prompt 输入",
     answer="response actual_output generated_answer outputs.answer output.answer 回答 模型回答 "
-    "生成答案 回复 | output 答案 输出",
+    "model_answer model_output model_response 生成答案 生成回答 模型答案 模型回复 模型输出 "
+    "实际输出 系统回答 机器人回答 AI回答 AI回复 AI答案 回复 | output 答案 输出",
     **_side("a"),
     **_side("b"),
 )
@@ -92,6 +93,10 @@ VERDICTS = {
         own_names="",
     ),
 }
+
+DOUBTFUL_KEYS = frozenset({"答案"})
+"""As often the reference as the answer that is judged."""
+PERHAPS_GENERATOR = frozenset(map(column_key, ["model", "model_name", "llm", "模型", "模型名称"]))
 
 OUR_NAMES = tuple(SAMPLES | VERDICTS)
 KNOWN_KEYS = frozenset(

@@ -6,15 +6,16 @@ import numpy as np
 import pandas as pd
 
 from calibrate.errors import InputError
-from calibrate.phrases import counted
+from calibrate.phrases import Phrase, counted
 from calibrate.records import Dataset
 from calibrate.scales import Scale
 from calibrate.tables.blind_codes import unseal
 from calibrate.tables.cells import quoted
+from calibrate.tables.column_names import PERHAPS_GENERATOR, TEXTS, column_key
 from calibrate.tables.ids import positions_by_id
 from calibrate.tables.label_rows import as_labels
 from calibrate.tables.labels import labels_in, load_labels
-from calibrate.tables.options import DEFAULT_OPTIONS, ReadOptions, TableSource
+from calibrate.tables.options import DEFAULT_OPTIONS, ReadOptions, TableSource, column_option
 from calibrate.tables.samples import load_samples, samples_frame
 from calibrate.tables.table import Table
 
@@ -41,7 +42,9 @@ def read_dataset(
             f"{table.name}: this was written for blind labelling. Give it as the labels, with "
             "the samples that it was made from."
         )
+    _mention_model_column(table)
     if labels is None:
+        _refuse_a_row_for_each_rater(table)
         # Here the answers stand beside the label, in the order that it refers to.
         own = table.frame.drop(columns="shown_order", errors="ignore").assign(id=frame["id"].array)
         if not need_labels and "label" not in own:
@@ -60,6 +63,35 @@ def read_dataset(
     found.check_pass_at(pass_at, rows.name)
     warnings = tuple(dict.fromkeys([*table.warnings, *rows.warnings]))
     return Dataset(frame, as_labels(rows, found).table, found, pass_at, warnings)
+
+
+def _mention_model_column(table: Table) -> None:
+    """It may as well be the judge's model, so it is not taken for the generator unasked."""
+    found = [name for name in table.frame.columns if column_key(name) in PERHAPS_GENERATOR]
+    if found and "generator" not in table and "generator_a" not in table:
+        table.warn(
+            Phrase(
+                f"if '{found[0]}' names the models that wrote the answers, say so with "
+                f"{column_option('generator', found[0])}. Until then, self-preference is "
+                "not checked.",
+                f"若“{found[0]}”列是生成回答的模型，请用 `--column generator={found[0]}` 指明；"
+                "否则不会检查自我偏好。",
+            )
+        )
+
+
+def _refuse_a_row_for_each_rater(table: Table) -> None:
+    """With no ids, each rater's row would count as an item, and every interval be too narrow."""
+    texts = [name for name in TEXTS if name in table]
+    if "id" in table or "rater" not in table or not texts:
+        return
+    rows = pd.DataFrame({name: table.values(name) for name in [*texts, "rater"]})
+    if (again := (rows.duplicated(texts) & ~rows.duplicated()).to_numpy()).any():
+        raise table.error(
+            again,
+            "this item is in an earlier row too, under another rater",
+            "Give each item one row, and several raters' labels a column each.",
+        )
 
 
 def _kept_out_of_test(samples: pd.DataFrame, dev_only: frozenset[str], rows: Table) -> pd.DataFrame:

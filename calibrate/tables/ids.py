@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from calibrate.errors import InputError
 from calibrate.tables.cells import quoted, read_number, trimmed
 from calibrate.tables.column_names import TEXTS
-from calibrate.tables.options import ReadOptions
+from calibrate.tables.options import ReadOptions, column_option
 from calibrate.tables.samples import NUMBERED
 from calibrate.tables.table import Table, with_our_names
 
@@ -20,7 +20,7 @@ def positions_by_id(table: Table, samples: pd.DataFrame) -> NDArray[Any]:
     if samples.attrs.get(NUMBERED):
         raise InputError(
             f"The samples have no 'id' column, so the ids in {table.name} cannot be matched to "
-            "them. Add one, or name it in the `columns` option (id: YOUR_COLUMN). Row numbers "
+            f"them. Add one, or name it with {column_option('id')}. Row numbers "
             "stand in only when one file holds everything."
         )
     positions: NDArray[Any] = pd.Index(samples["id"]).get_indexer(ids.categories)[ids.codes]

@@ -11,6 +11,7 @@ import pandas as pd
 from calibrate.phrases import counted
 from calibrate.scales import BINARY, PAIRWISE, Scale
 from calibrate.tables.cells import Mask, quoted, read_number, translate
+from calibrate.tables.options import WORD_OPTION
 from calibrate.tables.table import Table
 from calibrate.tables.words import own_word, plain, read_label
 
@@ -81,7 +82,8 @@ def infer_scale(rows: Table, words: Mapping[str, str], pairs: bool) -> Scale:
             grades,
             f"the label {quoted(written[grades][:1])} looks like a grade",
             "Grades need a declared scale: give the lowest and highest, such as `--scale 1-5`, "
-            "or `scale: 1-5` in a study file.",
+            "or `scale: 1-5` in a study file. If it chooses between two answers, head those "
+            "answer_a and answer_b, and write a, b or tie.",
         )
     return BINARY
 
@@ -111,8 +113,8 @@ def settle(rows: Table, scale: Scale, words: Mapping[str, str]) -> Table:
         raise rows.error(
             unknown,
             f"{quoted(rows.values('label')[unknown][:1])} is not a label",
-            f"The labels are {allowed}. Correct it, leave it blank, or say what it means in the "
-            "`label_words` option.",
+            f"The labels are {allowed}. Correct it, leave it blank, or say what it means with "
+            f"{WORD_OPTION}.",
         )
     read = read.only(read.frame["label"].notna().to_numpy())
     frame = pd.DataFrame({"id": read.filled("id"), "rater": _raters(read)}, read.frame.index)

@@ -22,7 +22,7 @@ from calibrate.tables.label_rows import (
     on_scale,
     settle,
 )
-from calibrate.tables.options import DEFAULT_OPTIONS, ReadOptions
+from calibrate.tables.options import DEFAULT_OPTIONS, WORD_OPTION, ReadOptions, column_option
 from calibrate.tables.table import Table, matching_column
 from calibrate.tables.words import plain
 
@@ -93,7 +93,7 @@ def export_labels(
             f"{counted(invalid.sum(), 'invalid annotation')} left out, on "
             f"{quoted(rows.frame['id'][invalid].unique())}: "
             f"{quoted(rows.frame['label'][invalid].unique())} is not on the scale {scale}. "
-            "The `label_words` option can say what a word means."
+            f"Say what a word means with {WORD_OPTION}."
         )
     read = read.only(read.frame["label"].notna().to_numpy())
     return settle(_latest(read), scale, {}), scale, dev_only_ids(table, field)
@@ -126,7 +126,8 @@ def _item_ids(table: Table, prefix: str, options: ReadOptions) -> list[Any]:
         return []
     raise InputError(
         f"{table.name}: the tasks have no 'item_id' to say which sample each is; their fields are "
-        f"{quoted(fields, 20)}. Name the field in the `columns` option (id: YOUR_FIELD). If your "
+        f"{quoted(fields, 20)}. Name the field with {column_option('id', 'YOUR_FIELD')}. "
+        "If your "
         "field is called 'id', export as JSON: the other formats overwrite it."
     )
 
@@ -139,7 +140,7 @@ def _control(table: Table, controls: list[str], options: ReadOptions) -> str:
     if len(controls) > 1 or (named and controls):
         raise InputError(
             f"{table.name}: the label could be in {quoted(controls)}. "
-            "Name one in the `columns` option (label: YOUR_CONTROL)."
+            f"Name one with {column_option('label', 'YOUR_CONTROL')}."
         )
     return controls[0] if controls else _OUR_CONTROL
 

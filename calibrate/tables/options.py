@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 TableSource: TypeAlias = "str | PathLike[str] | pd.DataFrame"
 
+WORD_OPTION = "`--label-word YOURS=OURS` (`label_words` in a study or in Python)"
+
 # YAML turns each of these into true or false before we see it.
 _YAML_BOOLEANS = {True: ("yes", "true", "on"), False: ("no", "false", "off")}
 
@@ -69,6 +71,11 @@ class ReadOptions(Settings):
             spellings = _YAML_BOOLEANS[theirs] if isinstance(theirs, bool) else (str(theirs),)
             words |= dict.fromkeys(spellings, label)
         return words
+
+
+def column_option(ours: str, theirs: str = "YOUR_COLUMN") -> str:
+    """How a message tells the user to name a column."""
+    return f"`--column {ours}={theirs}` (`columns` in a study or in Python)"
 
 
 def read_options(**given: Any) -> ReadOptions:

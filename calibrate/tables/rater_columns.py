@@ -6,11 +6,12 @@ from dataclasses import replace
 import pandas as pd
 
 from calibrate.errors import InputError, suggest
+from calibrate.phrases import Phrase
 from calibrate.scales import Scale
 from calibrate.tables.cells import quoted, trimmed
 from calibrate.tables.column_names import KNOWN_KEYS, column_key
 from calibrate.tables.label_rows import holds_labels
-from calibrate.tables.options import ReadOptions
+from calibrate.tables.options import ReadOptions, column_option
 from calibrate.tables.table import Table, check_named_columns, matching_column
 from calibrate.tables.words import plain
 
@@ -23,9 +24,13 @@ _NOT_A_PERSONS_LABEL = (
     r"note|comment|reason|explan|confiden|count|agree|source|seconds|minutes|duration|flag|"
     r"(?<![a-z])(?:id|time|date|name|ai|auto|done|checked|reviewed|verified)(?![a-z])|"
     r"gpt|claude|gemini|llama|qwen|deepseek|glm|llm|judge|model|pred|"
+    r"kimi|doubao|智能|自动|裁判|豆包|通义|千问|文心|智谱|混元|星火|预标|"
     r"^column \d|^unnamed|备注|说明|理由|时间|日期|模型|机器|置信"
 )
-_LIST_THEM = "The `columns` option can list the right ones (label: [FIRST, SECOND])."
+_LIST_THEM = Phrase(
+    f"List the right ones with {column_option('label', 'FIRST,SECOND')}.",
+    "若不对，请用 `--column label=列1,列2` 指定。",
+)
 _ALSO_LABEL = ("verdict", "grade", "rating", "score", "winner", "preference", "评分")
 
 
@@ -57,7 +62,7 @@ def _listed(table: Table, options: ReadOptions) -> list[str]:
         column = matching_column(typed, table.frame.columns)
         if column is None:
             raise InputError(
-                f"{table.name}: no column '{typed}', which the `columns` option gives for "
+                f"{table.name}: no column '{typed}', which --column or `columns` gives for "
                 f"'label'. {suggest(typed, table.frame.columns)}"
             )
         columns.append(column)
@@ -73,7 +78,12 @@ def _rater_columns(
     people = [name for name in others if re.match(_PERSON, plain(name))]
     if "label" in table and table.values("label").notna().any():
         if unused := [name for name in people if _is_rater(table, name, scale, options)]:
-            table.warn(f"the labels are in 'label', so {quoted(unused)} are not used. {_LIST_THEM}")
+            table.warn(
+                Phrase(
+                    f"the labels are in 'label', so {quoted(unused)} are not used. {_LIST_THEM}",
+                    f"标注取自 label 列，未使用 {quoted(unused)}。{_LIST_THEM.zh}",
+                )
+            )
         return []
     candidates = others if only_labels else people
     raters = [name for name in candidates if _is_rater(table, name, scale, options)]
@@ -87,13 +97,19 @@ def _rater_columns(
         raise table.lacks("label", f"It could be any of {quoted(raters)}.")
     passed_over = [n for n in candidates if n not in raters and table.values(n).notna().any()]
     if passed_over or not all(map(_is_numbered, raters)):
-        table.warn(
-            f"the human labels are read from {quoted(raters, 20)}"
-            + (", a column for each rater" if len(raters) > 1 else "")
-            + (f", and not from {quoted(passed_over)}" if passed_over else "")
-            + f". {_LIST_THEM}"
-        )
+        table.warn(_where_labels_are(raters, passed_over))
     return raters
+
+
+def _where_labels_are(raters: list[str], passed_over: list[str]) -> Phrase:
+    english = f"the human labels are read from {quoted(raters, 20)}"
+    chinese = f"人工标注取自 {quoted(raters, 20)}"
+    if len(raters) > 1:
+        english, chinese = f"{english}, a column for each rater", f"{chinese}，每列一位标注员"
+    if passed_over:
+        english += f", and not from {quoted(passed_over)}"
+        chinese += f"，未使用 {quoted(passed_over)}"
+    return Phrase(f"{english}. {_LIST_THEM}", f"{chinese}。{_LIST_THEM.zh}")
 
 
 def _is_numbered(header: str) -> bool:

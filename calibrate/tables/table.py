@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from calibrate.errors import InputError, suggest
-from calibrate.phrases import counted
+from calibrate.phrases import Phrase, counted, in_chinese
 from calibrate.tables.cells import Mask, categories, quoted
-from calibrate.tables.column_names import Names, column_key
-from calibrate.tables.options import ReadOptions
+from calibrate.tables.column_names import DOUBTFUL_KEYS, Names, column_key
+from calibrate.tables.options import ReadOptions, column_option
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,9 @@ class Table:
         return InputError(f"{self.name}, {self.at(int(rows.argmax()))}: {problem}{more}. {fix}")
 
     def warn(self, message: str) -> None:
-        self.warnings.append(f"{self.name}: {message}")
+        self.warnings.append(
+            Phrase(f"{self.name}: {message}", f"{self.name}：{in_chinese(message)}")
+        )
 
     def only(self, rows: Mask) -> "Table":
         """The same table with just `rows`."""
@@ -62,8 +64,7 @@ class Table:
         """The error for a column that is needed and absent."""
         return InputError(
             f"{self.name}: no '{column}' column; it has {quoted(self.frame.columns, 20)}. "
-            f"Rename one, or name it in the `columns` option ({column}: YOUR_COLUMN). "
-            f"{other_fix}".strip()
+            f"Rename one, or name it with {column_option(column)}. {other_fix}".strip()
         )
 
 
@@ -71,6 +72,11 @@ def matching_column(typed: str, columns: Iterable[str]) -> str | None:
     """The one column that `typed` names, whatever its case and spacing."""
     alike = [column for column in columns if column_key(column) == column_key(typed)]
     return typed if typed in alike else alike[0] if len(alike) == 1 else None
+
+
+def displaced(header: str) -> str:
+    """What a column is called once another has been given its name."""
+    return f"{header} (original)"
 
 
 def with_our_names(table: Table, names: Names, options: ReadOptions) -> Table:
@@ -91,8 +97,8 @@ def with_our_names(table: Table, names: Names, options: ReadOptions) -> Table:
 
     columns = {}
     for header in headers:
-        displaced = f"{header} (original)" if header in chosen else header
-        for name in [ours for ours, column in chosen.items() if column == header] or [displaced]:
+        own = displaced(header) if header in chosen else header
+        for name in [ours for ours, column in chosen.items() if column == header] or [own]:
             columns[name] = table.frame[header]
     return replace(table, frame=pd.DataFrame(columns, table.frame.index, copy=False))
 
@@ -102,15 +108,29 @@ def _surest_column(
 ) -> str | None:
     found = [[column for column, key in keys.items() if key in rank] for rank in ranks]
     surest = next(filter(None, found), [])
-    fix = f"name it in the `columns` option ({ours}: YOUR_COLUMN)."
+    fix = f"name it with {column_option(ours)}."
     if len(surest) > 1:
         raise InputError(
             f"{table.name}: the columns {quoted(surest)} could each be '{ours}'. "
             f"Rename all but the right one, or {fix}"
         )
-    if found[0] and found[1]:
-        table.warn(f"'{surest[0]}' is used, not {quoted(found[1])}. To use another column, {fix}")
-    return surest[0] if surest else None
+    if not surest:
+        return None
+    # The wrong labels or answers change every figure, so there even a faint rival is named.
+    rivals = found if ours in ("label", "answer") else found[:2]
+    others = [column for rank in rivals for column in rank if column != surest[0]]
+    if others or keys[surest[0]] in DOUBTFUL_KEYS:
+        instead, instead_zh = (
+            (f", not {quoted(others)}", f"，而不是 {quoted(others)}") if others else ("", "")
+        )
+        table.warn(
+            Phrase(
+                f"'{surest[0]}' is used as the {ours}{instead}. To use another column, {fix}",
+                f"以“{surest[0]}”列作为 {ours}{instead_zh}。"
+                f"若不对，请用 `--column {ours}=列名` 指定。",
+            )
+        )
+    return surest[0]
 
 
 def check_named_columns(table: Table, ours: Iterable[str], options: ReadOptions) -> None:
@@ -119,6 +139,6 @@ def check_named_columns(table: Table, ours: Iterable[str], options: ReadOptions)
         theirs = options.columns.get(name)
         if isinstance(theirs, str) and name not in table:
             raise InputError(
-                f"{table.name}: no column '{theirs}', which the `columns` option gives for "
+                f"{table.name}: no column '{theirs}', which --column or `columns` gives for "
                 f"'{name}'. {suggest(theirs, table.frame.columns)}"
             )

@@ -19,7 +19,7 @@ from calibrate.tables.cells import Numbers, as_typed, from_codes, numbers, quote
 from calibrate.tables.column_names import SAMPLES, VERDICTS
 from calibrate.tables.ids import positions_by_id, positions_by_text
 from calibrate.tables.label_rows import is_reversed, without_blank_words
-from calibrate.tables.options import DEFAULT_OPTIONS, ReadOptions, TableSource
+from calibrate.tables.options import DEFAULT_OPTIONS, ReadOptions, TableSource, column_option
 from calibrate.tables.profiles import (
     Stated,
     constant_columns,
@@ -30,7 +30,13 @@ from calibrate.tables.profiles import (
 )
 from calibrate.tables.samples import find_column
 from calibrate.tables.sources import load_table
-from calibrate.tables.table import Table, check_named_columns, matching_column, with_our_names
+from calibrate.tables.table import (
+    Table,
+    check_named_columns,
+    displaced,
+    matching_column,
+    with_our_names,
+)
 from calibrate.tables.words import own_word, plain, read_label
 
 _NO_FAILURE = frozenset({"false", "no", "0", "0.0", "none", "null", "nan", "na", "n/a", "ok", "-"})
@@ -118,11 +124,13 @@ def _judge_column(
     if "=" in typed and matching_column(typed, dataset.samples.columns) is None:
         name, _, model = typed.rpartition("=")
     name = name.strip()
-    column = find_column(dataset.samples, name, options)
+    column = matching_column(displaced(name), dataset.samples.columns) or find_column(
+        dataset.samples, name, options
+    )
     if column == "label" or (dataset.labels["rater"] == column).any():
         raise InputError(
             f"The column '{name}' holds the human labels, so it cannot be a judge too. Name the "
-            "judge's column, or say in the `columns` option which hold the labels (label: COLUMN)."
+            f"judge's column, or say which holds the labels with {column_option('label')}."
         )
     if column in SAMPLES:
         raise InputError(f"The column '{name}' is the samples' '{column}', not a judge's verdicts.")

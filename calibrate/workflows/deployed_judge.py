@@ -217,7 +217,10 @@ class Shift:
         tested = self.deployed.answered_by.get(name)
         for model in models:
             if tested and model not in tested:
-                self._object(f"'{name}' is answered by {model} now, not {', '.join(tested)}.")
+                self._object(
+                    f"'{name}' was answered by {model}, not {', '.join(tested)}. If the server has "
+                    "gone back since, score into a new folder, which asks afresh."
+                )
 
     def _object(self, reason: str) -> None:
         if not self.deployed.allow_uncertified:

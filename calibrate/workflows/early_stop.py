@@ -8,7 +8,7 @@ from calibrate.analysis.calls import calls_by_judge
 from calibrate.analysis.items import Items, labelled_items
 from calibrate.judging.interface import Sample
 from calibrate.judging.runner import Runner
-from calibrate.judging.verdict_frames import rows_of, verdict_frame
+from calibrate.judging.verdict_frames import rows_without_labels, verdict_frame
 from calibrate.policy import Policy
 from calibrate.records import FAILURE_KINDS, Dataset, JudgeProfile, Verdicts
 from calibrate.stats.figure import Flags, Floats
@@ -20,7 +20,7 @@ def ask_while_hopeful(
 ) -> dict[str, frozenset[str]]:
     """Ask about the test items. Return the judges that were stopped, with the ids that they saw."""
     items = labelled_items(dataset).test
-    rows = rows_of(dataset.samples.iloc[items.rows])
+    rows = rows_without_labels(dataset.samples.iloc[items.rows], dataset.labels)
     # A judge whose replies are all stored costs nothing, so it is measured on every item.
     hopeful = {judge.name: judge for judge in judges if runner.needs_calls(judge.name, rows)}
     credit = {name: np.zeros(items.human.shape) for name in hopeful}

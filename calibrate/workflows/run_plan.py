@@ -16,7 +16,7 @@ from calibrate.judging.interface import Sample
 from calibrate.judging.runner import RunOptions
 from calibrate.judging.store import STORE_NAME, Store
 from calibrate.judging.trials import Trials
-from calibrate.judging.verdict_frames import join_frames, rows_of
+from calibrate.judging.verdict_frames import join_frames, rows_without_labels
 from calibrate.records import Dataset, History, JudgeProfile
 from calibrate.study.load import Study, load_study
 
@@ -88,7 +88,8 @@ def plan_run(
             labels=labels.reset_index(drop=True),
         )
     asked = tuple(profile_of(config) for config in study.judges)
-    return RunPlan(study, dataset, rows_of(labelled), asked, dev_only=bool(split))
+    rows = rows_without_labels(labelled, study.dataset.labels)
+    return RunPlan(study, dataset, rows, asked, dev_only=bool(split))
 
 
 def _check_options(split: str | None, options: RunOptions, early_stop: bool) -> None:

@@ -72,3 +72,16 @@ def test_bad_input_exits_2_and_writes_nothing(cli, sheet, tmp_path, options, mes
     outcome = cli("certify", sheet, *options, "--out", tmp_path / "out")
     assert (outcome.status, (tmp_path / "out").exists()) == (2, False)
     assert message in outcome.err
+
+
+def test_a_column_called_label_can_be_the_judge(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("label,human\npass,pass\npass,fail\n", encoding="utf-8")
+    options = ["--judge", "label", "--column", "label=human", "--out", tmp_path / "out"]
+    assert "50.0%" in cli("certify", tmp_path / "a.csv", *options).out
+
+
+def test_labels_that_look_reversed_are_pointed_out(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("label,j\n" + "yes,0.1\nno,0.9\n" * 20, encoding="utf-8")
+    said = cli("certify", tmp_path / "a.csv", "--judge", "j", "--out", tmp_path / "out").said
+    assert "wrong way round" in said
+    assert "Try `score_threshold" not in said

@@ -13,6 +13,7 @@ from tests.calling.labs import (
     write_study,
 )
 from tests.calling.scripted_server import error, verdict
+from tests.judges.helpers import blocks_of
 
 
 @pytest.mark.parametrize("api", ["openai", "anthropic"])
@@ -180,3 +181,24 @@ def test_the_cheapest_certified_judge_is_recommended(server, tmp_path):
     result = calibrate.run(write_study(tmp_path, judges, 30, policy=lenient))
     assert result.certified == ["dear", "cheap"]
     assert result.to_dict()["recommended"] == "cheap"
+
+
+def test_an_empty_answer_is_judged_as_one(tmp_path, server):
+    rows = single_samples(2)
+    result = calibrate.run(
+        write_study(tmp_path, [server.judge()], [rows[0], rows[1] | {"answer": ""}])
+    )
+    assert sorted(blocks_of(asked.user)["answer"] for asked in server.asked) == [
+        "",
+        rows[0]["answer"],
+    ]
+    assert "counts as an empty answer" in result.to_dict()["warnings"][0]
+
+
+def test_a_function_sees_no_raters_column(tmp_path):
+    (tmp_path / "nosy.py").write_text("def judge(sample):\n    return 'fail' in sample.values()\n")
+    rows = [{"answer": f"a{n}", "rater_1": "fail", "rater_2": "fail"} for n in range(4)]
+    result = calibrate.run(
+        write_study(tmp_path, [{"name": "j", "model": "python/nosy:judge"}], rows)
+    )
+    assert result.to_frame().loc["j", "agreement"] == 1

@@ -5,6 +5,7 @@ import pytest
 import calibrate
 from calibrate.judging.build import profile_of
 from calibrate.judging.rubrics import BUILT_IN
+from calibrate.judging.store import STORE_NAME, Store
 from tests.calling.labs import AGREEMENT_ONLY, configs, pair_samples, single_samples, write_study
 
 ALWAYS = {"name": "always", "model": "builtin/always-pass"}
@@ -80,9 +81,20 @@ def test_a_judge_that_gave_no_verdict_at_all_is_not_counted(budget, server):
     assert budget([ALWAYS]) == (1, 1)
 
 
-def test_a_round_asks_afresh_keeps_earlier_replies_and_counts_its_own_looks(budget, server):
+def test_a_round_soon_after_another_is_one_more_look(budget, server):
+    budget([server.judge()], 2)
+    budget([server.judge()], 4)
+    assert budget([server.judge()], 4, round="again") == (1, 3)
+    assert budget([server.judge()], 4, round="again") == (1, 3)
+
+
+def test_next_quarters_round_asks_afresh_keeps_earlier_replies_and_counts_its_own_looks(
+    budget, server, tmp_path
+):
     budget([server.judge(), ALWAYS], 2)
     assert budget([server.judge()], 4) == (2, 2)
+    with Store(tmp_path / STORE_NAME) as store:
+        store.execute("UPDATE trials SET tried_at = tried_at - 90 * 24 * 3600")
     assert budget([server.judge()], 4, round="q2") == (2, 1)
     assert len(server.asked) == 8
     assert budget([server.judge()], 4, round="q2") == (2, 1)

@@ -95,7 +95,7 @@ def test_a_missing_column_or_blank_cell_is_refused():
     with pytest.raises(InputError, match="needs the column 'contexts'"):
         rubric.check_samples(pd.DataFrame([SAMPLE]).drop(columns="contexts"))
     with pytest.raises(InputError, match="'answer', which is blank for the item 'x'"):
-        rubric.check_samples(pd.DataFrame([SAMPLE, {**SAMPLE, "id": "x", "answer": " "}]))
+        rubric.check_samples(pd.DataFrame([SAMPLE, {**SAMPLE, "id": "x", "answer": None}]))
     with pytest.raises(InputError, match="'answer_b', which is blank"):
         rubric.check_samples(pd.DataFrame([{**PAIR, "answer_b": None}]))
 

@@ -99,3 +99,31 @@ def test_a_pair_shown_in_reverse_is_mapped_back(saved):
 def test_a_labels_file_may_have_no_labels_yet(saved, text):
     table = read_labels(saved(text)).table
     assert (list(table.columns), len(table)) == (["id", "rater", "label"], 0)
+
+
+@pytest.mark.parametrize(
+    ("headers", "answer", "warning"),
+    [
+        ("答案,模型输出,人工标注", "second", "'模型输出' is used as the answer, not '答案'"),
+        ("答案,备注,人工标注", "first", "'答案' is used as the answer"),
+        ("answer,human,label", "first", "'label' is used as the label, not 'human'"),
+        ("answer,model,label", "first", "--column generator=model"),
+    ],
+)
+def test_a_column_that_could_be_mistaken_is_named(headers, answer, warning, saved):
+    dataset = read_dataset(saved(f"{headers}\nfirst,second,pass\n"))
+    [said] = dataset.warnings
+    assert dataset.samples["answer"].tolist() == [answer]
+    assert warning in said
+    assert "--column" in said.zh
+
+
+def test_a_models_column_is_no_raters(saved):
+    table = saved("回答,人工智能评分,标注_豆包,标注_Kimi,标注_小王\n甲,通过,通过,通过,不通过\n")
+    assert rows(read_dataset(table)) == [["1", "标注_小王", "fail"]]
+
+
+def test_a_row_for_each_rater_is_not_taken_for_more_items(saved):
+    table = saved("question,answer,rater,label\nq,a,Ann,pass\nr,b,Ann,fail\nq,a,Bo,pass\n")
+    with pytest.raises(InputError, match="row 4: this item is in an earlier row too"):
+        read_dataset(table)

@@ -88,7 +88,7 @@ def test_a_rejected_judge_is_refused(tmp_path, server):
 
 def test_another_model_behind_the_same_name_stops_it(lab):
     lab.server.script = lambda asked: Reply(perfect(asked), model="m-2027")
-    with pytest.raises(calibrate.NotCertifiedError, match="answered by m-2027"):
+    with pytest.raises(calibrate.NotCertifiedError, match=r"answered by m-2027.*new folder"):
         lab.score(NEW)
 
 
