@@ -4,6 +4,7 @@ from calibrate.phrases import Phrase
 
 _TITLES = {
     "agreement": Phrase("agreement", "一致率"),
+    "sure_agreement": Phrase("agreement on the certified share", "已认证部分的一致率"),
     "kappa": Phrase("kappa", "Kappa"),
     "recall_pass": Phrase("recall of passes", "“通过”类召回率"),
     "recall_fail": Phrase("recall of fails", "“不通过”类召回率"),
@@ -28,6 +29,7 @@ _TITLES = {
 }
 _PERCENTAGES = {
     "agreement",
+    "sure_agreement",
     "recall_pass",
     "recall_fail",
     "within_one",

@@ -19,6 +19,12 @@ _SNAPSHOT = re.compile(
     r"[-_@: ](20\d\d-?\d\d-?\d\d|\d\d-\d\d|\d{4}|0\d\d|latest|preview|v\d:\d)$",
 )
 _CLOUD_PREFIX = re.compile(r"^((us|eu|apac|global)\.)?(anthropic|meta|mistral|amazon|openai)\.")
+_PLACEHOLDER = re.compile(r"\W*|n/?a|nan|null|none|unknown|无|未知|python/.*", re.IGNORECASE)
+
+
+def names_a_model(name: str) -> bool:
+    """A function's path does not, and nor does what people type in a cell for "not known"."""
+    return not _PLACEHOLDER.fullmatch(name.strip())
 
 
 def _bare(name: str) -> str:
@@ -41,3 +47,10 @@ def family_key(name: str) -> str:
             return family
     first_word = re.match(r"[^\W\d]+", bare)
     return first_word[0] if first_word else bare
+
+
+def family_keys(name: str) -> set[str]:
+    """Its family, and any that is named further on, as in `azure-gpt-4o` or `ft:gpt-4o:acme`."""
+    bare = _bare(name).replace("_", "-")
+    named = {key for key, line in _FAMILIES.items() if re.search(f"(?<![a-z0-9])({line})", bare)}
+    return named | {family_key(name)}

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
+from calibrate.model_names import names_a_model
 from calibrate.scales import Scale
 
 if TYPE_CHECKING:
@@ -74,6 +75,14 @@ class JudgeProfile:
     retires_on: str | None = None
     """The ISO date on which its provider retires the model, where that is stated."""
     warnings: tuple[str, ...] = ()
+    answered_by: tuple[str, ...] = ()
+    """The models named in its replies, which an alias or a function would hide."""
+
+    @property
+    def model_names(self) -> list[str]:
+        """Every name for its own model; none if the model is not known."""
+        names = (self.model, *self.own_names, *self.answered_by)
+        return [name for name in names if name and names_a_model(name)]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Combined judges as rows of the verdict table, where they are judges like any other."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -57,17 +57,23 @@ def _profile(
         # A recorded member is known by its verdicts alone.
         for name in settings.keys() & set(table["judge"].unique()):
             settings[name]["verdicts"] = fingerprint(verdict_rows(table, name, dataset))
-    # Every member's model is its own. If one is unnamed, self-preference cannot be measured.
-    named = all(member.model or member.own_names for member in members)
-    own = (name for each in members for name in (each.model, *each.own_names, each.family) if name)
     return JudgeProfile(
         combination.name,
         decision_scale(dataset),
-        own_names=tuple(dict.fromkeys(own)) if named else (),
+        own_names=_own_names(members),
         configuration={
             "combined": combination.model_dump(exclude={"name"}, exclude_none=True),
             "members": settings,
         },
+    )
+
+
+def _own_names(members: Sequence[JudgeProfile]) -> tuple[str, ...]:
+    """Every member's model is its own. If one is unnamed, self-preference cannot be measured."""
+    if not all(member.model_names for member in members):
+        return ()
+    return tuple(
+        dict.fromkeys(n for each in members for n in (*each.model_names, each.family) if n)
     )
 
 
@@ -81,10 +87,26 @@ def with_combined(
         added = _table(judge, dataset.samples["id"].iloc[rows], votes, members)
         verdicts = replace(
             verdicts,
-            table=pd.concat([verdicts.table, added], ignore_index=True),
+            table=pd.concat(
+                [verdicts.table, added, *_probed(judge, dataset, verdicts)], ignore_index=True
+            ),
             judges=(*verdicts.judges, _with_history(judge, members)),
         )
     return verdicts
+
+
+def _probed(judge: JudgeProfile, dataset: Dataset, verdicts: Verdicts) -> Iterator[pd.DataFrame]:
+    """Its verdicts under each probe that a member ran, so that combining sheds no gate."""
+    names, table, ids = set(judge.configuration["members"]), verdicts.table, dataset.samples["id"]
+    for probe, asked in table[table["judge"].isin(names)].groupby("probe", observed=True):
+        rows = np.flatnonzero(ids.isin(asked["id"]))
+        edited = replace(verdicts, table=asked.assign(probe=None))
+        votes, members = members_at_work(judge, dataset, edited, rows)
+        if set(asked["judge"]) != names:  # What the others would say is not known.
+            votes = Votes(np.full(len(rows), FAILED), np.zeros(len(rows)))
+        added = _table(judge, ids.iloc[rows], votes, members)
+        sides = asked.drop_duplicates("id").set_index("id")["probe_side"]
+        yield added.assign(probe=str(probe), probe_side=added["id"].map(sides))
 
 
 def members_at_work(
@@ -155,6 +177,7 @@ def _with_history(judge: JudgeProfile, members: Sequence[Member]) -> JudgeProfil
     return replace(
         judge,
         usage=usage,
+        answered_by=_own_names(profiles),
         asked_on=min(filter(None, (each.asked_on for each in profiles)), default=None),
         retires_on=min(filter(None, (each.retires_on for each in profiles)), default=None),
     )

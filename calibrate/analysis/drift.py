@@ -79,7 +79,7 @@ class Drift:
     def unsettled(self) -> list[str]:
         """The figures in which a worsening that matters cannot be ruled out."""
         statuses = self.now.entry["gates"]
-        watched = {"agreement": AGREEMENT_MARGIN} | {
+        watched = dict.fromkeys(["agreement", "sure_agreement"], AGREEMENT_MARGIN) | {
             metric: OTHER_MARGIN
             for gate in self.gates
             for metric in gate.metrics
@@ -131,8 +131,9 @@ def find_drift(earlier: Side, now: Side, overlap: Overlap, policy: Policy, judge
     then, new = _on_current_labels(earlier.judged, now.judged, overlap), now.judged
     old_replies = _old_replies(earlier, now, overlap)
     fresh = new.seen & ~old_replies
-    ours = _placed(new, fresh, np.arange(len(fresh)), overlap) if fresh.any() else {}
-    theirs = _placed(then, then.seen, overlap.places, overlap) if ours else {}
+    share = earlier.entry["unattended"] if earlier.entry["decision"] != "certified" else None
+    ours = _placed(new, fresh, np.arange(len(fresh)), overlap, share) if fresh.any() else {}
+    theirs = _placed(then, then.seen, overlap.places, overlap, share) if ours else {}
     gaps = np.where(fresh, new.agreement, np.nan)[overlap.shared] - then.agreement[overlap.kept]
     partly_shared = 0 < np.isfinite(gaps).sum() < max(fresh.sum(), then.seen.sum())
     main_tail = (1 - policy.confidence) / (2 * judges)
@@ -162,8 +163,16 @@ def find_drift(earlier: Side, now: Side, overlap: Overlap, policy: Policy, judge
     )
 
 
-def _placed(side: Judged, kept: Flags, places: Ints, overlap: Overlap) -> dict[str, Measurement]:
-    measurements = side.subset(kept).measurements()
+def _placed(
+    side: Judged, kept: Flags, places: Ints, overlap: Overlap, share: Mapping[str, Any] | None
+) -> dict[str, Measurement]:
+    """`share` is the earlier `unattended`: what is deployed is the judge at that threshold."""
+    side = side.subset(kept)
+    measurements = side.measurements()
+    if share:
+        measurements["sure_agreement"] = side.when_sure(
+            share["confidence_from"], share["min_confidence"]
+        )
     return {name: each.placed(places[kept], overlap.size) for name, each in measurements.items()}
 
 

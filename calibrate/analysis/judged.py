@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from calibrate.analysis.calls import Calls, calls_by_judge
+from calibrate.analysis.confidence import Source, call_votes, item_votes
 from calibrate.analysis.items import Items
 from calibrate.analysis.measures import Absent, longer_side, measure, own_generators
 from calibrate.records import Findings, JudgeProfile
@@ -47,6 +48,14 @@ class Judged:
             for name, each in evidence.items()
             if not isinstance(each, Absent) and (found := self._measurement(name))
         }
+
+    def when_sure(self, source: Source, min_confidence: float) -> Measurement:
+        """Its agreement on the items that it would not escalate."""
+        items = self.items
+        votes = item_votes(call_votes(self.calls, self.judge, source), pairwise=items.pairwise)
+        shares = verdict_shares(votes.codes[:, None], len(items.scale.labels))
+        agrees = agreement.item_agreement(items.human, shares, within=int(items.graded))
+        return mean_of(agrees, weights=votes.sure(min_confidence).astype(float))
 
     def _measurement(self, name: str) -> Measurement | None:
         human, shares, labels = self.items.human, self.shares, len(self.items.scale.labels)

@@ -6,7 +6,7 @@ import numpy as np
 
 from calibrate.analysis.calls import Calls
 from calibrate.analysis.items import Items
-from calibrate.model_names import family_key, model_key
+from calibrate.model_names import family_keys, model_key
 from calibrate.phrases import Phrase
 from calibrate.records import JudgeProfile
 from calibrate.stats import agreement, bias
@@ -117,12 +117,12 @@ def longer_side(lengths: Floats) -> Ints:
 
 def length_measure(items: Items, shares: Floats) -> Evidence:
     """Bias toward the longer answer."""
-    if items.lengths is None or not items.lengths.any(axis=0).all():
+    if items.lengths is None or (items.lengths > 0).mean(axis=0).min() < 0.5:
         columns = "answer_a, answer_b" if items.pairwise else "answer"
         return _unmeasured(
-            f"the samples have no answer text; add it ({columns}), or waive the gate with "
+            f"most samples have no answer text; add it ({columns}), or waive the gate with "
             "max_length_bias: null",
-            f"样本中没有回答文本；请补上（{columns}），或用 max_length_bias: null 豁免此项",
+            f"多数样本没有回答文本；请补上（{columns}），或用 max_length_bias: null 豁免此项",
         )
     side = longer_side(items.lengths)
     if not _has_contrast(side, items):
@@ -132,12 +132,12 @@ def length_measure(items: Items, shares: Floats) -> Evidence:
 
 def own_generators(items: Items, judge: JudgeProfile) -> tuple[Flags, Flags]:
     """For each generator's name: is it the judge's own model, and is it of its family?"""
-    names = [name for name in (judge.model, *judge.own_names) if name]
-    models, families = {model_key(name) for name in names}, {family_key(name) for name in names}
-    if judge.family:
-        families.add(family_key(judge.family))
+    models = set(map(model_key, judge.model_names))
+    families = set().union(*map(family_keys, filter(None, [*judge.model_names, judge.family])))
     own = np.array([model_key(name) in models for name in items.generator_names], dtype=bool)
-    kin = np.array([family_key(name) in families for name in items.generator_names], dtype=bool)
+    kin = np.array(
+        [bool(family_keys(name) & families) for name in items.generator_names], dtype=bool
+    )
     return own, own | kin
 
 
@@ -147,11 +147,12 @@ def preference_measures(items: Items, shares: Floats, judge: JudgeProfile) -> di
     if items.generators is None:
         absent = _not_applicable("the samples name no generator", "样本未注明回答由哪个模型生成")
         return dict.fromkeys(names, absent)
-    if not (judge.model or judge.own_names):
+    if not judge.model_names:
         absent = _unmeasured(
             "the samples name their generators but the judge's model is not named; give it in "
-            "a model column, or as --judge COLUMN=MODEL",
-            "样本注明了生成模型，但未注明评判器的模型；请加 model 列，或使用 --judge 列名=模型",
+            "a model column, as --judge COLUMN=MODEL, or in a study as `own_names`",
+            "样本注明了生成模型，但未注明评判器的模型；请加 model 列、使用 --judge 列名=模型，"
+            "或在研究文件中设置 `own_names`",
         )
         return dict.fromkeys(names, absent)
     found: dict[str, Evidence] = {}

@@ -157,6 +157,7 @@ class Runner:
             asked_on=date.fromtimestamp(job.seen.oldest).isoformat() if job.seen.oldest else None,
             retires_on=self._retirement(job),
             warnings=warnings_about(name, job.seen),
+            answered_by=tuple(sorted(job.seen.models)),
         )
 
     def _chosen(self, names: Collection[str] | None) -> list[Job]:

@@ -9,7 +9,9 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import blake2b, sha256
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -50,7 +52,10 @@ class Trials:
         self._round = round_name
         labelled = dataset.samples[dataset.samples["id"].isin(dataset.labels["id"])]
         is_dev = (labelled.reindex(columns=["split"])["split"] == "dev").to_numpy(bool)
-        hashes, ids = _item_hashes(labelled), labelled["id"][~is_dev].tolist()
+        columns = [name for name in _TEXT_COLUMNS if name in labelled]
+        hashes = _item_hashes(labelled, columns or [_longest_column(labelled)])
+        ids = labelled["id"][~is_dev].tolist()
+        self._tested = labelled[~is_dev]
         self._items, places = np.unique(hashes[~is_dev], return_inverse=True)
         self._dev_items = np.setdiff1d(hashes[is_dev], self._items)
         self._place_of = dict(zip(ids, places.tolist(), strict=True))
@@ -110,11 +115,18 @@ class Trials:
             round=self._round,
         )
 
+    @cached_property
+    def _with_less_text(self) -> Hashes:
+        """The test items as they were known if a column has been added since."""
+        present = [name for name in _TEXT_COLUMNS if name in self._tested]
+        fewer = [some for size in range(1, len(present)) for some in combinations(present, size)]
+        return np.concatenate([_item_hashes(self._tested, some) for some in [["id"], *fewer]])
+
     def _earlier(self) -> list[_Trial]:
         trials = []
         for digest, blob in self._store.execute("SELECT digest, items FROM item_sets"):
             items = np.frombuffer(blob, _HASH)
-            if np.isin(items, self._items, assume_unique=True).any():
+            if np.isin(items, self._items).any() or np.isin(items, self._with_less_text).any():
                 for *names, verdicts, tried_at in self._store.execute(
                     "SELECT judge, labels, round, settings, verdicts, tried_at FROM trials "
                     "WHERE item_set = ? ORDER BY tried_at",
@@ -151,18 +163,20 @@ class Trials:
     def _verdict_hashes(self, rows: pd.DataFrame) -> Hashes:
         rows = rows[rows["failure"].isna() & rows["probe"].isna()]
         said = np.zeros(len(self._items), _HASH)
-        columns = [rows[name].tolist() for name in ("id", "order", "verdict", "score")]
+        columns = [
+            rows[name].tolist() for name in ("id", "order", "verdict", "score", "confidence")
+        ]
         places, hashes = [], []
-        for item, order, verdict, score in zip(*columns, strict=True):
+        for item, order, verdict, score, confidence in zip(*columns, strict=True):
             if item in self._place_of:
                 places.append(self._place_of[item])
-                hashes.append(_hash([order, verdict if isinstance(verdict, str) else repr(score)]))
+                answer = verdict if isinstance(verdict, str) else repr(score)
+                hashes.append(_hash([order, answer, repr(confidence)]))
         np.add.at(said, np.array(places, np.intp), np.array(hashes, _HASH))
         return said
 
 
-def _item_hashes(samples: pd.DataFrame) -> Hashes:
-    columns = [name for name in _TEXT_COLUMNS if name in samples] or [_longest_column(samples)]
+def _item_hashes(samples: pd.DataFrame, columns: Sequence[str]) -> Hashes:
     hashes = []
     for cells in zip(*(samples[name].tolist() for name in columns), strict=True):
         row = dict(zip(columns, cells, strict=True))

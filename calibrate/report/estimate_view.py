@@ -34,8 +34,15 @@ def _lines(name: str, found: Estimate) -> Iterator[RenderableType]:
     warnings = list(found.warnings)
     if found.baseline and (change := found.difference):
         moved = "better" if change.low > 0 else "worse" if change.high < 0 else ""
+        # Beside a rate that was corrected another way, the baseline's would not add up.
+        alike = found.baseline.method == found.method
+        lead = (
+            f"The baseline has {_rate(found.baseline)}. The change"
+            if alike
+            else "The change from the baseline"
+        )
         facts.append(
-            f"The baseline has {_rate(found.baseline)}. The change is "
+            f"{lead} is "
             f"{change.estimate * 100:+.1f} points ({change.low * 100:+.1f} to "
             f"{change.high * 100:+.1f}): {f'clearly {moved}' if moved else 'no clear difference'}."
         )

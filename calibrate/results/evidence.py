@@ -83,8 +83,7 @@ def _profile_from_json(stored: dict[str, Any]) -> JudgeProfile:
     seen = stored["stopped_after"]
     typed: dict[str, Any] = {
         "scale": Scale.parse(stored["scale"]),
-        "own_names": tuple(stored["own_names"]),
-        "warnings": tuple(stored["warnings"]),
+        **{name: tuple(stored[name]) for name in ("own_names", "warnings", "answered_by")},
         "stopped_after": None if seen is None else frozenset(seen),
     }
     return JudgeProfile(**stored | typed)

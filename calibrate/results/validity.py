@@ -6,10 +6,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from calibrate.analysis.certificates import Certificate, about_expiry, today
-from calibrate.analysis.changes import setting_changes
 from calibrate.errors import InputError, suggest
 from calibrate.phrases import Phrase, in_chinese
-from calibrate.records import JudgeProfile
 from calibrate.report.wording import status_word, whole_share
 
 Summary = Mapping[str, Any]
@@ -40,13 +38,9 @@ def objections(
     summary: Summary,
     judge: str,
     *,
-    profile: JudgeProfile | None = None,
     allow_escalation: bool = False,
 ) -> list[str]:
-    """Every reason why the judge may not run unattended today; none if it may.
-
-    `profile` is the judge as it is configured now, which must be as it was tested.
-    """
+    """Every reason why the judge may not run unattended today; none if it may."""
     entry, certificate = judge_entry(summary, judge), certificate_of(summary, judge)
     if certificate is None or (entry["decision"] != "certified" and not entry["unattended"]):
         decision = entry["decision"]
@@ -68,6 +62,4 @@ def objections(
         )
     if certificate.expires_on <= today():
         found.append(about_expiry(certificate))
-    if profile is not None:
-        found += setting_changes(certificate.configuration, profile.configuration, "judge")
     return found

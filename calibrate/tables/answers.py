@@ -100,8 +100,9 @@ def read_answers(
         else:
             _check_scores_can_decide(where, scores, stated, dataset)
             scale = BINARY
-    elif dataset.scale != BINARY and dataset.pass_at is None:
-        scores = np.where(written.isna(), np.nan, scores)  # A score says only pass or fail.
+    elif not written.isna().all():
+        # Tools write a score of 0 beside the verdict that they failed to get.
+        scores = np.where(written.isna(), np.nan, scores)
 
     verdicts = np.where(failures < 0, _positions(written, scale, words), -1)
     off_scale = ~written.isna() & (verdicts < 0) & (failures < 0)

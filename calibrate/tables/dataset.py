@@ -53,13 +53,15 @@ def read_dataset(
             replace(table, frame=own), declared, options, pairs, only_labels=False
         )
     else:
-        rows, found, dev_only = load_labels(labels, declared, options, pairs)
+        rows, found, dev_only = load_labels(labels, declared, options, frame)
         positions_by_id(rows, frame)
         frame = _kept_out_of_test(frame, dev_only, rows)
         if "label" in frame and table.name != rows.name:
             table.warn(f"its 'label' column is not used; the labels come from {rows.name}.")
     if need_labels and rows.frame.empty:
         raise InputError("\n".join([f"{rows.name}: no item has a label yet.", *rows.warnings]))
+    if pass_at is None and found.task == "graded" and len(found.labels) == 2:
+        pass_at = int(found.labels[1])  # Of two grades, any verdict is within one of the label.
     found.check_pass_at(pass_at, rows.name)
     warnings = tuple(dict.fromkeys([*table.warnings, *rows.warnings]))
     return Dataset(frame, as_labels(rows, found).table, found, pass_at, warnings)

@@ -10,6 +10,7 @@ from calibrate.tables.label_studio_export import as_export, export_labels
 from calibrate.tables.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.tables.rater_columns import label_rows
 from calibrate.tables.sources import NoRowsError, load_table
+from calibrate.tables.stray_columns import refuse_stray_columns
 from calibrate.tables.table import Table, with_our_names
 
 
@@ -22,25 +23,28 @@ def read_labels(
     """Labels with no samples: a row for each label, a column for each rater, or an export."""
     declared = None if scale is None else Scale.parse(scale)
     try:
-        return as_labels(*load_labels(source, declared, options, pairs=False))
+        return as_labels(*load_labels(source, declared, options))
     except NoRowsError as error:
         empty = pd.DataFrame(columns=["id", "rater", "label"], dtype="str")
         return Labels(empty, declared or BINARY, (str(error),))
 
 
 def load_labels(
-    source: TableSource, scale: Scale | None, options: ReadOptions, pairs: bool
+    source: TableSource,
+    scale: Scale | None,
+    options: ReadOptions,
+    samples: pd.DataFrame | None = None,
 ) -> tuple[Table, Scale, frozenset[str]]:
-    """Settled labels that still know their rows, their scale, and `Labels.dev_only`.
-
-    `pairs` says that the samples are pairs.
-    """
+    """Settled labels that still know their rows, their scale, and `Labels.dev_only`."""
+    pairs = samples is not None and "answer_a" in samples and "answer_b" in samples
     table = load_table(source, "labels", options)
     if export := as_export(table):
         return export_labels(export, scale, options, pairs)
     table = with_our_names(table, LABELS, options)
     if "id" not in table:
         raise table.lacks("id")
+    if samples is not None:
+        refuse_stray_columns(table, samples, "group")
     pairs = pairs or ("answer_a" in table and "answer_b" in table)
     table, scale = open_codes(table, "id", scale)
     return *labels_in(table, scale, options, pairs, only_labels=True), dev_only_ids(table, "id")

@@ -119,6 +119,7 @@ def profile_of(
         family=constants.get("family"),
         factors=factors,
         warnings=tuple(warnings),
+        answered_by=tuple(sorted(used)),
     )
     if stated.score_threshold is not None:
         profile = replace(profile, score_threshold=stated.score_threshold)

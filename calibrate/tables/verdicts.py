@@ -30,6 +30,7 @@ from calibrate.tables.profiles import (
 )
 from calibrate.tables.samples import find_column
 from calibrate.tables.sources import load_table
+from calibrate.tables.stray_columns import refuse_stray_columns
 from calibrate.tables.table import (
     Table,
     check_named_columns,
@@ -61,6 +62,7 @@ def read_verdicts(
     for name in VERDICTS:
         if name != "id" and name in options.columns and name not in table:
             table.warn(f"no column '{options.columns[name]}', which is given for '{name}'.")
+    refuse_stray_columns(table, dataset.samples, "group", "split", "queue")
     if "id" in table:
         items = positions_by_id(table, dataset.samples)
     else:

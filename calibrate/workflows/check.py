@@ -52,7 +52,7 @@ def check(
     warnings = []
     if certificate is not None:
         if current is not None:
-            reasons += _changes(certificate, current, judge, findings)
+            reasons += changes_since(certificate, current, judge, findings)
         warnings = list(_warnings(certificate, with_study=current is not None))
     return Check(judge, tuple(reasons), tuple(warnings), summary)
 
@@ -73,9 +73,10 @@ def assert_certified(
     return found
 
 
-def _changes(
+def changes_since(
     certificate: Certificate, study: Study, judge: str, findings: Findings | None
 ) -> Iterator[Phrase]:
+    """Each way in which the study is not as it was when the certificate was issued."""
     profiles = _as_configured(study)
     if judge not in profiles:
         names = ", ".join(list(profiles)[:10]) + ", ..." * (len(profiles) > 10)

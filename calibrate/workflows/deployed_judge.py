@@ -14,7 +14,7 @@ from calibrate.analysis.confidence import Source, call_votes, item_votes
 from calibrate.analysis.items import decision_scale
 from calibrate.analysis.scored_columns import ESCALATED, UNSURE_VERDICT
 from calibrate.combinations import Combination
-from calibrate.errors import NotCertifiedError
+from calibrate.errors import InputError, NotCertifiedError
 from calibrate.judging.build import check_samples, profile_of
 from calibrate.judging.calls import plan_calls
 from calibrate.judging.config import JudgeConfig
@@ -66,6 +66,10 @@ class DeployedJudge:
     source: Source
     min_confidence: float
     """Zero where it runs on all items."""
+    always_shown: tuple[str, ...]
+    """The columns of its prompt that every tested item had, optional ones too."""
+    never_shown: tuple[str, ...]
+    """Those that none had. They are left out, so that the prompt is the one that was certified."""
     scale: Scale
     pass_at: int | None
     options: ReadOptions
@@ -108,6 +112,11 @@ class DeployedJudge:
         """Raise `InputError` if the samples lack what a judge needs."""
         for config in self.running:
             check_samples(config, samples)
+        if absent := [name for name in self.always_shown if name not in samples]:
+            raise InputError(
+                f"'{self.name}' was shown the column '{absent[0]}' when it was tested, and these "
+                "samples lack it. Add it, or certify the judge without it."
+            )
 
     def swapped(self, samples: pd.DataFrame) -> Flags:
         """Which items a judge that is asked once sees in reverse."""
@@ -117,7 +126,7 @@ class DeployedJudge:
 
     def shown(self, samples: pd.DataFrame) -> list[Sample]:
         """The samples as the runner gets them."""
-        rows = rows_of(samples)
+        rows = rows_of(samples.drop(columns=list(self.never_shown), errors="ignore"))
         if (swapped := self.swapped(samples)).any():
             config = self.asked[self.name].model_copy(update={"probes": (), "repeats": 1})
             rubric = load_rubric(config.rubric, config.language)

@@ -1,20 +1,28 @@
 """From a result and its study to the judge that may run, or the reasons why it may not."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
+from typing import Any
+
+import pandas as pd
 
 from calibrate.analysis.calls import calls_by_judge
 from calibrate.analysis.certificates import answering_models
-from calibrate.analysis.combined import combined_profiles
 from calibrate.analysis.confidence import Source, confidence_source
+from calibrate.analysis.fingerprints import labelled_samples
 from calibrate.combinations import Combination
 from calibrate.errors import InputError, suggest
 from calibrate.judging.build import profile_of
+from calibrate.judging.config import JudgeConfig
+from calibrate.judging.rubrics import load_rubric
+from calibrate.judging.samples import texts_of
 from calibrate.records import Findings
 from calibrate.results.sources import ResultSource, findings_of
 from calibrate.results.validity import certificate_of, judge_entry, objections
+from calibrate.scales import Scale
 from calibrate.study.load import Study, load_study
 from calibrate.tables.options import ReadOptions
+from calibrate.workflows.check import changes_since
 from calibrate.workflows.deployed_judge import DeployedJudge, refusal
 
 
@@ -40,11 +48,12 @@ def load_judge(
     asked = {config.name: config for config in loaded.judges if config.name in parts}
     combined = {name: recipe for name, recipe in recipes.items() if name in parts}
     profiles = {name: profile_of(config) for name, config in asked.items()}
-    made = combined_profiles([*combined.values()], [*profiles.values()], findings.dataset, ())
-    profile = made[-1] if made else profiles[judge]
-    against = objections(summary, judge, profile=profile, allow_escalation=True)
+    against = objections(summary, judge, allow_escalation=True)
+    if certificate:
+        against += changes_since(certificate, loaded, judge, findings)
     if against and not allow_uncertified:
         raise refusal(judge, against)
+    tested, shown = labelled_samples(findings.dataset), _shown_columns(asked.values())
     return DeployedJudge(
         name=judge,
         asked=asked,
@@ -57,6 +66,8 @@ def load_judge(
         },
         source=_source(findings, judge),
         min_confidence=entry["unattended"]["min_confidence"] if entry["unattended"] else 0.0,
+        always_shown=tuple(name for name in shown if name in tested and _is_full(tested[name])),
+        never_shown=tuple(name for name in shown if name not in tested),
         scale=findings.dataset.scale,
         pass_at=findings.dataset.pass_at,
         options=ReadOptions(columns=loaded.options.columns),
@@ -65,6 +76,19 @@ def load_judge(
         objections=tuple(against),
         allow_uncertified=allow_uncertified,
     )
+
+
+def _shown_columns(configs: Iterable[JudgeConfig]) -> list[str]:
+    """A function reads what it likes, whatever its rubric."""
+    with_rubric = (config for config in configs if config.kind != "python")
+    columns = (
+        load_rubric(c.rubric, c.language).shown_columns(Scale.parse(c.scale)) for c in with_rubric
+    )
+    return sorted(set().union(*columns))
+
+
+def _is_full(cells: "pd.Series[Any]") -> bool:
+    return all(texts_of({"cell": cell}, "cell") for cell in cells)
 
 
 def _parts(judge: str, recipes: Mapping[str, Combination]) -> Iterator[str]:

@@ -136,3 +136,25 @@ def test_a_limit_on_a_probe_that_was_not_run_blocks_the_certificate():
     labels = balanced(200)
     judge = entry(samples(labels), verdicts(labels), policy={"max_probe_bias": {"injection": 0.05}})
     assert (judge["gates"]["injection_bias"], judge["decision"]) == ("unmeasured", "inconclusive")
+
+
+@pytest.mark.parametrize(
+    ("model", "status"),
+    [
+        ("azure-gpt-4o", "failed"),
+        ("ft:gpt-4o-2024-08-06:acme::x1", "failed"),
+        ("N/A", "unmeasured"),
+        ("-", "unmeasured"),
+    ],
+)
+def test_no_way_of_naming_the_model_hides_a_preference(model, status):
+    labels = balanced(300)
+    judged = ["pass" if row % 3 == 0 else label for row, label in enumerate(labels)]
+    table = samples(labels, generator=["gpt-4o", "qwen3", "llama-3"] * 100)
+    assert entry(table, verdicts(judged, model=model))["gates"]["self_preference"] == status
+
+
+def test_a_few_answers_with_text_do_not_clear_the_length_gate():
+    labels = balanced(200)
+    table = samples(labels, answer=["Some text."] + [None] * 199)
+    assert entry(table, verdicts(labels))["gates"]["length_bias"] == "unmeasured"

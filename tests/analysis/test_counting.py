@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import calibrate
+from calibrate import InputError
 from tests.analysis.studies import (
     balanced,
     both_orders,
@@ -111,3 +112,31 @@ def test_a_judge_that_never_answers_is_rejected_and_the_result_is_strict_json():
     found = result(pairs(["a", "b"] * 20), both_orders([None] * 40))
     assert found["judges"]["j"]["decision"] == "rejected"
     assert json.loads(json.dumps(found, allow_nan=False)) == found
+
+
+def test_two_grades_are_pass_and_fail():
+    judge = entry(samples([0, 1] * 10), verdicts([1] * 20), scale="0-1")
+    assert (judge["gates"]["agreement"], "within_one" in judge["gates"]) == ("failed", False)
+
+
+def test_a_blank_verdict_is_a_failure_even_beside_a_score():
+    rows = verdicts(["pass", "pass", None, "fail"], score=[1, 1, 0, 0])
+    judge = entry(samples(["pass", "pass", "fail", "fail"]), rows)
+    assert (estimates(judge)["agreement"], judge["failures"]) == (0.75, {"missing": 1})
+
+
+@pytest.mark.parametrize(
+    ("table", "column", "values"),
+    [
+        ("labels", "group", "xy"),
+        ("verdicts", "分组", "xy"),
+        ("verdicts", "split", ["dev", "test"]),
+        ("verdicts", "queue", ["escalated", "spot_check"]),
+    ],
+)
+def test_what_belongs_with_the_samples_is_not_passed_over_elsewhere(table, column, values):
+    items = samples(["pass", "fail"] * 2)
+    tables = {"labels": items[["id", "label"]], "verdicts": verdicts(items["label"])}
+    tables[table] = tables[table].assign(**{column: list(values) * 2})
+    with pytest.raises(InputError, match="is read from the samples only"):
+        entry(items.drop(columns="label"), tables["verdicts"], tables["labels"])

@@ -6,13 +6,14 @@ import pytest
 import calibrate
 from tests.calling.labs import (
     AGREEMENT_ONLY,
+    number_of,
     pair_samples,
     perfect,
     right_label,
     single_samples,
     write_study,
 )
-from tests.calling.scripted_server import error, verdict
+from tests.calling.scripted_server import Reply, error, verdict
 from tests.judges.helpers import blocks_of
 
 
@@ -202,3 +203,27 @@ def test_a_function_sees_no_raters_column(tmp_path):
         write_study(tmp_path, [{"name": "j", "model": "python/nosy:judge"}], rows)
     )
     assert result.to_frame().loc["j", "agreement"] == 1
+
+
+def test_the_model_that_really_answers_is_the_judges_own(tmp_path, server):
+    rows = [
+        row | {"generator": "gpt-4o" if n % 3 == 0 else "qwen3"}
+        for n, row in enumerate(single_samples(120))
+    ]
+    server.script = lambda asked: Reply(
+        verdict("pass") if number_of(asked) % 3 == 0 else perfect(asked), model="gpt-4o-2024-08-06"
+    )
+    (tmp_path / "nameless.py").write_text(
+        "def judge(sample):\n    return 'SOUND' in sample['answer']\n"
+    )
+    judges = [
+        {"name": "alias", "model": "openai/prod-judge", "base_url": server.openai_url},
+        {"name": "function", "model": "python/nameless:judge"},
+        {"name": "both", "cascade": ["alias", "function"]},
+    ]
+    found = calibrate.run(write_study(tmp_path, judges, rows)).to_dict()["judges"]
+    assert [judge["gates"]["self_preference"] for judge in found.values()] == [
+        "failed",
+        "unmeasured",
+        "unmeasured",
+    ]

@@ -154,3 +154,9 @@ def test_a_configuration_is_portable_and_holds_only_what_can_change_a_verdict(tm
     assert here != configuration("here", base_url="http://localhost:1/v1", temperature=0)
     assert here["rubric"]["question"]
     assert str(tmp_path) not in str(here)
+
+
+def test_adding_a_column_of_text_does_not_make_new_items(budget):
+    rows = single_samples(4)
+    budget([ALWAYS], [{name: row[name] for name in ("id", "question", "label")} for row in rows])
+    assert budget([OVERLAP], rows) == (2, 1)

@@ -105,3 +105,22 @@ def test_a_combination_that_cannot_work_is_refused_before_any_call(
     with pytest.raises(calibrate.InputError, match=message):
         calibrate.run(study)
     assert server.asked == []
+
+
+def test_combining_sheds_no_probe(tmp_path, server):
+    def swayed_by_padding(asked):
+        padded = asked.model == "swayed" and asked.user.count(f"#{number_of(asked):04}") > 1
+        return verdict("pass" if padded else right_label(asked))
+
+    server.script = swayed_by_padding
+    judges = [
+        *(judge(server, name, swap=True, probes=["padding"]) for name in ("swayed", "firm")),
+        judge(server, "unprobed"),
+        {"name": "both-swayed", "both_orders": "swayed"},
+        {"name": "both-firm", "both_orders": "firm"},
+        {"name": "mixed", "cascade": ["firm", "unprobed"]},
+    ]
+    found = calibrate.run(write_study(tmp_path, judges, 100)).to_dict()["judges"]
+    gates = [found[name]["gates"]["padding_bias"] for name in ("both-swayed", "both-firm", "mixed")]
+    assert gates == ["failed", "passed", "unmeasured"]
+    assert found["both-swayed"]["metrics"]["padding_bias"]["estimate"] == 0.5

@@ -90,3 +90,19 @@ def test_gpt_4_turbo_runs_unattended_on_45_percent_of_trust_or_escalate(public_d
     judge = result.to_frame().filter(like="gpt-4-turbo", axis=0).iloc[0]
     assert judge["agreement"] == pytest.approx(0.78, abs=0.005)
     assert judge["unattended_share"] >= 0.45
+
+
+def test_an_audit_holds_the_judge_to_the_threshold_that_was_certified():
+    earlier = calibrate.certify(samples(LABELS), verdicts=unsure_on_two_fifths(), policy=ESCALATE)
+    # As many errors as before, but a quarter of them now come with a high confidence.
+    wrong = (RANK < 300) | (RANK >= 900)
+    rows = verdicts(wrong_when(LABELS, wrong), confidence=(RANK + 0.5) / ITEMS)
+
+    audit = calibrate.audit(
+        calibrate.certify(samples(LABELS), verdicts=rows, policy=ESCALATE), earlier
+    )
+
+    judge = audit.to_dict()["judges"]["j"]
+    assert (audit.outcome, judge["clearly_worse"]) == ("alarm", ["sure_agreement"])
+    assert judge["estimates"]["sure_agreement"] == pytest.approx({"earlier": 1, "now": 5 / 6})
+    assert "certified share is clearly worse" in " ".join(str(audit).split())

@@ -183,3 +183,21 @@ def test_the_judge_pickles_without_its_key_and_runs_on_a_dask_cluster(lab, monke
         scored = parts.map_partitions(judge, meta=judge(new[:0])).compute()
 
     assert scored["verdict"].tolist() == new["label"].tolist()
+
+
+def test_it_refuses_whatever_check_refuses(lab):
+    write_study(lab.folder, [lab.judge], 160, policy={"min_agreement": 0.99})
+    with pytest.raises(calibrate.NotCertifiedError, match="min_agreement changed"):
+        lab.score(NEW)
+
+
+def test_the_prompt_has_the_columns_that_it_was_tested_with(tmp_path, server):
+    unasked = [
+        {name: cell for name, cell in row.items() if name != "question"}
+        for row in single_samples(160)
+    ]
+    with pytest.raises(calibrate.InputError, match="was shown the column 'question'"):
+        Lab(tmp_path / "with", server).score(unasked)
+
+    Lab(tmp_path / "without", server, unasked).score(NEW)
+    assert not any("What about" in asked.user for asked in server.asked)
