@@ -20,7 +20,9 @@ def refuse_stray_columns(table: Table, samples: pd.DataFrame, *names: str) -> No
         for column in table.frame.columns:
             if column_key(column) in keys and "id" in table and _divides_items(table, column):
                 fix = (
-                    "Run a study on queue.csv instead" if name == "queue" else "Add it to the samples"
+                    "Run a study on queue.csv instead"
+                    if name == "queue"
+                    else "Add it to the samples"
                 )
                 raise InputError(
                     f"{table.name}: '{column}' is read from the samples only, and they have no "
