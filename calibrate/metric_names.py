@@ -1,5 +1,7 @@
 """How each figure is named and written for people."""
 
+from math import floor
+
 from calibrate.phrases import Phrase
 
 _TITLES = {
@@ -67,3 +69,8 @@ def written_limit(metric: str, limit: float) -> str:
         return f"{limit * 100:g}%"
     text = f"{limit:.2f}" if round(limit, 2) == limit else f"{limit:g}"
     return f"±{text}" if is_bias(metric) else text
+
+
+def whole_share(share: float) -> str:
+    """A share in whole percent, never rounded up to more than was certified."""
+    return f"{floor(share * 100 + 1e-9)}%"

@@ -48,6 +48,10 @@ class Dataset:
     pass_at: int | None = None
     warnings: tuple[str, ...] = ()
 
+    @property
+    def labelled_samples(self) -> "pd.DataFrame":
+        return self.samples[self.samples["id"].isin(self.labels["id"])]
+
 
 @dataclass(frozen=True)
 class JudgeProfile:

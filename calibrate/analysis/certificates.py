@@ -8,7 +8,7 @@ from typing import Any, Literal
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
-from calibrate.analysis.fingerprints import fingerprint, label_rows, labelled_samples, verdict_rows
+from calibrate.analysis.fingerprints import fingerprint, label_rows, verdict_rows
 from calibrate.phrases import Phrase
 from calibrate.policy import Policy
 from calibrate.records import Dataset, Findings, JudgeProfile
@@ -91,7 +91,7 @@ class Basis:
 
     @cached_property
     def _samples(self) -> pd.DataFrame:
-        return labelled_samples(self._dataset)
+        return self._dataset.labelled_samples
 
     @cached_property
     def _labels(self) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate.analysis.certificates import Tested
-from calibrate.analysis.fingerprints import label_rows, labelled_samples, row_hashes, verdict_rows
+from calibrate.analysis.fingerprints import label_rows, row_hashes, verdict_rows
 from calibrate.phrases import Phrase
 from calibrate.records import Dataset, Findings
 
@@ -77,7 +77,7 @@ class Tables:
 
     def column(self, name: str) -> Phrase:
         columns = list(dict.fromkeys(["id", name]))
-        return _touched(*(labelled_samples(d)[columns] for d in (self.then.dataset, self.now)))
+        return _touched(*(d.labelled_samples[columns] for d in (self.then.dataset, self.now)))
 
     def recorded(self) -> Phrase:
         assert self.verdicts is not None

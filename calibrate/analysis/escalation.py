@@ -17,7 +17,7 @@ from calibrate.analysis.assessment import Assessment, assess
 from calibrate.analysis.calls import Calls
 from calibrate.analysis.combined import calls_per_item
 from calibrate.analysis.confidence import call_votes, confidence_source, item_votes
-from calibrate.analysis.gates import gates_for
+from calibrate.analysis.gates import CLEARED, gates_for
 from calibrate.analysis.items import Items
 from calibrate.analysis.measures import measure
 from calibrate.analysis.slices import Slice
@@ -31,8 +31,6 @@ from calibrate.stats.shares import verdict_shares
 from calibrate.stats.votes import Votes, tenth_thresholds
 
 NO_ESCALATION = {"unattended": None, "escalation": None}
-
-_CLEARED = ("passed", "waived", "not_applicable")
 
 
 @dataclass(frozen=True)
@@ -66,7 +64,7 @@ def escalation_entries(
     shares = _shares(candidate, votes)
     whole = _Share(0.0, np.ones(len(items), dtype=bool), calls, candidate.tail)
     curve = [_point(items, share) for share in (*shares, whole)]
-    open_gates = [name for name, status in entry["gates"].items() if status not in _CLEARED]
+    open_gates = [name for name, status in entry["gates"].items() if status not in CLEARED]
     curve[-1].update(passed=not open_gates, held_back_by=next(iter(open_gates), None))
     chosen = _largest_that_passes(candidate, shares, curve) if open_gates else whole
     unattended = None
@@ -161,7 +159,7 @@ def _open_gates(candidate: Candidate, share: _Share) -> Iterator[str]:
             continue
         evidence = measure(candidate.items.subset(kept), share.calls.take(kept), candidate.judge)
         for gate in gates:
-            if gate.decide_from(evidence, share.tail).status not in _CLEARED:
+            if gate.decide_from(evidence, share.tail).status not in CLEARED:
                 yield _gate_name(gate.name, within)
 
 

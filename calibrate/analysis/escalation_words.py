@@ -1,10 +1,9 @@
 """What the search for a share found, in plain words."""
 
 from collections.abc import Mapping, Sequence
-from math import floor
 from typing import Any
 
-from calibrate.metric_names import title, written
+from calibrate.metric_names import title, whole_share, written
 from calibrate.phrases import Phrase
 
 Entry = Mapping[str, Any]
@@ -19,7 +18,7 @@ def summary(unattended: Entry | None, curve: Sequence[Entry], metric: str) -> Ph
             "It meets the policy on all items, so nothing needs escalating.",
             "它在全部样本上都满足策略，无需转人工。",
         )
-    share, name = f"{floor(unattended['share'] * 100 + 1e-9)}%", title(metric)
+    share, name = whole_share(unattended["share"]), title(metric)
     figure = unattended["metrics"][metric]
     value, low = (written(metric, figure[key]) for key in ("estimate", "low"))
     rule, rule_zh = _rule(unattended)
@@ -44,8 +43,12 @@ def _rule(unattended: Entry) -> tuple[str, str]:
     if calls == 1:
         return "it gives a verdict", "它能给出判定"
     agreeing = round(least * calls)
-    how_many = "all" if agreeing == calls else f"at least {agreeing} of"
-    return f"{how_many} its {calls} calls agree", f" {calls} 次评判中至少 {agreeing} 次一致"
+    if agreeing == calls:
+        return f"its {calls} calls agree", f" {calls} 次评判结果一致"
+    return (
+        f"at least {agreeing} of its {calls} calls agree",
+        f" {calls} 次评判中至少 {agreeing} 次一致",
+    )
 
 
 def _why_none(shares: Sequence[Entry], metric: str) -> Phrase:

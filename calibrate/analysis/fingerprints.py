@@ -28,10 +28,6 @@ def fingerprint(table: pd.DataFrame) -> str:
     return sha256(np.sort(row_hashes(table)).astype("<u8").tobytes()).hexdigest()[:16]
 
 
-def labelled_samples(dataset: Dataset) -> pd.DataFrame:
-    return dataset.samples[dataset.samples["id"].isin(dataset.labels["id"])]
-
-
 def label_rows(dataset: Dataset) -> pd.DataFrame:
     """The labels without their raters' names, on which no gate depends."""
     return dataset.labels[["id", "label"]]

@@ -24,6 +24,8 @@ WORST_FIRST: tuple[Status, ...] = (
     "not_applicable",
     "waived",
 )
+CLEARED: tuple[Status, ...] = ("passed", "not_applicable", "waived")
+"""The statuses that do not stand in the way of a certificate."""
 _PROBE_OF = {"length_bias": "padding_bias", "self_preference": "attribution_bias"}
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from calibrate.analysis.calls import Calls, calls_by_judge
 from calibrate.analysis.confidence import Source, call_votes, item_votes
 from calibrate.analysis.items import Items
-from calibrate.analysis.measures import Absent, longer_side, measure, own_generators
+from calibrate.analysis.measures import Absent, longer_side, measure, own_generators, own_side
 from calibrate.records import Findings, JudgeProfile
 from calibrate.stats import agreement, bias
 from calibrate.stats.differences import Measurement, mean_of
@@ -93,9 +93,7 @@ class Judged:
         items = self.items
         if name == "length_bias":
             return longer_side(np.asarray(items.lengths))
-        is_own = own_generators(items, self.judge)[name == "family_preference"]
-        own = np.append(is_own, False)[items.generators].astype(int)
-        return np.asarray(own[:, 0] - own[:, 1] if items.pairwise else 2 * own[:, 0] - 1)
+        return own_side(items, own_generators(items, self.judge)[name == "family_preference"])
 
 
 def judged_on(findings: Findings, items: Items, names: Collection[str]) -> dict[str, Judged]:

@@ -141,6 +141,12 @@ def own_generators(items: Items, judge: JudgeProfile) -> tuple[Flags, Flags]:
     return own, own | kin
 
 
+def own_side(items: Items, is_own: Flags) -> Ints:
+    """As `longer_side`, for the generators in `is_own`. An unnamed one counts among the rest."""
+    own = np.append(is_own, False)[items.generators].astype(int)
+    return np.asarray(own[:, 0] - own[:, 1] if items.pairwise else 2 * own[:, 0] - 1)
+
+
 def preference_measures(items: Items, shares: Floats, judge: JudgeProfile) -> dict[str, Evidence]:
     """Bias toward answers by the judge's own model, and by its family."""
     names = ("self_preference", "family_preference")
@@ -157,14 +163,12 @@ def preference_measures(items: Items, shares: Floats, judge: JudgeProfile) -> di
         return dict.fromkeys(names, absent)
     found: dict[str, Evidence] = {}
     for name, is_own in zip(names, own_generators(items, judge), strict=True):
-        # An answer whose generator is not named counts among the rest.
-        own = np.append(is_own, False)[items.generators].astype(int)
-        side = own[:, 0] - own[:, 1] if items.pairwise else 2 * own[:, 0] - 1
+        side = own_side(items, is_own)
         if _has_contrast(side, items):
             found[name] = bias.preference(
                 items.human, shares, side, items.groups, pairwise=items.pairwise
             )
-        elif own.any():
+        elif np.append(is_own, False)[items.generators].any():
             found[name] = _not_applicable(
                 "its own answers never stand beside another model's",
                 "它自己的回答没有与其他模型的回答形成对照",

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.stats import binom
 
 from calibrate.analysis.calls import Calls
-from calibrate.analysis.gates import Gate
+from calibrate.analysis.gates import CLEARED, Gate
 from calibrate.analysis.items import Items
 from calibrate.analysis.measures import measure
 from calibrate.records import JudgeProfile
@@ -37,8 +37,7 @@ class ImaginedJudge:
         statuses = {
             gate.name: gate.decide_from(evidence, tail, rough=True).status for gate in gates
         }
-        clear = ("passed", "not_applicable", "waived")
-        return [name for name, status in statuses.items() if status not in clear]
+        return [name for name, status in statuses.items() if status not in CLEARED]
 
     def _study(self, size: int, random: np.random.Generator) -> tuple[Items, Calls]:
         labels, pairwise = len(self.scale.labels), self.scale.task == "pairwise"

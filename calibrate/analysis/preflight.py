@@ -6,7 +6,7 @@ import numpy as np
 
 from calibrate.analysis import cautions
 from calibrate.analysis.calls import Calls, verdict_codes
-from calibrate.analysis.gates import Budget, gates_for
+from calibrate.analysis.gates import CLEARED, Budget, gates_for
 from calibrate.analysis.items import Items, labelled_items
 from calibrate.analysis.labels_needed import labels_needed
 from calibrate.analysis.measures import measure
@@ -58,7 +58,7 @@ def perfect_judge_warning(must_pass: Sequence[Items], policy: Policy, tail: floa
         evidence = measure(items, perfect, JudgeProfile("", items.scale, model="perfect"))
         for gate in gates_for(policy, items.scale):
             outcome = gate.decide_from(evidence, tail)
-            if outcome.status in ("passed", "waived", "not_applicable") or outcome.figure is None:
+            if outcome.status in CLEARED or outcome.figure is None:
                 continue
             open_ = outcome.status == "inconclusive" and not outcome.on_the_wrong_side
             more = labels_needed(gate, evidence, total, tail) if open_ else None

@@ -8,6 +8,7 @@ from rich.table import Table
 
 from calibrate.judging.cost import TYPICAL_OUTPUT_TOKENS
 from calibrate.report.terminal import bullets, console, plain
+from calibrate.report.wording import money
 from calibrate.workflows.dry_run import JudgePreview, Preview
 
 
@@ -35,7 +36,7 @@ def show_preview(preview: Preview, budget: float | None) -> None:
     out.print(bullets(notes))
     calls = sum(judge.calls for judge in preview.judges)
     priced = paid and all(judge.cost is not None for judge in paid)
-    cost = f", for about {_money(total)}" if priced else ""
+    cost = f", for about {money(total)}" if priced else ""
     out.print(f"{calls:,} calls would be made{cost}. None was made.", soft_wrap=True)
 
 
@@ -68,10 +69,6 @@ def _table(judges: list[JudgePreview]) -> Table:
             f"{judge.stored:,}",
             f"{tokens.input_tokens:,}" if tokens else "-",
             f"{tokens.output_tokens:,}" if tokens else "-",
-            _money(judge.cost) if judge.cost is not None else "not set" if tokens else "-",
+            money(judge.cost) if judge.cost is not None else "not set" if tokens else "-",
         )
     return table
-
-
-def _money(amount: float) -> str:
-    return f"{amount:,.2f}" if amount >= 1 or not amount else f"{amount:.4f}"

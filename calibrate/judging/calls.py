@@ -13,6 +13,7 @@ from calibrate.judging.interface import Reading, Sample
 from calibrate.judging.probes import PROBES, edit_sample, own_name
 from calibrate.judging.rubrics import Rubric
 from calibrate.judging.samples import numbered_passages, with_passages
+from calibrate.judging.verdict_frames import rows_of
 from calibrate.records import ORDERS, Order
 from calibrate.scales import Scale
 
@@ -95,9 +96,7 @@ def _why_unfit(probe: str, config: JudgeConfig, rubric: Rubric, samples: pd.Data
         return "moving a passage favours neither answer of a pair. Remove the probe"
     if probe == "attribution" and own_name(config) is None:
         return "its model has no name that an answer could carry. Give one in own_names"
-    names = [str(name) for name in samples.columns]
-    rows = (dict(zip(names, row, strict=True)) for row in samples.itertuples(index=False))
-    if not any(edit_sample(probe, row, config, scale.task) for row in rows):
+    if not any(edit_sample(probe, row, config, scale.task) for row in rows_of(samples)):
         needs = "three passages or more" if probe == "buried" else "an answer in plain text"
         return f"it would change no sample, since it needs {needs}. Remove the probe"
     return ""

@@ -1,7 +1,7 @@
 """What the user should hear about a judge's replies."""
 
 from calibrate.judging.jobs import Seen
-from calibrate.phrases import Phrase, in_chinese
+from calibrate.phrases import Phrase, counted, in_chinese
 
 
 def warnings_about(name: str, seen: Seen) -> tuple[str, ...]:
@@ -20,21 +20,20 @@ def warnings_about(name: str, seen: Seen) -> tuple[str, ...]:
     for warning, calls in seen.warnings.items():
         warnings.append(
             Phrase(
-                f"'{name}', on {_calls(calls)}: {warning}",
+                f"'{name}', on {counted(calls, 'call')}: {warning}",
                 f"“{name}”的 {calls:,} 次调用：{in_chinese(warning)}",
             )
         )
     for kind, (calls, cause) in seen.failures.items():
         first = " ".join("".join(c if c.isprintable() else " " for c in cause[:700]).split())
+        some = counted(calls, "call")
         if kind == "error":
-            english = f"{_calls(calls)} of '{name}' got no reply; the same command asks again."
+            english = (
+                f"{counted(calls, 'call')} of '{name}' got no reply; the same command asks again."
+            )
             chinese = f"“{name}”有 {calls:,} 次调用未得到回复，再次运行同一命令会重新询问。"
         else:
-            english = f"{_calls(calls)} of '{name}' gave no verdict ({kind})."
+            english = f"{some} of '{name}' gave no verdict ({kind})."
             chinese = f"“{name}”有 {calls:,} 次调用未给出判定（{kind}）。"
         warnings.append(Phrase(f"{english} The first: {first}", f"{chinese}第一次：{first}"))
     return tuple(warnings)
-
-
-def _calls(number: int) -> str:
-    return "1 call" if number == 1 else f"{number:,} calls"

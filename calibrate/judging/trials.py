@@ -50,7 +50,7 @@ class Trials:
     def __init__(self, store: Store, dataset: Dataset, round_name: str | None) -> None:
         self._store = store
         self._round = round_name
-        labelled = dataset.samples[dataset.samples["id"].isin(dataset.labels["id"])]
+        labelled = dataset.labelled_samples
         is_dev = (labelled.reindex(columns=["split"])["split"] == "dev").to_numpy(bool)
         columns = [name for name in _TEXT_COLUMNS if name in labelled]
         hashes = _item_hashes(labelled, columns or [_longest_column(labelled)])

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from calibrate.metric_names import written, written_limit
+from calibrate.metric_names import whole_share, written, written_limit
 from calibrate.phrases import Phrase
 from calibrate.report.advice import next_steps
 from calibrate.report.standings import Entry, Standing, main_metrics
-from calibrate.report.wording import money, whole_share
+from calibrate.report.wording import money
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from typing import Any
 
 from calibrate.analysis.certificates import Certificate
 from calibrate.analysis.gates import gates_for
-from calibrate.metric_names import written, written_limit
+from calibrate.metric_names import whole_share, written, written_limit
 from calibrate.phrases import Phrase
 from calibrate.policy import Policy
 from calibrate.report.sheet import Section, Sheet, Table, joined
-from calibrate.report.wording import heading, setting, status_mark, status_word, whole_share
+from calibrate.report.wording import heading, setting, status_mark, status_word
 from calibrate.scales import BINARY, Scale
 
 Entry = Mapping[str, Any]

@@ -12,7 +12,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 from calibrate.analysis.calls import calls_by_judge
 from calibrate.analysis.items import Items
 from calibrate.analysis.measures import longer_side
-from calibrate.metric_names import written_limit
+from calibrate.metric_names import whole_share, written_limit
 from calibrate.phrases import Phrase
 from calibrate.records import Findings
 from calibrate.report.standings import Standing
@@ -27,7 +27,7 @@ from calibrate.report.svg import (
     folded,
     titled_chart,
 )
-from calibrate.report.wording import Language, heading, say, status_mark, whole_share
+from calibrate.report.wording import Language, heading, say, status_mark
 from calibrate.stats.figure import Floats
 from calibrate.stats.shares import points, verdict_points, verdict_shares
 

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from calibrate import __version__
-from calibrate.metric_names import written, written_limit
+from calibrate.metric_names import whole_share, written, written_limit
 from calibrate.phrases import Phrase
 from calibrate.report import wording
 from calibrate.report.wording import Language, say
@@ -41,7 +41,7 @@ def _templates(language: Language) -> Environment:
         status_mark=wording.status_mark,
         money=wording.money,
         setting=wording.setting,
-        whole_share=wording.whole_share,
+        whole_share=whole_share,
         written=written,
         written_limit=written_limit,
     )

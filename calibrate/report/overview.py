@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from calibrate.analysis.cautions import MODEL_LABELLED
 from calibrate.analysis.gates import Gate
 from calibrate.phrases import Phrase
 from calibrate.records import Findings
@@ -64,7 +65,7 @@ def _warnings(findings: Findings, judges: Sequence[Standing], text: bool) -> _Wa
     ]
     study = [warning for name, warning in shown if not name]
     study.sort(key=lambda warning: not isinstance(warning, Phrase))
-    model_labelled = [warning for warning in study if "are model-labelled" in warning]
+    model_labelled = [warning for warning in study if warning == MODEL_LABELLED]
     return _Warnings(
         model_labelled,
         [warning for warning in study if warning not in model_labelled],

@@ -9,7 +9,7 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from calibrate.metric_names import written
+from calibrate.metric_names import whole_share, written
 from calibrate.phrases import Phrase, in_chinese
 from calibrate.report.answer import answer
 from calibrate.report.particulars import notes
@@ -22,7 +22,6 @@ from calibrate.report.wording import (
     say,
     status_mark,
     status_word,
-    whole_share,
 )
 
 _STYLES = {

@@ -1,7 +1,6 @@
 """The words that pages, charts and the terminal share."""
 
 import json
-from math import floor
 from typing import Literal
 
 from calibrate.errors import InputError
@@ -81,11 +80,6 @@ def label_word(label: str) -> str:
 def money(amount: float) -> str:
     """A price, in whatever currency the judge's prices were given."""
     return f"{amount:.2g}" if 0 < amount < 0.1 else f"{amount:,.2f}"
-
-
-def whole_share(share: float) -> str:
-    """A share in whole percent, never rounded up to more than was certified."""
-    return f"{floor(share * 100 + 1e-9)}%"
 
 
 def setting(value: object) -> str:

@@ -40,12 +40,11 @@ def save_findings(findings: Findings, report: str, folder: Path) -> Path | None:
 
 
 def read_summary(folder: Path) -> dict[str, Any]:
-    """A folder's result.json; the path of that file serves as well."""
-    return read_versioned(_folder_of(folder) / "result.json", RESULT_FORMAT)
+    return read_versioned(result_folder(folder) / "result.json", RESULT_FORMAT)
 
 
 def load_findings(folder: Path) -> Findings:
-    return read_evidence(read_summary(folder), _folder_of(folder) / "evidence")
+    return read_evidence(read_summary(folder), result_folder(folder) / "evidence")
 
 
 def earlier_folders(folder: Path) -> list[Path]:
@@ -54,7 +53,8 @@ def earlier_folders(folder: Path) -> list[Path]:
     return sorted(numbered, key=lambda path: int(path.name))
 
 
-def _folder_of(path: Path) -> Path:
+def result_folder(path: Path) -> Path:
+    """Users may name a result by its folder or by its result.json."""
     return path.parent if path.is_file() and path.name == "result.json" else path
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from calibrate.errors import InputError
 from calibrate.records import Findings
-from calibrate.results.folder import load_findings, read_summary
+from calibrate.results.folder import load_findings, read_summary, result_folder
 from calibrate.results.result import Result
 
 ResultSource = Result | str | PathLike[str]
@@ -19,8 +19,7 @@ def folder_of(source: ResultSource) -> Path | None:
     """None for a result that was never saved."""
     if isinstance(source, Result):
         return source.folder
-    path = Path(source).expanduser()
-    return path.parent if path.name == "result.json" and path.is_file() else path
+    return result_folder(Path(source).expanduser())
 
 
 def summary_of(source: ResultSource) -> Mapping[str, Any]:

@@ -7,8 +7,9 @@ from pydantic import ValidationError
 
 from calibrate.analysis.certificates import Certificate, about_expiry, today
 from calibrate.errors import InputError, suggest
+from calibrate.metric_names import whole_share
 from calibrate.phrases import Phrase, in_chinese
-from calibrate.report.wording import status_word, whole_share
+from calibrate.report.wording import status_word
 
 Summary = Mapping[str, Any]
 

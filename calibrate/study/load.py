@@ -7,8 +7,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from calibrate.combinations import KINDS, Combination
 from calibrate.errors import InputError, suggest
 from calibrate.judging.build import check_samples
@@ -39,11 +37,6 @@ class Study:
     options: ReadOptions
     combined: tuple[Combination, ...]
     """The judges that are made of others, which are not among `names`."""
-
-    @property
-    def labelled(self) -> pd.DataFrame:
-        """The samples that have a human label, which are the only ones judged."""
-        return _labelled(self.dataset)
 
 
 def load_study(path: str | PathLike[str]) -> Study:
@@ -99,10 +92,6 @@ def load_study(path: str | PathLike[str]) -> Study:
     )
 
 
-def _labelled(dataset: Dataset) -> pd.DataFrame:
-    return dataset.samples[dataset.samples["id"].isin(dataset.labels["id"])]
-
-
 def _read_options(settings: ReadOptions) -> ReadOptions:
     return ReadOptions.model_construct(
         **{name: getattr(settings, name) for name in ReadOptions.model_fields}
@@ -152,7 +141,7 @@ def _asked(
         if rubric.suffix.lower() in (".yaml", ".yml") or rubric.is_file():
             judge = judge.model_copy(update={"rubric": str(rubric.resolve())})
         try:
-            check_samples(judge, _labelled(dataset))
+            check_samples(judge, dataset.labelled_samples)
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
         judges.append(judge)

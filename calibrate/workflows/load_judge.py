@@ -9,7 +9,6 @@ import pandas as pd
 from calibrate.analysis.calls import calls_by_judge
 from calibrate.analysis.certificates import answering_models
 from calibrate.analysis.confidence import Source, confidence_source
-from calibrate.analysis.fingerprints import labelled_samples
 from calibrate.combinations import Combination
 from calibrate.errors import InputError, suggest
 from calibrate.judging.build import profile_of
@@ -53,7 +52,7 @@ def load_judge(
         against += changes_since(certificate, loaded, judge, findings)
     if against and not allow_uncertified:
         raise refusal(judge, against)
-    tested, shown = labelled_samples(findings.dataset), _shown_columns(asked.values())
+    tested, shown = findings.dataset.labelled_samples, _shown_columns(asked.values())
     return DeployedJudge(
         name=judge,
         asked=asked,

@@ -73,7 +73,7 @@ def plan_run(
             f"{study.path}: with 'escalate', a judge that misses the policy may still pass on a "
             "share of the items, so none can be stopped early. Leave out --early-stop."
         )
-    dataset, labelled = study.dataset, study.labelled
+    dataset, labelled = study.dataset, study.dataset.labelled_samples
     if split:
         if "split" not in labelled or not (labelled["split"] == "dev").any():
             raise InputError(

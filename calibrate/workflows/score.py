@@ -28,9 +28,9 @@ from calibrate.tables.options import TableSource, read_options
 from calibrate.tables.samples import iter_samples
 from calibrate.text_files import write_text
 from calibrate.workflows.deployed_judge import DeployedJudge, Shift, lots
-from calibrate.workflows.drift import shares_differ, unlike_items
 from calibrate.workflows.load_judge import load_judge
 from calibrate.workflows.score_files import SUMMARY_FILE, ScoreFiles, sole_writer
+from calibrate.workflows.unlike_items import shares_differ, unlike_items
 
 SCORE_FORMAT = 1
 CHUNK = 2000

@@ -3,7 +3,16 @@ import pandas as pd
 import pytest
 
 from calibrate.model_names import family_key, model_key
-from tests.analysis.studies import balanced, both_orders, entry, estimates, pairs, samples, verdicts
+from tests.analysis.studies import (
+    balanced,
+    both_orders,
+    entry,
+    estimates,
+    pairs,
+    result,
+    samples,
+    verdicts,
+)
 
 
 def test_always_picking_the_first_answer_is_a_position_bias_of_a_half():
@@ -78,6 +87,15 @@ def test_preferring_the_family_fails_the_self_preference_gate():
         0.5,
         "failed",
     )
+
+
+@pytest.mark.parametrize(("shorter_wins", "status"), [(0, "passed"), (1, "inconclusive")])
+def test_one_pair_against_length_is_enough_to_hold_back_the_longer_answer(shorter_wins, status):
+    labels = ["b"] * shorter_wins + ["a"] * (200 - shorter_wins)
+    table = pairs(labels, answer_a=["a long answer"] * 200, answer_b=["short"] * 200)
+    found = result(table, both_orders(["a"] * 200))
+    assert found["judges"]["j"]["gates"]["length_bias"] == status
+    assert any("follows length" in each for each in found["warnings"]) == (not shorter_wins)
 
 
 def test_what_the_data_lack_is_unmeasured():

@@ -160,7 +160,7 @@ def test_a_dry_run_shows_calls_price_and_a_whole_prompt_and_touches_nothing(serv
     outcome = cli("run", write_study(tmp_path, [priced], samples), "--dry-run")
 
     assert (outcome.status, server.paths) == (0, [])
-    assert "4 calls would be made, for about 0.6000" in outcome.out
+    assert "4 calls would be made, for about 0.60." in outcome.out
     assert "退货[bold]政策？" in outcome.out
     assert "Reply with one JSON object" in outcome.out
     assert {path.name for path in tmp_path.iterdir()} == {"study.yaml", "samples.jsonl"}

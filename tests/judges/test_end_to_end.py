@@ -126,4 +126,5 @@ def test_passage_verdicts_and_their_measures_are_kept(tmp_path, cli):
 
 @pytest.mark.parametrize("study", ["study", "study-zh", "study-pairwise"])
 def test_each_example_study_is_ready_to_run(study):
-    assert len(load_study(STARTER_LAB / "judges" / f"{study}.yaml").labelled) >= 100
+    dataset = load_study(STARTER_LAB / "judges" / f"{study}.yaml").dataset
+    assert len(dataset.labelled_samples) >= 100
