@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
 from calibrate.analysis.fingerprints import fingerprint, label_rows, verdict_rows
-from calibrate.phrases import Phrase
+from calibrate.phrases import Phrase, counted
 from calibrate.policy import Policy
 from calibrate.records import Dataset, Findings, JudgeProfile
 from calibrate.tables.samples import find_column
@@ -170,7 +170,7 @@ def expiry_notice(certificate: Certificate) -> Phrase | None:
         else ("", "")
     )
     return Phrase(
-        f"Its certificate expires in {left} day{'s' * (left > 1)}, on {ends}{why}.",
+        f"Its certificate expires in {counted(left, 'day')}, on {ends}{why}.",
         f"其证书将在 {left} 天后，即 {ends} 到期{why_zh}。",
     )
 

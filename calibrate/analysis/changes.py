@@ -11,7 +11,7 @@ import pandas as pd
 
 from calibrate.analysis.certificates import Tested
 from calibrate.analysis.fingerprints import label_rows, row_hashes, verdict_rows
-from calibrate.phrases import Phrase
+from calibrate.phrases import Phrase, counted
 from calibrate.records import Dataset, Findings
 
 _SHORT_TEXT = 60
@@ -129,9 +129,7 @@ def _touched(then: pd.DataFrame, now: pd.DataFrame) -> Phrase:
     every_id = pd.concat([then["id"].astype("str"), now["id"].astype("str")])
     ids = sorted(set(every_id.iloc[first[balance != 0]]))
     named = ", ".join(ids[:_MOST_IDS]) + (", ..." if len(ids) > _MOST_IDS else "")
-    return Phrase(
-        f" on {len(ids):,} item{'s' * (len(ids) != 1)} ({named})", f"（{len(ids):,} 条：{named}）"
-    )
+    return Phrase(f" on {counted(len(ids), 'item')} ({named})", f"（{len(ids):,} 条：{named}）")
 
 
 def _lines(rubric: Mapping[str, Any], within: str = "") -> Iterator[str]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from calibrate.analysis.calls import Calls, calls_by_judge
 from calibrate.analysis.combining import combination_of, combine, member_source
-from calibrate.analysis.confidence import Source, call_votes, item_votes
+from calibrate.analysis.confidence import Source, item_votes
 from calibrate.analysis.fingerprints import fingerprint, verdict_rows
 from calibrate.analysis.items import decision_scale
 from calibrate.combinations import Combination
@@ -120,7 +120,7 @@ def members_at_work(
     members = {}
     for member, calls in calls_by_judge(dataset, theirs):
         source = member_source(combination, calls)
-        votes = item_votes(call_votes(calls.take(rows), member, source), pairwise=pairwise)
+        votes = item_votes(calls.take(rows), member, source, pairwise=pairwise)
         members[member.name] = Member(member, calls.take(rows), source, votes)
     if combination.both_orders and not _in_both_orders(list(members.values())):
         raise InputError(

@@ -19,7 +19,7 @@ def confidence_source(calls: Calls) -> Source:
     return "agreement" if calls.scores is None else "score"
 
 
-def call_votes(calls: Calls, judge: JudgeProfile, source: Source) -> Votes:
+def _call_votes(calls: Calls, judge: JudgeProfile, source: Source) -> Votes:
     """Items x calls. A call that lacks what `source` names has no confidence."""
     confidence = np.full(calls.codes.shape, 1.0 if source == "agreement" else 0.0)
     if source == "confidence" and calls.confidence is not None:
@@ -29,7 +29,7 @@ def call_votes(calls: Calls, judge: JudgeProfile, source: Source) -> Votes:
     return Votes(calls.codes, np.where(calls.codes == FAILED, 0.0, np.nan_to_num(confidence)))
 
 
-def item_votes(calls: Votes, *, pairwise: bool) -> Votes:
+def item_votes(calls: Calls, judge: JudgeProfile, source: Source, *, pairwise: bool) -> Votes:
     """One verdict for each item from all its calls. A failed call leaves it no confidence."""
-    joint = majority(calls, pairwise=pairwise)
+    joint = majority(_call_votes(calls, judge, source), pairwise=pairwise)
     return Votes(joint.codes, joint.confidence * (calls.codes != FAILED).all(axis=1))

@@ -16,7 +16,7 @@ from calibrate.analysis import reasons
 from calibrate.analysis.assessment import Assessment, assess
 from calibrate.analysis.calls import Calls
 from calibrate.analysis.combined import calls_per_item
-from calibrate.analysis.confidence import call_votes, confidence_source, item_votes
+from calibrate.analysis.confidence import confidence_source, item_votes
 from calibrate.analysis.gates import CLEARED, gates_for
 from calibrate.analysis.items import Items
 from calibrate.analysis.measures import measure
@@ -60,7 +60,7 @@ def escalation_entries(
     """A judge's `unattended` and `escalation`, given its assessment and decision on all items."""
     items, calls = candidate.items, candidate.calls
     source = confidence_source(calls)
-    votes = item_votes(call_votes(calls, candidate.judge, source), pairwise=items.pairwise)
+    votes = item_votes(calls, candidate.judge, source, pairwise=items.pairwise)
     shares = _shares(candidate, votes)
     whole = _Share(0.0, np.ones(len(items), dtype=bool), calls, candidate.tail)
     curve = [_point(items, share) for share in (*shares, whole)]

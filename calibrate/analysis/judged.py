@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from calibrate.analysis.calls import Calls, calls_by_judge
-from calibrate.analysis.confidence import Source, call_votes, item_votes
+from calibrate.analysis.confidence import Source, item_votes
 from calibrate.analysis.items import Items
 from calibrate.analysis.measures import Absent, longer_side, measure, own_generators, own_side
 from calibrate.records import Findings, JudgeProfile
@@ -52,7 +52,7 @@ class Judged:
     def when_sure(self, source: Source, min_confidence: float) -> Measurement:
         """Its agreement on the items that it would not escalate."""
         items = self.items
-        votes = item_votes(call_votes(self.calls, self.judge, source), pairwise=items.pairwise)
+        votes = item_votes(self.calls, self.judge, source, pairwise=items.pairwise)
         shares = verdict_shares(votes.codes[:, None], len(items.scale.labels))
         agrees = agreement.item_agreement(items.human, shares, within=int(items.graded))
         return mean_of(agrees, weights=votes.sure(min_confidence).astype(float))

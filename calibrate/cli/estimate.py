@@ -131,7 +131,6 @@ def _of_pair(option: str, values: list[T] | None, place: int, pairs: int) -> T |
     if values and len(values) != pairs:
         raise InputError(
             f"{option} is given {counted(len(values), 'time')} for {counted(pairs, 'pair')} of "
-            "files. "
-            "Give it once for each pair, in the same order."
+            "files. Give it once for each pair, in the same order."
         )
     return values[place] if values else None

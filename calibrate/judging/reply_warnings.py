@@ -28,9 +28,7 @@ def warnings_about(name: str, seen: Seen) -> tuple[str, ...]:
         first = " ".join("".join(c if c.isprintable() else " " for c in cause[:700]).split())
         some = counted(calls, "call")
         if kind == "error":
-            english = (
-                f"{counted(calls, 'call')} of '{name}' got no reply; the same command asks again."
-            )
+            english = f"{some} of '{name}' got no reply; the same command asks again."
             chinese = f"“{name}”有 {calls:,} 次调用未得到回复，再次运行同一命令会重新询问。"
         else:
             english = f"{some} of '{name}' gave no verdict ({kind})."

@@ -9,7 +9,7 @@ from calibrate.analysis.changes import differing, rubric_diff
 from calibrate.analysis.comparison import HeadToHead
 from calibrate.analysis.drift_words import listed
 from calibrate.metric_names import written
-from calibrate.phrases import Phrase
+from calibrate.phrases import Phrase, counted
 from calibrate.report.change_table import NOTHING, change_rows
 from calibrate.report.sheet import Card, Section, Sheet, Table, Tone, joined
 from calibrate.report.wording import label_word, money, setting, status_word
@@ -154,9 +154,7 @@ def _items(found: HeadToHead, text: bool) -> Iterator[Section]:
         ("broke", "改错", found.broken),
     ):
         count = len(items)
-        heading = Phrase(
-            f"B {english} {count:,} item{'s' * (count != 1)}", f"B {chinese}了 {count:,} 条"
-        )
+        heading = Phrase(f"B {english} {counted(count, 'item')}", f"B {chinese}了 {count:,} 条")
         if count > MOST_CARDS:
             heading = joined(heading, Phrase(" (--json has them all)", "（--json 列出全部）"))
         names = {"a": found.a.judge.name, "b": found.b.judge.name}

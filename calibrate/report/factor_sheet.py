@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from calibrate.analysis.factors import FactorEffect, MatchedPair
-from calibrate.phrases import Phrase
+from calibrate.phrases import Phrase, counted
 from calibrate.report.change_table import with_interval
 from calibrate.report.sheet import Section, Sheet, Table
 from calibrate.report.wording import setting
@@ -34,8 +34,7 @@ def factor_sheet(
     level, count = f"{confidence * 100:g}%", effects[0].comparisons
     lines.append(
         Phrase(
-            f"The intervals hold together at {level}, "
-            f"over {count:,} comparison{'s' * (count > 1)}.",
+            f"The intervals hold together at {level}, over {counted(count, 'comparison')}.",
             f"各区间已按 {count:,} 次比较校正，整体置信度为 {level}。",
         )
     )

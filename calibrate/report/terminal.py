@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from calibrate.metric_names import whole_share, written
-from calibrate.phrases import Phrase, in_chinese
+from calibrate.phrases import Phrase, counted, in_chinese
 from calibrate.report.answer import answer
 from calibrate.report.particulars import notes
 from calibrate.report.standings import BIASES, Entry, Standing, main_metrics, standings
@@ -83,7 +83,7 @@ def _heading(summary: Entry) -> Phrase:
         english += f" (left out: {', '.join(f'{n:,} {word}' for n, word, _ in left_out)})"
         chinese += f"（未计入：{'，'.join(f'{word} {n:,} 条' for n, _, word in left_out)}）"
     judges, looks = budget["judges"], budget["looks"]
-    tries = f"{judges} judge{'s' * (judges > 1)}" + f" and {looks} looks" * (looks > 1)
+    tries = counted(judges, "judge") + f" and {looks} looks" * (looks > 1)
     confidence = f"{summary['policy']['confidence'] * 100:g}%"
     return Phrase(
         f"{english}. Ranges hold at {confidence} over {tries}.",

@@ -127,8 +127,7 @@ def _item_ids(table: Table, prefix: str, options: ReadOptions) -> list[Any]:
     raise InputError(
         f"{table.name}: the tasks have no 'item_id' to say which sample each is; their fields are "
         f"{quoted(fields, 20)}. Name the field with {column_option('id', 'YOUR_FIELD')}. "
-        "If your "
-        "field is called 'id', export as JSON: the other formats overwrite it."
+        "If your field is called 'id', export as JSON: the other formats overwrite it."
     )
 
 

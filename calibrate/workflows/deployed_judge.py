@@ -10,7 +10,7 @@ import pandas as pd
 from calibrate.analysis.calls import calls_by_judge
 from calibrate.analysis.certificates import today
 from calibrate.analysis.combining import combine
-from calibrate.analysis.confidence import Source, call_votes, item_votes
+from calibrate.analysis.confidence import Source, item_votes
 from calibrate.analysis.items import decision_scale
 from calibrate.analysis.scored_columns import ESCALATED, UNSURE_VERDICT
 from calibrate.combinations import Combination
@@ -206,7 +206,7 @@ class Shift:
         [(_, calls)] = calls_by_judge(self._dataset(some), Verdicts(table, (profile,)))
         assert calls.table_rows is not None
         said.append(_Said(items, calls.codes, table, calls.table_rows))
-        return item_votes(call_votes(calls, profile, source), pairwise=pairwise)
+        return item_votes(calls, profile, source, pairwise=pairwise)
 
     def _ask(self, name: str, samples: pd.DataFrame) -> pd.DataFrame:
         rows = self.deployed.shown(samples)

@@ -5,6 +5,8 @@ import pandas as pd
 
 import calibrate
 
+OPPOSITE = {"pass": "fail", "fail": "pass", "a": "b", "b": "a"}
+
 
 def samples(labels, **columns):
     """Single answers whose lengths are spread evenly within any run of labels."""
@@ -38,8 +40,7 @@ def balanced(items):
 
 
 def wrong_on_every(labels, step):
-    opposite = {"pass": "fail", "fail": "pass", "a": "b", "b": "a"}
-    return [opposite[label] if row % step == 0 else label for row, label in enumerate(labels)]
+    return [OPPOSITE[label] if row % step == 0 else label for row, label in enumerate(labels)]
 
 
 def result(table, rows, labels=None, **options):

@@ -7,7 +7,7 @@ from scipy.stats import binomtest
 import calibrate
 from benchmarks.jobs import Design, winner_rate
 from calibrate.judging import rubrics
-from tests.analysis.studies import balanced, samples, verdicts, wrong_on_every
+from tests.analysis.studies import OPPOSITE, balanced, samples, verdicts, wrong_on_every
 from tests.calling.labs import number_of, perfect, write_study
 from tests.calling.scripted_server import verdict
 
@@ -15,8 +15,7 @@ LABELS = balanced(300)
 
 
 def flipped(rows):
-    opposite = {"pass": "fail", "fail": "pass"}
-    return [opposite[label] if row in rows else label for row, label in enumerate(LABELS)]
+    return [OPPOSITE[label] if row in rows else label for row, label in enumerate(LABELS)]
 
 
 def two(first, second, **columns):

@@ -2,10 +2,9 @@ import pandas as pd
 import pytest
 
 import calibrate
+from tests.analysis.studies import OPPOSITE
 from tests.calling.labs import number_of, pair_samples, right_label, write_study
 from tests.calling.scripted_server import verdict
-
-OPPOSITE = {"pass": "fail", "fail": "pass"}
 
 
 def judge(server, name, **settings):

@@ -3,12 +3,11 @@ import pytest
 
 import calibrate
 from benchmarks.escalation import World, miss_rate
-from tests.analysis.studies import both_orders, entry, pairs, samples, verdicts
+from tests.analysis.studies import OPPOSITE, both_orders, entry, pairs, samples, verdicts
 from tests.calling.labs import AGREEMENT_ONLY
 
 ITEMS = 1000
 LABELS = ["pass", "fail"] * (ITEMS // 2)
-OPPOSITE = {"pass": "fail", "fail": "pass", "a": "b", "b": "a"}
 ESCALATE = AGREEMENT_ONLY | {"escalate": True}
 RANK = np.random.default_rng(0).permutation(ITEMS)
 
