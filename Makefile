@@ -6,7 +6,7 @@ BIN := .venv/bin
 # The matrices here are small: more threads only compete with each other and with other tests.
 ONE_THREAD := OPENBLAS_NUM_THREADS=1
 
-.PHONY: demo install notebooks label-studio example schema lint
+.PHONY: demo install notebooks label-studio example schema messages lint
 .PHONY: test test-package test-browser test-label-studio test-real-server test-local-models
 
 demo: $(UV)
@@ -32,6 +32,9 @@ example: demo
 schema: install
 	$(BIN)/python -c "import json; from calibrate.study.study_file import study_schema; \
 		print(json.dumps(study_schema(), indent=2))" > judges/study.schema.json
+
+messages: install
+	$(BIN)/python -m scripts.update_messages
 
 test: $(UV)
 	$(SYNC)

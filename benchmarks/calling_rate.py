@@ -93,9 +93,9 @@ def bare_rate(url: str, concurrency: int, calls: int) -> float:
 
 def runner_rate(api: str, url: str, concurrency: int, calls: int) -> float:
     """From the first request to the last reply on disk, after one call has loaded the SDK."""
-    from calibrate.judging.config import JudgeConfig
-    from calibrate.judging.runner import Runner
-    from calibrate.judging.store import Store
+    from calibrate.judges.config import JudgeConfig
+    from calibrate.runner.runner import Runner
+    from calibrate.runner.store import Store
 
     config, rows = JudgeConfig(**judge(api, url, concurrency)), samples(0, calls)
     with (
@@ -112,9 +112,9 @@ def runner_rate(api: str, url: str, concurrency: int, calls: int) -> float:
 
 
 def runner_memory(url: str, calls: int) -> float:
-    from calibrate.judging.config import JudgeConfig
-    from calibrate.judging.runner import Runner
-    from calibrate.judging.store import Store
+    from calibrate.judges.config import JudgeConfig
+    from calibrate.runner.runner import Runner
+    from calibrate.runner.store import Store
 
     with (
         TemporaryDirectory() as folder,

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import calibrate
-from calibrate.stats.futility import is_hopeless, random_blocks
+from calibrate.design.stopping import is_hopeless, random_blocks
 from tests.calling.replay import replay
 
 JUDGES = 100

@@ -6,8 +6,9 @@ from itertools import product
 
 import numpy as np
 
+from calibrate.core.intervals import Interval
 from calibrate.stats import rates
-from calibrate.stats.figure import Figure, Floats, Ints
+from calibrate.stats.arrays import Floats, Ints
 from calibrate.stats.rates import Judged
 
 ITEMS = 3000
@@ -44,7 +45,7 @@ def powered(judged: Judged) -> rates.Rate:
     return rates.prediction_powered(judged, rates.tuned_weight(judged))
 
 
-def normal_interval(judged: Judged, estimate: float) -> Figure:
+def normal_interval(judged: Judged, estimate: float) -> Interval:
     """The textbook PPI++ interval, for comparison."""
     weight, verdict = rates.tuned_weight(judged), judged.verdict
     verdict = np.nan_to_num(verdict, nan=float(np.nanmean(verdict)))
@@ -53,16 +54,16 @@ def normal_interval(judged: Judged, estimate: float) -> Figure:
         weight * verdict[judged.unlabelled],
     )
     reach = 1.959964 * np.sqrt(sum(part.var() / len(part) for part in parts))
-    return Figure(estimate, estimate - reach, estimate + reach, ITEMS)
+    return Interval(estimate, estimate - reach, estimate + reach, ITEMS)
 
 
-def one_rate(world: World, random: np.random.Generator) -> tuple[float, list[Figure]]:
+def one_rate(world: World, random: np.random.Generator) -> tuple[float, list[Interval]]:
     judged = draw(world, random)
     found = rates.rate_figure(powered(judged), groups_of(world), 0.95, rough=True)
     return world.rate, [found, normal_interval(judged, found.estimate)]
 
 
-def by_recall(world: World, random: np.random.Generator) -> tuple[float, list[Figure]]:
+def by_recall(world: World, random: np.random.Generator) -> tuple[float, list[Interval]]:
     """The labelled items are half passes, whatever the true rate."""
     judged, chosen = draw(world, random), draw(replace(world, rate=0.5), random)
     verdict = np.where(chosen.labelled, chosen.verdict, judged.verdict)
@@ -71,7 +72,7 @@ def by_recall(world: World, random: np.random.Generator) -> tuple[float, list[Fi
     return world.rate, [rates.rate_figure(rate, groups_of(world), 0.95, rough=True)]
 
 
-def difference(world: World, random: np.random.Generator) -> tuple[float, list[Figure]]:
+def difference(world: World, random: np.random.Generator) -> tuple[float, list[Interval]]:
     """The new version fails two points more, all on questions that the old one passed."""
     luck = random.random(ITEMS // world.group)
     new, old = draw(replace(world, rate=world.rate - 0.02), random, luck), draw(world, random, luck)

@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from calibrate.tables.dataset import read_dataset
-from calibrate.tables.samples import iter_samples
-from calibrate.tables.verdicts import read_verdicts
-from calibrate.tables.write import append_csv, write_table
+from calibrate.data.formats.write import append_csv, write_table
+from calibrate.data.schema.dataset import read_dataset
+from calibrate.data.schema.samples import iter_samples
+from calibrate.data.schema.verdicts import read_verdicts
 
 ITEMS, JUDGES, STREAMED = 100_000, 10, 1_000_000
 

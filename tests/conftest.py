@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from calibrate.analysis import certificates
 from calibrate.cli import main
+from calibrate.core import clock
 from tests.calling.labs import perfect
 from tests.calling.scripted_server import ScriptedServer
 
@@ -50,7 +50,7 @@ def days_later(monkeypatch):
             def today(cls):
                 return date.today() + timedelta(days)
 
-        monkeypatch.setattr(certificates, "date", Later)
+        monkeypatch.setattr(clock, "date", Later)
 
     return move
 

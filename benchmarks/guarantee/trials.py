@@ -6,12 +6,12 @@ from zlib import crc32
 import numpy as np
 
 from benchmarks.guarantee.worlds import OWN_MODEL, SCALES, World
-from calibrate.analysis import measures
-from calibrate.analysis.calls import Calls
-from calibrate.analysis.gates import Budget, Gate, gates_for
-from calibrate.analysis.items import Items
-from calibrate.policy import Policy
-from calibrate.records import JudgeProfile
+from calibrate.core.policy import Policy
+from calibrate.core.records import JudgeProfile
+from calibrate.metrics import measures
+from calibrate.metrics.calls import Calls
+from calibrate.metrics.gates import Budget, Gate, gates_for
+from calibrate.metrics.items import Items
 from calibrate.stats import agreement
 from calibrate.stats.bias import Preference
 from calibrate.stats.bounds import Evidence, TableEvidence, evaluate
@@ -143,7 +143,7 @@ def _lab_passes(setting: Setting, evidence: Evidence, *, rough: bool) -> tuple[b
     gate = setting.gate
 
     def passes(tail: float, rough: bool) -> bool:
-        return gate.status_of(evidence.figure(tail, rough=rough)) == "passed"
+        return gate.status_of(evidence.interval(tail, rough=rough)) == "passed"
 
     alone, of_twelve = (Budget(0.95, judges, setting.looks).tail for judges in (1, RIVALS))
     if not (passes(4 * alone, rough=True) and passes(alone, rough)):

@@ -12,10 +12,10 @@ import numpy as np
 from scipy.optimize import brentq
 from sklearn.metrics import cohen_kappa_score
 
-from calibrate.analysis.calls import Calls
-from calibrate.analysis.items import Items
-from calibrate.scales import BINARY, PAIRWISE, Scale
-from calibrate.stats.figure import Floats, Ints
+from calibrate.core.scales import BINARY, PAIRWISE, Scale
+from calibrate.metrics.calls import Calls
+from calibrate.metrics.items import Items
+from calibrate.stats.arrays import Floats, Ints
 from calibrate.stats.shares import FAILED
 
 SCALES = {"binary": BINARY, "graded": Scale.parse("1-5"), "pairwise": PAIRWISE}

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from calibrate.errors import InputError
+from calibrate.core.errors import InputError
 
 _READING = "Reading files"
 MONEY = "Saving money"

@@ -17,8 +17,9 @@ Text = Annotated[
 
 
 def show_result(result: "Result", language: str = "en") -> None:
-    from calibrate.report.terminal import console, result_view
-    from calibrate.report.wording import parse_language, say
+    from calibrate.core.messages import parse_language
+    from calibrate.report.terminal.result import console, result_view
+    from calibrate.report.wording import say
 
     spoken = parse_language(language)
     console().print(result_view(result.findings.summary, spoken))

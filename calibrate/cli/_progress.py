@@ -9,10 +9,10 @@ from rich import progress as bars
 from rich.console import Console
 from rich.table import Column
 
-from calibrate.report.terminal import plain
+from calibrate.report.terminal.result import plain
 
 if TYPE_CHECKING:
-    from calibrate.judging.jobs import Progress
+    from calibrate.runner.jobs import Progress
 
 _SECONDS_BETWEEN_LINES = 30
 

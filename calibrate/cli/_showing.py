@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from calibrate.errors import InputError
+from calibrate.core.errors import InputError
 
 if TYPE_CHECKING:
-    from calibrate.results.shown import Shown
+    from calibrate.report.shown import Shown
 
 Folder = Annotated[
     Path, typer.Argument(metavar="DIR", help="The folder that `run` or `certify` wrote.")
@@ -32,9 +32,9 @@ class Output:
     text: bool = True
 
     def show(self, answer: "Shown") -> None:
-        from calibrate.report.sheet import as_terminal
-        from calibrate.report.terminal import console
-        from calibrate.report.wording import parse_language
+        from calibrate.core.messages import parse_language
+        from calibrate.report.sheets.sheet import as_terminal
+        from calibrate.report.terminal.result import console
         from calibrate.results.evidence import to_json
 
         language = parse_language(self.language)

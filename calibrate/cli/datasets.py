@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from calibrate.datasets.catalogue import CATALOGUE, PublicSet
-from calibrate.errors import InputError
+from calibrate.core.errors import InputError
+from calibrate.data.public.catalogue import CATALOGUE, PublicSet
 
 app = typer.Typer()
 
@@ -38,7 +38,7 @@ def datasets(
         typer.echo("Fetch one with: calibrate datasets NAME")
         return
 
-    from calibrate.workflows.datasets import fetch_dataset
+    from calibrate.data.public.fetch import fetch_dataset
 
     fetched = fetch_dataset(name, out, source=source)
     typer.echo(_described(fetched.public))

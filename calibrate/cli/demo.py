@@ -17,8 +17,8 @@ def demo(
     language: Language = "en",
 ) -> None:
     """Judge the starter set with local NLI models and baselines. Needs no key."""
+    from calibrate._run.demo import demo_study, has_local_models
     from calibrate.cli._progress import progress_display
-    from calibrate.workflows.demo import demo_study, has_local_models
 
     with progress_display() as display:
         if not has_local_models():

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, TypeVar
 import typer
 
 from calibrate.cli import _options as options
-from calibrate.errors import InputError
-from calibrate.phrases import counted
+from calibrate.core.errors import InputError
+from calibrate.core.messages import counted
 
 app = typer.Typer()
 
@@ -78,10 +78,10 @@ def estimate(
     sheet: options.Sheet = None,
 ) -> None:
     """Estimate a pass rate from many verdicts, corrected by a few labels."""
-    from calibrate.report.estimate_view import estimate_view
-    from calibrate.report.terminal import console, plain
+    from calibrate._estimate import api as workflow
+    from calibrate.report.terminal.estimate import estimate_view
+    from calibrate.report.terminal.result import console, plain
     from calibrate.results.evidence import to_json
-    from calibrate.workflows import estimate as workflow
 
     pairs, odd = divmod(len(tables), 2)
     if odd:

@@ -12,7 +12,7 @@ app = typer.Typer()
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(help="Where the lab goes.")] = Path()) -> None:
     """Make a lab with example judges, starter sets and notebooks. Overwrites nothing."""
-    from calibrate.workflows.init import init as make_lab
+    from calibrate.study.init import init as make_lab
 
     lab = make_lab(folder)
     typer.echo(f"Wrote {len(lab.written)} files in {folder.resolve()}.")

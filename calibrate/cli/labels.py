@@ -10,14 +10,14 @@ import typer
 from calibrate.cli import _options as options
 
 if TYPE_CHECKING:
+    from calibrate.data.options import ReadOptions
     from calibrate.labelling.labels_file import Merged
-    from calibrate.tables.options import ReadOptions
 
 app = typer.Typer()
 labels_app = typer.Typer(no_args_is_help=True)
 app.add_typer(labels_app, name="labels", help="Collect human labels, in Label Studio or a sheet.")
 
-_MOST_LISTED = 20
+_MAX_LISTED = 20
 
 Samples = Annotated[Path, typer.Argument(help="The samples to label.")]
 Source = Annotated[Path, typer.Argument(help="A samples file, or a result's folder.")]
@@ -57,11 +57,11 @@ def next_items(
     sheet: options.Sheet = None,
 ) -> None:
     """Choose unlabelled items: at random, since only that keeps a certificate valid."""
-    from calibrate.workflows import label_choice
+    from calibrate.labelling import choose
 
     reading = _reading(columns, label_words, encoding, sheet)
-    chosen = label_choice.next_to_label(
-        label_choice.Source(source, labels, verdicts, scale, pass_at, reading),
+    chosen = choose.next_to_label(
+        choose.Source(source, labels, verdicts, scale, pass_at, reading),
         out,
         count=count,
         split=split,
@@ -91,7 +91,7 @@ def push(
     sheet: options.Sheet = None,
 ) -> None:
     """Put samples in Label Studio, to be labelled blind. Pushing twice adds nothing twice."""
-    from calibrate.workflows.labels import push_samples
+    from calibrate.labelling.collect import push_samples
 
     pushed = push_samples(
         samples,
@@ -123,7 +123,7 @@ def pull(
     label_words: options.LabelWords = None,
 ) -> None:
     """Add each rater's labels in Label Studio to a file. No label in the file is lost."""
-    from calibrate.workflows.labels import pull_labels
+    from calibrate.labelling.collect import pull_labels
 
     reading = _reading(columns, label_words, None, None)
     _show_merged(pull_labels(project, out, update=update, scale=scale, url=url, options=reading))
@@ -145,7 +145,7 @@ def blind_sheet(
     sheet: options.Sheet = None,
 ) -> None:
     """Write samples as a workbook to be labelled blind, with no server."""
-    from calibrate.workflows.labels import write_sheets
+    from calibrate.labelling.collect import write_sheets
 
     written = write_sheets(
         samples,
@@ -178,7 +178,7 @@ def import_files(
     sheet: options.Sheet = None,
 ) -> None:
     """Add the labels of filled-in sheets to a file. No label in the file is lost."""
-    from calibrate.workflows.labels import import_labels
+    from calibrate.labelling.collect import import_labels
 
     reading = _reading(columns, label_words, encoding, sheet)
     _show_merged(
@@ -202,11 +202,11 @@ def review(
     sheet: options.Sheet = None,
 ) -> None:
     """List the items where raters split, or every judge contradicts the label."""
-    from calibrate.workflows import label_choice
+    from calibrate.labelling import choose
 
     reading = _reading(columns, label_words, encoding, sheet)
-    chosen = label_choice.second_look(
-        label_choice.Source(source, labels, verdicts, scale, pass_at, reading), out
+    chosen = choose.second_look(
+        choose.Source(source, labels, verdicts, scale, pass_at, reading), out
     )
     headings = {"raters_split": "Raters split", "contradicted": "Every judge contradicts the label"}
     for why, heading in headings.items():
@@ -225,7 +225,7 @@ def _reading(
     encoding: str | None,
     sheet: str | None,
 ) -> "ReadOptions":
-    from calibrate.tables.options import read_options
+    from calibrate.data.options import read_options
 
     return read_options(
         columns=options.pairs("--column", columns),
@@ -254,13 +254,13 @@ def _show_merged(merged: "Merged") -> None:
 
 def _list(heading: str, lines: list[str], about_the_rest: str) -> None:
     if lines:
-        _say(f"{heading}:", *(f"  {line}" for line in lines[:_MOST_LISTED]))
-    if len(lines) > _MOST_LISTED:
-        _say(f"  and {len(lines) - _MOST_LISTED:,} more ({about_the_rest})")
+        _say(f"{heading}:", *(f"  {line}" for line in lines[:_MAX_LISTED]))
+    if len(lines) > _MAX_LISTED:
+        _say(f"  and {len(lines) - _MAX_LISTED:,} more ({about_the_rest})")
 
 
 def _say(*lines: str, warnings: Iterable[str] = ()) -> None:
-    from calibrate.report.terminal import plain
+    from calibrate.report.terminal.result import plain
 
     for line in (*(f"Warning: {warning}" for warning in warnings), *lines):
         typer.echo(plain(line).plain)

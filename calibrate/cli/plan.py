@@ -7,7 +7,7 @@ import typer
 
 import calibrate
 from calibrate.cli import _options as options
-from calibrate.metric_names import title
+from calibrate.metrics.registry import title
 
 app = typer.Typer()
 

@@ -21,7 +21,7 @@ def rubrics(
     ] = False,
 ) -> None:
     """List the built-in rubrics, or print one as a judge reads it."""
-    from calibrate.workflows.rubrics import list_rubrics, show_rubric
+    from calibrate.study.show_rubric import list_rubrics, show_rubric
 
     if name is None:
         typer.echo(list_rubrics(language))

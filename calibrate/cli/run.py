@@ -50,9 +50,9 @@ def run(
 ) -> None:
     """Score labelled samples with a study's judges, and say which may run unattended."""
     if dry_run:
-        from calibrate.cli._preview import show_preview
-        from calibrate.judging.runner import RunOptions
-        from calibrate.workflows import dry_run as previews
+        from calibrate._run import dry_run as previews
+        from calibrate.report.terminal.preview import show_preview
+        from calibrate.runner.runner import RunOptions
 
         options = RunOptions(round=round_name, budget=budget, batch=batch)
         show_preview(previews.dry_run(study, options, split=split, early_stop=early_stop), budget)

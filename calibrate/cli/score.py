@@ -42,11 +42,11 @@ def score(
     sheet: options.Sheet = None,
 ) -> None:
     """Run a certified judge on unlabelled samples, and queue for people what it is unsure of."""
+    from calibrate._deploy.score_files import QUEUE_FILE, VERDICTS_FILE
     from calibrate.cli._progress import progress_display
-    from calibrate.report.score_view import score_view
-    from calibrate.report.terminal import console
+    from calibrate.report.terminal.result import console
+    from calibrate.report.terminal.score import score_view
     from calibrate.results.evidence import to_json
-    from calibrate.workflows.score_files import QUEUE_FILE, VERDICTS_FILE
 
     folder = out or Path("reports", f"scored-{samples.stem}")
     with progress_display() as display:

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from calibrate.errors import InputError
-from calibrate.judging.interface import Sample
-from calibrate.judging.rubric_file import Language
-from calibrate.judging.rubrics import Rubric
-from calibrate.judging.samples import texts_of
+from calibrate.core.errors import InputError
+from calibrate.core.messages import counted
+from calibrate.core.scales import BINARY, PAIRWISE, Scale
+from calibrate.data.cells import quoted
+from calibrate.data.schema.blind_codes import Hidden, seal
+from calibrate.data.schema.samples import NUMBERED
+from calibrate.judges.interface import Sample
 from calibrate.labelling.wording import WORDING
-from calibrate.phrases import counted
-from calibrate.scales import BINARY, PAIRWISE, Scale
-from calibrate.tables.blind_codes import Hidden, seal
-from calibrate.tables.cells import quoted
-from calibrate.tables.samples import NUMBERED
+from calibrate.rubrics.rubric import Rubric
+from calibrate.rubrics.rubric_file import Language
+from calibrate.rubrics.samples import texts_of
 
 _HEADED = ("question", "contexts", "reference", "answer")
 _OFFERED = {"binary": ("pass", "fail"), "pairwise": ("a", "tie", "b")}

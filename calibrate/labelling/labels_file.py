@@ -12,17 +12,17 @@ from tempfile import gettempdir
 import pandas as pd
 from filelock import FileLock
 
-from calibrate.errors import InputError
-from calibrate.scales import Scale
-from calibrate.tables.column_names import LABELS, TEXTS, column_key
-from calibrate.tables.label_rows import UNNAMED_RATER, Labels
-from calibrate.tables.label_studio_export import as_export
-from calibrate.tables.labels import read_labels
-from calibrate.tables.options import DEFAULT_OPTIONS
-from calibrate.tables.sources import NoRowsError, load_table
-from calibrate.tables.table import Table, with_our_names
-from calibrate.tables.write import append_csv
-from calibrate.text_files import replacing, writing
+from calibrate.core.errors import InputError
+from calibrate.core.scales import Scale
+from calibrate.core.text_files import replacing, writing
+from calibrate.data.column_names import LABELS, TEXTS, column_key
+from calibrate.data.formats.sources import NoRowsError, load_table
+from calibrate.data.formats.write import append_csv
+from calibrate.data.importers.label_studio import as_export
+from calibrate.data.options import DEFAULT_OPTIONS
+from calibrate.data.schema.label_rows import UNNAMED_RATER, Labels
+from calibrate.data.schema.labels import read_labels
+from calibrate.data.table import Table, with_our_names
 
 _KEY = ["id", "rater"]
 

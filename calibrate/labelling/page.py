@@ -5,8 +5,8 @@ import re
 from hashlib import sha256
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from calibrate.core.scales import Scale
 from calibrate.labelling.form import BlindItem, Form
-from calibrate.scales import Scale
 
 CODE_FIELD = "item_id"
 

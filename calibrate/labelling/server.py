@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from calibrate.errors import InputError, StoppedError
-from calibrate.judging.config import is_address
-from calibrate.judging.endpoints import environment_value
+from calibrate.core.errors import InputError, StoppedError
+from calibrate.judges.chat.endpoints import environment_value
+from calibrate.judges.config import is_address
 
 URL_VARIABLE = "LABEL_STUDIO_URL"
 KEY_VARIABLE = "LABEL_STUDIO_API_KEY"

@@ -11,15 +11,15 @@ from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
+from calibrate.core.text_files import replacing
+from calibrate.data.column_names import LABELS, column_key
+from calibrate.data.formats.write import text_cell
 from calibrate.labelling.form import BlindItem, Form
 from calibrate.labelling.wording import WORDING
-from calibrate.tables.column_names import LABELS, column_key
-from calibrate.tables.write import text_cell
-from calibrate.text_files import replacing
 
 _WIDEST, _NARROWEST, _GUIDE_WIDTH = 64, 24, 100
 _LINE_POINTS = 15
-_MOST_LINES = 26
+_MAX_LINES = 26
 """Excel's tallest row shows no more, so longer text goes on in the next column."""
 _HEADER_ROW = 2
 
@@ -126,8 +126,8 @@ def _lines(text: str, width: int) -> Iterator[str]:
 
 def _pieces(text: str, width: int) -> list[str]:
     lines = list(_lines(text, width))
-    return ["".join(lines[at : at + _MOST_LINES]) for at in range(0, len(lines), _MOST_LINES)]
+    return ["".join(lines[at : at + _MAX_LINES]) for at in range(0, len(lines), _MAX_LINES)]
 
 
 def _height(text: str, width: int) -> int:
-    return _LINE_POINTS * (min(len(list(_lines(text, width))), _MOST_LINES) + 1)
+    return _LINE_POINTS * (min(len(list(_lines(text, width))), _MAX_LINES) + 1)

@@ -1,6 +1,6 @@
 """What raters read around the rubric, in each language."""
 
-from calibrate.judging.rubric_file import Language
+from calibrate.rubrics.rubric_file import Language
 
 WORDING: dict[Language, dict[str, str]] = {
     "en": {

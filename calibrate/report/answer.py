@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from calibrate.metric_names import whole_share, written, written_limit
-from calibrate.phrases import Phrase
+from calibrate.core.messages import Message, Phrase, msg
+from calibrate.metrics.registry import whole_share, written, written_limit
 from calibrate.report.advice import next_steps
 from calibrate.report.standings import Entry, Standing, main_metrics
 from calibrate.report.wording import money
@@ -16,10 +16,10 @@ class Answer:
 
     tone: str
     """`good`, `unsure` or `bad`."""
-    headline: Phrase
+    headline: Message
     lines: Sequence[str]
     reasons: Sequence[str] = ()
-    facts: Sequence[tuple[Phrase, str]] = ()
+    facts: Sequence[tuple[Message, str]] = ()
     not_checked: Sequence[str] = ()
     steps: Sequence[str] = ()
     expires_on: str | None = None
@@ -36,19 +36,19 @@ def answer(summary: Entry, judges: Sequence[Standing]) -> Answer:
     if best.expired:
         return Answer(
             "unsure",
-            Phrase("No judge may run unattended", "没有评判器可以无人值守运行"),
-            [Phrase(f"{name} passed, but its certificate has expired.", f"{name} 的证书已过期。")],
+            msg("No judge may run unattended"),
+            [msg("{name} passed, but its certificate has expired.", name=name)],
             steps=[_RENEW],
         )
     hopeful = best.status == "inconclusive"
     lead = (
-        Phrase(f"The closest is {name}.", f"最接近要求的是 {name}。")
+        msg("The closest is {name}.", name=name)
         if len(judges) > 1
-        else Phrase(f"One judge was tested: {name}.", f"本次只测试了 {name}。")
+        else msg("One judge was tested: {name}.", name=name)
     )
     return Answer(
         "unsure" if hopeful else "bad",
-        Phrase("No judge may run unattended", "没有评判器可以无人值守运行"),
+        msg("No judge may run unattended"),
         [lead],
         reasons=best.entry["reasons"],
         steps=next_steps(summary, best),
@@ -70,7 +70,7 @@ def _on_all_items(summary: Entry, judges: Sequence[Standing]) -> Answer:
         )
     return Answer(
         "good",
-        Phrase(f"{best.name} may run unattended", f"{best.name} 可以无人值守运行"),
+        msg("{name} may run unattended", name=best.name),
         lines,
         facts=[_on_what(summary), *_until(best), _cost(best.cost, "verdicts", "次判定")],
         not_checked=best.entry["outside_scope"],
@@ -82,16 +82,10 @@ def _on_sure_items(summary: Entry, best: Standing, sure: Entry) -> Answer:
     share = whole_share(sure["share"])
     return Answer(
         "unsure",
-        Phrase(
-            f"{best.name} may run unattended on {share} of items",
-            f"{best.name} 可以在 {share} 的样本上无人值守运行",
-        ),
+        msg("{name} may run unattended on {share} of items", name=best.name, share=share),
         [
             best.entry["escalation"]["summary"],
-            Phrase(
-                "No judge may run on all items without a person.",
-                "没有评判器可以在无人参与的情况下处理全部样本。",
-            ),
+            msg("No judge may run on all items without a person."),
         ],
         facts=[_on_what(summary), *_until(best), _cost(sure["cost_per_1000"], "items", "条样本")],
         not_checked=sure["outside_scope"],
@@ -99,7 +93,7 @@ def _on_sure_items(summary: Entry, best: Standing, sure: Entry) -> Answer:
     )
 
 
-def _how_good(summary: Entry, judge: Standing) -> Phrase:
+def _how_good(summary: Entry, judge: Standing) -> Message:
     metric = main_metrics(summary)[0]
     figure, limit = judge.entry["metrics"][metric], judge.policy.min_agreement
     value, low = (written(metric, figure[key], beside=limit) for key in ("estimate", "low"))
@@ -117,30 +111,30 @@ def _how_good(summary: Entry, judge: Standing) -> Phrase:
     )
 
 
-def task_words(summary: Entry) -> Phrase:
+def task_words(summary: Entry) -> Message:
     """What the judges were asked to do."""
     scale, pass_at = summary["scale"], summary["pass_at"]
     if summary["task"] == "pairwise":
-        return Phrase("Choosing the better of two answers", "从两个回答中选出较好的一个")
+        return msg("Choosing the better of two answers")
     if summary["task"] == "binary":
-        return Phrase("Passing or failing an answer", "判定回答是否通过")
+        return msg("Passing or failing an answer")
     if pass_at is None:
-        return Phrase(f"Grading an answer {scale}", f"按 {scale} 给回答打分")
-    return Phrase(
-        f"Passing or failing an answer (a pass is {pass_at} or more on {scale})",
-        f"判定回答是否通过（{scale} 分制，{pass_at} 分及以上为通过）",
+        return msg("Grading an answer {scale}", scale=scale)
+    return msg(
+        "Passing or failing an answer (a pass is {pass_at} or more on {scale})",
+        pass_at=pass_at,
+        scale=scale,
     )
 
 
-def _on_what(summary: Entry) -> tuple[Phrase, Phrase]:
+def _on_what(summary: Entry) -> tuple[Message, Message]:
     task, items = task_words(summary), summary["items"]
-    return Phrase("On what", "适用范围"), Phrase(
-        f"{task}, on items like the {items:,} tested.",
-        f"{task.zh}，限于与这 {items:,} 条测试样本同类的数据。",
+    return msg("On what"), msg(
+        "{task}, on items like the {items:,} tested.", task=task, items=items
     )
 
 
-def _until(judge: Standing) -> list[tuple[Phrase, Phrase]]:
+def _until(judge: Standing) -> list[tuple[Message, Message]]:
     if judge.certificate is None:
         return []
     day = judge.certificate["expires_on"]
@@ -151,23 +145,20 @@ def _until(judge: Standing) -> list[tuple[Phrase, Phrase]]:
         f"It expires{why} on {day}, or as soon as the judge or its rubric changes.",
         f"{day} {why_zh}到期；评判器或评分标准一旦变更，立即失效。",
     )
-    return [(Phrase("Until when", "有效期"), until)]
+    return [(msg("Until when"), until)]
 
 
-def _cost(cost: float | None, unit: str, unit_zh: str) -> tuple[Phrase, Phrase]:
+def _cost(cost: float | None, unit: str, unit_zh: str) -> tuple[Message, Message]:
     if cost is None:
-        said = Phrase("Not known: the judge has no prices.", "未知：没有为评判器提供价格。")
+        said = msg("Not known: the judge has no prices.")
     elif cost == 0:
-        said = Phrase("No charge for its calls.", "调用不产生费用。")
+        said = msg("No charge for its calls.")
     else:
         said = Phrase(
             f"{money(cost)} per 1,000 {unit}, in the currency of its prices.",
             f"每 1,000 {unit_zh} {money(cost)}，币种与所填价格相同。",
         )
-    return Phrase("At what cost", "成本"), said
+    return msg("At what cost"), said
 
 
-_RENEW = Phrase(
-    "Test it again on new verdicts: `calibrate run --round NAME` asks afresh.",
-    "请用新的判定重新认证：`calibrate run --round 名称` 会重新评判。",
-)
+_RENEW = msg("Test it again on new verdicts: `calibrate run --round NAME` asks afresh.")

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from calibrate.analysis.calls import Calls, calls_by_judge
-from calibrate.analysis.items import Items, Labelled
-from calibrate.records import FAILURE_KINDS, Findings
-from calibrate.stats.figure import Ints
+from calibrate.core.records import FAILURE_KINDS, Findings
+from calibrate.metrics.calls import Calls, calls_by_judge
+from calibrate.metrics.items import Items, Labelled
+from calibrate.stats.arrays import Ints
 from calibrate.stats.shares import FAILED
 
 KINDS = ("higher", "lower", "failure")

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from calibrate.metric_names import title, written
-from calibrate.phrases import Phrase
-from calibrate.records import JudgeProfile
+from calibrate.core.messages import Message, msg
+from calibrate.core.records import JudgeProfile
+from calibrate.metrics.registry import title, written
 from calibrate.report.standings import Entry, Standing
 from calibrate.report.wording import money, setting
 
@@ -22,9 +22,12 @@ def notes(judge: Standing, *, slices: bool = True) -> Iterator[str]:
     if slices and (worst := entry["worst_slice"]):
         where, name = f"{worst['column']}={worst['value']}", title(worst["metric"])
         value, items = written(worst["metric"], worst["estimate"]), worst["n"]
-        yield Phrase(
-            f"Its worst slice is {where}: {name} {value} on {items:,} items.",
-            f"最弱的分组是 {where}：{items:,} 条样本上的{name.zh}为 {value}。",
+        yield msg(
+            "Its worst slice is {where}: {name} {value} on {items:,} items.",
+            where=where,
+            name=name,
+            value=value,
+            items=items,
         )
     if (cut_off := entry["suggested_cut_off"]) and entry["decision"] != "certified":
         yield _about_cut_off(cut_off)
@@ -32,17 +35,19 @@ def notes(judge: Standing, *, slices: bool = True) -> Iterator[str]:
         yield from judge.certificate["outside_scope"]
 
 
-def _about_cut_off(cut_off: Entry) -> Phrase:
+def _about_cut_off(cut_off: Entry) -> Message:
     threshold, kappa = f"{cut_off['threshold']:.3g}", f"{cut_off['kappa']:.2f}"
     if cut_off["tuned_on"] == "dev":
-        return Phrase(
-            f"Its best cut-off is {threshold} (kappa {kappa} on dev).",
-            f"最佳阈值为 {threshold}（在 dev 上 Kappa 为 {kappa}）。",
+        return msg(
+            "Its best cut-off is {threshold} (kappa {kappa} on dev).",
+            threshold=threshold,
+            kappa=kappa,
         )
-    return Phrase(
-        f"Its best cut-off is {threshold} (kappa {kappa} here); chosen on these items, it needs "
+    return msg(
+        "Its best cut-off is {threshold} (kappa {kappa} here); chosen on these items, it needs "
         "fresh labels to be certified.",
-        f"最佳阈值为 {threshold}（Kappa 为 {kappa}）；它是在这些样本上选出的，须用新的标注来认证。",
+        threshold=threshold,
+        kappa=kappa,
     )
 
 
@@ -51,46 +56,40 @@ def particulars(judge: Standing, profile: JudgeProfile) -> Iterator[tuple[str, s
     entry = judge.entry
     if held := judge.certificate:
         issued, expires = held["issued_on"], held["expires_on"]
-        dates = Phrase(f"issued {issued}, expires {expires}", f"{issued} 签发，{expires} 到期")
-        yield Phrase("Certificate", "证书"), dates
+        dates = msg("issued {issued}, expires {expires}", issued=issued, expires=expires)
+        yield msg("Certificate"), dates
         if held["answered_by"] not in ([], [entry["model"]]):
-            yield Phrase("Answered by", "实际应答的模型"), ", ".join(held["answered_by"][:10])
-    yield Phrase("Model", "模型"), entry["model"] or Phrase("not named", "未注明")
+            yield msg("Answered by"), ", ".join(held["answered_by"][:10])
+    yield msg("Model"), entry["model"] or msg("not named")
     if profile.configuration.get("recorded"):
-        yield Phrase("Verdicts", "判定来源"), Phrase("recorded earlier", "已有的记录")
+        yield msg("Verdicts"), msg("recorded earlier")
     yield from _usage(entry["usage"] or {})
     if (test := entry["alt_test"])["winning_rate"] is not None:
         share, raters = f"{test['winning_rate']:.0%}", test["raters"]
-        stands_in = Phrase(
-            f"could stand in for {share} of {raters} raters",
-            f"可以替代 {raters} 名标注员中的 {share}",
-        )
-        yield Phrase("Alt-test", "替代标注员检验"), stands_in
+        stands_in = msg("could stand in for {share} of {raters} raters", share=share, raters=raters)
+        yield msg("Alt-test"), stands_in
     for pair in (entry.get("combined") or {}).get("shared_errors", ())[:10]:
         both, apart = f"{pair['both_wrong']:.1%}", f"{pair['if_independent']:.1%}"
-        shared = Phrase(
-            f"both wrong on {both}; {apart} if independent",
-            f"同时出错 {both}；若相互独立应为 {apart}",
-        )
+        shared = msg("both wrong on {both}; {apart} if independent", both=both, apart=apart)
         yield " + ".join(pair["judges"]), shared
     for name, measure in list(entry["measures"].items())[:20]:
-        yield name, Phrase(f"mean {measure['mean']:.2f}", f"平均 {measure['mean']:.2f}")
+        yield name, msg("mean {mean:.2f}", mean=measure["mean"])
     yield from _settings(profile, scores="rank_correlation" in entry["metrics"])
 
 
 def _usage(usage: Entry) -> Iterator[tuple[str, str]]:
     if usage.get("calls"):
-        yield Phrase("Calls", "调用次数"), f"{usage['calls']:,}"
+        yield msg("Calls"), f"{usage['calls']:,}"
     if usage.get("input_tokens"):
         read, wrote = f"{usage['input_tokens']:,}", f"{usage['output_tokens']:,}"
         yield (
-            Phrase("Tokens", "Token 数"),
-            Phrase(f"{read} in, {wrote} out", f"输入 {read}，输出 {wrote}"),
+            msg("Tokens"),
+            msg("{read} in, {wrote} out", read=read, wrote=wrote),
         )
     if usage.get("cost"):
-        yield Phrase("Cost of this study", "本次研究的花费"), money(usage["cost"])
+        yield msg("Cost of this study"), money(usage["cost"])
     if usage.get("latency"):
-        yield Phrase("Median time a call", "耗时中位数"), f"{usage['latency']:.2g} s"
+        yield msg("Median time a call"), f"{usage['latency']:.2g} s"
 
 
 def _settings(profile: JudgeProfile, *, scores: bool) -> Iterator[tuple[str, str]]:

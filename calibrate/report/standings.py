@@ -7,12 +7,12 @@ from functools import cached_property
 from math import inf
 from typing import Any
 
-from calibrate.analysis.certificates import today
-from calibrate.analysis.gates import Gate, gates_for
-from calibrate.metric_names import is_bias
-from calibrate.policy import Policy
-from calibrate.scales import BINARY, Scale
-from calibrate.stats.figure import Figure
+from calibrate.core.clock import today
+from calibrate.core.intervals import Interval
+from calibrate.core.policy import Policy
+from calibrate.core.scales import BINARY, Scale
+from calibrate.metrics.gates import Gate, gates_for
+from calibrate.metrics.registry import is_bias
 
 Entry = Mapping[str, Any]
 
@@ -95,12 +95,12 @@ class Standing:
         return lines
 
 
-def as_figure(stored: Any) -> Figure | None:
+def as_figure(stored: Any) -> Interval | None:
     """A figure of result.json, if it is defined."""
     if not isinstance(stored, Mapping) or stored["estimate"] is None:
         return None
     parts = {name: part for name in stored if (part := as_figure(stored[name]))}
-    return Figure(stored["estimate"], stored["low"], stored["high"], stored["n"], parts)
+    return Interval(stored["estimate"], stored["low"], stored["high"], stored["n"], parts)
 
 
 def all_gates(judges: Sequence[Standing]) -> list[Gate]:

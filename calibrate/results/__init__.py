@@ -1,1 +1,1 @@
-"""What a study found, and the folder that keeps it."""
+"""Typed results, and the folder that keeps them."""

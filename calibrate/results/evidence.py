@@ -8,10 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from calibrate.errors import InputError
-from calibrate.phrases import Phrase
-from calibrate.records import Dataset, Findings, JudgeProfile, Verdicts
-from calibrate.scales import Scale
+from calibrate.core.errors import InputError
+from calibrate.core.messages import Message, Phrase
+from calibrate.core.records import Dataset, Findings, JudgeProfile, Verdicts
+from calibrate.core.scales import Scale
 
 EVIDENCE_FORMAT = 1
 
@@ -89,8 +89,8 @@ def _profile_from_json(stored: dict[str, Any]) -> JudgeProfile:
     return JudgeProfile(**stored | typed)
 
 
-def _phrases(content: Any) -> Iterator[Phrase]:
-    if isinstance(content, Phrase):
+def _phrases(content: Any) -> Iterator[Message]:
+    if isinstance(content, Message):
         yield content
     elif isinstance(content, Mapping | list):
         for part in content.values() if isinstance(content, Mapping) else content:

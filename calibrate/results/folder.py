@@ -8,11 +8,11 @@ from typing import Any
 
 from filelock import FileLock
 
-from calibrate.analysis.analyse import RESULT_FORMAT
-from calibrate.errors import InputError
-from calibrate.records import Findings
+from calibrate._certify.analysis import RESULT_FORMAT
+from calibrate.core.errors import InputError
+from calibrate.core.records import Findings
+from calibrate.data.formats.write import write_verdicts
 from calibrate.results.evidence import read_evidence, read_versioned, to_json, write_evidence
-from calibrate.tables.write import write_verdicts
 
 # result.json comes last: it goes aside first and arrives last, so a folder that has it is whole.
 _PARTS = ("evidence", "verdicts.csv", "report.html", "result.json")

@@ -5,10 +5,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from calibrate.errors import InputError
-from calibrate.records import Findings
+from calibrate._certify.result import Result
+from calibrate.core.errors import InputError
+from calibrate.core.records import Findings
 from calibrate.results.folder import load_findings, read_summary, result_folder
-from calibrate.results.result import Result
 
 ResultSource = Result | str | PathLike[str]
 

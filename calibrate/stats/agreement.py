@@ -6,20 +6,15 @@ failure, which agrees with nothing.
 
 import numpy as np
 
-from calibrate.phrases import Phrase
+from calibrate.core.messages import msg
+from calibrate.stats.arrays import Floats, Ints
 from calibrate.stats.bounds import Statistic, TableEvidence
-from calibrate.stats.figure import Floats, Ints
 from calibrate.stats.means import mean_difference, proportion
 from calibrate.stats.shares import points, verdict_points
 from calibrate.stats.tally import Tally, tally
 
-NO_VERDICTS = Phrase(
-    "the judge gave no usable verdict on these items", "评判器在这些样本上没有可用的判定"
-)
-_NO_VARIATION = Phrase(
-    "people and the judge gave one and the same label to every item",
-    "人工与评判器对所有样本都给出了同一个标签",
-)
+NO_VERDICTS = msg("the judge gave no usable verdict on these items")
+_NO_VARIATION = msg("people and the judge gave one and the same label to every item")
 
 
 def confusion(human: Floats, judge: Floats) -> Floats:
@@ -43,7 +38,7 @@ def agreement(
 
 def recall(human: Floats, judge: Floats, label: int, groups: Ints | None = None) -> TableEvidence:
     """Of the items that people gave `label`, the share that the judge gave it too."""
-    reason = Phrase("people gave no item this label", "没有样本被人工标为这一类")
+    reason = msg("people gave no item this label")
     return proportion(judge[:, label], groups, weights=human[:, label], why_undefined=reason)
 
 

@@ -5,18 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calibrate.phrases import Phrase
+from calibrate.core.intervals import Interval, Undefined, interval
+from calibrate.core.messages import msg
 from calibrate.stats.agreement import NO_VERDICTS
+from calibrate.stats.arrays import Floats, Ints
 from calibrate.stats.bounds import Evidence, Statistic, TableEvidence, evaluate, joint_bounds
-from calibrate.stats.figure import Figure, Floats, Ints, Undefined, figure
 from calibrate.stats.means import mean_difference, mean_or_nan, proportion, ratio
 from calibrate.stats.shares import FAILED, points, verdict_points, verdict_shares
 from calibrate.stats.tally import Tally, tally
 
-_ONE_ORDER = Phrase("no item was judged in both orders", "没有样本在两种顺序下都得到判定")
-_NO_CONTRAST = Phrase(
-    "no human label was given to both kinds of answer", "没有哪个人工标签同时出现在两类回答上"
-)
+_ONE_ORDER = msg("no item was judged in both orders")
+_NO_CONTRAST = msg("no human label was given to both kinds of answer")
 
 
 def position_bias(
@@ -51,9 +50,9 @@ class Preference(Evidence):
     tally: Tally
     ways: Mapping[str, Statistic]
 
-    def figure(
+    def interval(
         self, tail: float, growth: float = 1.0, *, rough: bool = False
-    ) -> Figure | Undefined:
+    ) -> Interval | Undefined:
         items = self.tally.items
         estimates = {
             name: float(evaluate(way, self.tally.total)) for name, way in self.ways.items()
@@ -68,13 +67,13 @@ class Preference(Evidence):
             self.tally, [self.ways[name] for name in known], budget, growth, rough=rough
         )
         found = {
-            name: figure(estimates[name], *ends, items)
+            name: interval(estimates[name], *ends, items)
             for name, ends in zip(known, bounds, strict=True)
         }
         ends = [(part.estimate, part.low, part.high) for part in found.values()]
         estimate, low, high = np.median([*ends, (0, 0, 0)], axis=0) if len(ends) > 1 else ends[0]
         parts = {name: found.get(name, Undefined(_NO_CONTRAST, items)) for name in self.ways}
-        return replace(figure(estimate, low, high, items), parts=parts)
+        return replace(interval(estimate, low, high, items), parts=parts)
 
 
 def preference(

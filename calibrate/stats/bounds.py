@@ -1,8 +1,8 @@
 """One-sided bounds for any statistic of a table.
 
-Redraw the table, add one more group to whichever cell hurts most, and take the quantile. The added
-group stands for the errors that a small sample can miss; without it this is a bootstrap, which is
-far too sure of a judge that happened to make few. For a proportion it is Clopper-Pearson.
+Resample the table, add one more group to whichever cell hurts most, and take the quantile. The
+added group stands for the errors that a small sample can miss; without it this is a bootstrap,
+which is far too sure of a judge that happened to make few. On a proportion it is Clopper-Pearson.
 """
 
 from abc import ABC, abstractmethod
@@ -12,7 +12,8 @@ from math import ceil
 
 import numpy as np
 
-from calibrate.stats.figure import Figure, Floats, Undefined, figure
+from calibrate.core.intervals import Interval, Undefined, interval
+from calibrate.stats.arrays import Floats
 from calibrate.stats.tally import Tally
 
 Statistic = Callable[[Floats], Floats]
@@ -21,7 +22,7 @@ Statistic = Callable[[Floats], Floats]
 SMALLEST_TAIL = 1e-6
 _TAIL_DRAWS = 200
 _ROUGH_TAIL_DRAWS = 20
-_MOST_DRAWS = 100_000
+_MAX_DRAWS = 100_000
 _CHUNK = 25_000
 
 
@@ -29,9 +30,9 @@ class Evidence(ABC):
     """What the data say about one figure, before an error rate is chosen."""
 
     @abstractmethod
-    def figure(
+    def interval(
         self, tail: float, growth: float = 1.0, *, rough: bool = False
-    ) -> Figure | Undefined:
+    ) -> Interval | Undefined:
         """The figure, with each bound wrong at most `tail` of the time.
 
         With `growth`, the bounds that a sample so many times as large would give at the same rates.
@@ -47,14 +48,14 @@ class TableEvidence(Evidence):
     statistic: Statistic
     why_undefined: str
 
-    def figure(
+    def interval(
         self, tail: float, growth: float = 1.0, *, rough: bool = False
-    ) -> Figure | Undefined:
+    ) -> Interval | Undefined:
         estimate = evaluate(self.statistic, self.tally.total)
         if np.isnan(estimate):
             return Undefined(self.why_undefined, self.tally.items)
         ((low, high),) = joint_bounds(self.tally, [self.statistic], tail, growth, rough=rough)
-        return figure(float(estimate), low, high, self.tally.items)
+        return interval(float(estimate), low, high, self.tally.items)
 
 
 def evaluate(statistic: Statistic, tables: Floats) -> Floats:
@@ -73,7 +74,7 @@ def joint_bounds(
 ) -> list[tuple[float, float]]:
     """Bounds for each statistic, such that any of them is wrong on a given side at most `tail`."""
     # The k-th lowest of n draws has k / (n + 1) of the distribution below it, on average.
-    in_tail = _ROUGH_TAIL_DRAWS if rough else int(np.clip(tail * _MOST_DRAWS, 5, _TAIL_DRAWS))
+    in_tail = _ROUGH_TAIL_DRAWS if rough else int(np.clip(tail * _MAX_DRAWS, 5, _TAIL_DRAWS))
     rank, draws = in_tail - 1, ceil(in_tail / tail)
     # Signs turn each high bound into a low one.
     trials = [
@@ -88,7 +89,7 @@ def joint_bounds(
     for start in range(0, draws, _CHUNK):
         size = min(_CHUNK, draws - start)
         added = random.standard_exponential(size) * tally.largest
-        tables = np.asfortranarray(tally.redraw(random, size, growth))
+        tables = np.asfortranarray(tally.resample(random, size, growth))
         for row, (statistic, sign, cell) in enumerate(trials):
             kept = tables[:, cell].copy()
             tables[:, cell] += added

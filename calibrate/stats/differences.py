@@ -1,17 +1,18 @@
 """The difference in any figure between two samples that share all, some or none of their items.
 
-Both tables are redrawn with one weight for each group, so shared items count as pairs and the rest
-as separate samples. As for a single figure, each bound allows for one more group, which here hurts
-on both sides at once.
+Both tables are resampled with one weight for each group, so shared items count as pairs and the
+rest as separate samples. As for a single metric, each bound allows for one more group, which here
+hurts on both sides at once.
 """
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from calibrate.core.intervals import Interval, Undefined, interval
 from calibrate.stats.agreement import NO_VERDICTS
+from calibrate.stats.arrays import Floats, Ints
 from calibrate.stats.bounds import Statistic, evaluate
-from calibrate.stats.figure import Figure, Floats, Ints, Undefined, figure
 from calibrate.stats.tally import tally
 
 _SEED = 20_261_226
@@ -64,7 +65,7 @@ def difference(
     tail: float,
     *,
     signed: bool = False,
-) -> Figure | Undefined:
+) -> Interval | Undefined:
     """`first` minus `second`, with each bound wrong at most `tail` of the time.
 
     Both have a row for every item of either sample. For a `signed` figure, whose best value is
@@ -84,16 +85,16 @@ def difference(
     for start in range(0, draws, _CHUNK):
         size = min(_CHUNK, draws - start)
         added = random.standard_exponential(size) * largest
-        tables = np.hsplit(joined.redraw(random, size, 1.0), [first.mass.shape[1]])
+        tables = np.hsplit(joined.resample(random, size, 1.0), [first.mass.shape[1]])
         chunks.append([_reach(*side, added, largest) for side in zip(sides, tables, strict=True)])
     ones, others = np.concatenate(chunks, axis=2)
 
-    def between(estimate: float, ones: Floats, others: Floats) -> Figure:
+    def between(estimate: float, ones: Floats, others: Floats) -> Interval:
         rank = max(int(tail * (draws + 1)), 1) - 1
         low, high = (
             np.partition(a[0] - b[1], rank)[rank] for a, b in ((ones, others), (others, ones))
         )
-        return figure(estimate, low, -high, joined.items)
+        return interval(estimate, low, -high, joined.items)
 
     found = between(one - other, ones, others)
     if not signed:
@@ -102,14 +103,14 @@ def difference(
     return replace(found, parts={"magnitude": magnitude})
 
 
-def side_of(change: Figure | Undefined | None) -> int:
+def side_of(change: Interval | Undefined | None) -> int:
     """1 for an interval wholly above zero, -1 for one wholly below, and otherwise 0."""
-    return int(change.low > 0) - int(change.high < 0) if isinstance(change, Figure) else 0
+    return int(change.low > 0) - int(change.high < 0) if isinstance(change, Interval) else 0
 
 
-def advantage(change: Figure | Undefined) -> int:
+def advantage(change: Interval | Undefined) -> int:
     """1 where the first of a `difference` is clearly better, -1 where clearly worse, or else 0."""
-    if isinstance(change, Figure) and change.parts:
+    if isinstance(change, Interval) and change.parts:
         return -side_of(change.parts["magnitude"]) if side_of(change) else 0
     return side_of(change)
 
@@ -120,7 +121,7 @@ def _defined(side: Measurement) -> Measurement:
 
 
 def _reach(side: Measurement, tables: Floats, added: Floats, largest: float) -> Floats:
-    """How low, and how high, one more group could take each redrawn value."""
+    """How low, and how high, one more group could take each resampled value."""
     tried = side.mass.sum(axis=0) + 3 * largest * np.eye(tables.shape[1])
     moved = np.sum([evaluate(way, tried) for way in side.ways], axis=0).round(10)
     values = []
@@ -135,8 +136,8 @@ def _from_zero(reach: Floats) -> Floats:
     return np.stack([np.abs(np.clip(0, reach[0], reach[1])), np.abs(reach).max(axis=0)])
 
 
-def _mirrored(change: Figure | Undefined) -> Figure | Undefined:
-    if not isinstance(change, Figure):
+def _mirrored(change: Interval | Undefined) -> Interval | Undefined:
+    if not isinstance(change, Interval):
         return change
     parts = {name: _mirrored(part) for name, part in change.parts.items()}
-    return replace(figure(-change.estimate, -change.high, -change.low, change.n), parts=parts)
+    return replace(interval(-change.estimate, -change.high, -change.low, change.n), parts=parts)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betaincinv
 
+from calibrate.core.intervals import Interval, Undefined, interval
+from calibrate.stats.arrays import Floats, Ints
 from calibrate.stats.bounds import TableEvidence
-from calibrate.stats.figure import Figure, Floats, Ints, Undefined, figure
 from calibrate.stats.tally import tally
 
 
@@ -14,16 +15,16 @@ from calibrate.stats.tally import tally
 class _Proportion(TableEvidence):
     """Where each group is all hits or all misses, the bounds have a closed form."""
 
-    def figure(
+    def interval(
         self, tail: float, growth: float = 1.0, *, rough: bool = False
-    ) -> Figure | Undefined:
+    ) -> Interval | Undefined:
         kinds, size = self.tally.kinds, self.tally.largest
         if not len(kinds) or not np.all((kinds == 0) | (kinds == size)):
-            return super().figure(tail, growth, rough=rough)
+            return super().interval(tail, growth, rough=rough)
         misses, hits = self.tally.total / size * growth
         low = betaincinv(hits, misses + 1, tail) if hits else 0.0
         high = betaincinv(hits + 1, misses, 1 - tail) if misses else 1.0
-        return figure(hits / (hits + misses), float(low), float(high), self.tally.items)
+        return interval(hits / (hits + misses), float(low), float(high), self.tally.items)
 
 
 def proportion(

@@ -1,7 +1,7 @@
 """The mean of paired differences, with bounds that need no random draws.
 
 These are the bounds of `mean_difference`. A grid needs hundreds of them far out in the tail, where
-redrawing is slow; a redrawn mean is a sum of Gamma variables, whose tail the saddlepoint
+resampling is slow; a resampled mean is a sum of Gamma variables, whose tail the saddlepoint
 approximation gives almost exactly (Barndorff-Nielsen's r*).
 """
 
@@ -11,8 +11,9 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtri
 
+from calibrate.core.intervals import Interval, Undefined, interval
+from calibrate.stats.arrays import Floats, Ints
 from calibrate.stats.bounds import TableEvidence
-from calibrate.stats.figure import Figure, Floats, Ints, Undefined, figure
 from calibrate.stats.means import mean_difference
 
 _INSIDE = 1 - 1e-12
@@ -20,9 +21,9 @@ _INSIDE = 1 - 1e-12
 
 @dataclass(frozen=True)
 class _PairedMean(TableEvidence):
-    def figure(
+    def interval(
         self, tail: float, growth: float = 1.0, *, rough: bool = False
-    ) -> Figure | Undefined:
+    ) -> Interval | Undefined:
         tally = self.tally
         if not tally.items:
             return Undefined(self.why_undefined)
@@ -33,7 +34,7 @@ class _PairedMean(TableEvidence):
             sign * _low(np.append(sign * sums, -tally.largest), sizes, counts, tail)
             for sign in (1, -1)
         )
-        return figure(float(self.statistic(tally.total)), low, high, tally.items)
+        return interval(float(self.statistic(tally.total)), low, high, tally.items)
 
 
 def paired_mean(differences: Floats, groups: Ints | None = None) -> TableEvidence:
@@ -43,7 +44,7 @@ def paired_mean(differences: Floats, groups: Ints | None = None) -> TableEvidenc
 
 
 def _low(sums: Floats, sizes: Floats, counts: Floats, tail: float) -> float:
-    """The value that the redrawn mean falls below `tail` of the time."""
+    """The value that the resampled mean falls below `tail` of the time."""
     mean = float(counts @ sums / (counts @ sizes))
     spread = float(np.sqrt(counts @ (sums - mean * sizes) ** 2) / (counts @ sizes))
 

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr
 
-from calibrate.phrases import Phrase
+from calibrate.core.intervals import Undefined, tidy
+from calibrate.core.messages import msg
 from calibrate.stats.agreement import label_distances
+from calibrate.stats.arrays import Floats, Ints
 from calibrate.stats.bounds import TableEvidence
-from calibrate.stats.figure import Floats, Ints, Undefined, tidy
 from calibrate.stats.tally import tally
 
-FEWEST_ALT_TEST_ITEMS = 30
+MIN_ALT_TEST_ITEMS = 30
 _ALT_TEST_LEVEL = 0.05
 
 
@@ -58,9 +59,9 @@ def krippendorff_alpha(votes: Floats, groups: Ints | None = None, *, graded: boo
         return np.asarray(1 - small_sample * (tables @ distance.ravel()) / expected)
 
     reason = (
-        Phrase("the raters gave one and the same label to every item", "所有样本的人工标签都相同")
+        msg("the raters gave one and the same label to every item")
         if table.items
-        else Phrase("no item has two raters", "没有样本经过两人及以上标注")
+        else msg("no item has two raters")
     )
     return TableEvidence(table, statistic, reason)
 
@@ -82,9 +83,9 @@ def alt_test(
     lead = (calls[:, :-1] * (loss >= own_loss)).sum(axis=1) + calls[:, -1] - judge_wins
 
     items = np.bincount(ratings.rater, seen)
-    tested = items >= FEWEST_ALT_TEST_ITEMS
+    tested = items >= MIN_ALT_TEST_ITEMS
     if not tested.any():
-        return Undefined(f"no rater shares {FEWEST_ALT_TEST_ITEMS} items with other raters")
+        return Undefined(f"no rater shares {MIN_ALT_TEST_ITEMS} items with other raters")
     items = items[tested]
     advantage, mean, square = (
         np.bincount(ratings.rater, values)[tested] / items for values in (judge_wins, lead, lead**2)

@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from calibrate.core.intervals import Interval, interval
+from calibrate.stats.arrays import Flags, Floats, Ints
 from calibrate.stats.bounds import Statistic, evaluate, joint_bounds
-from calibrate.stats.figure import Figure, Flags, Floats, Ints, figure
 from calibrate.stats.tally import tally
 
 _LABELLED_CELLS = 4
@@ -103,15 +104,15 @@ def separation(judged: Judged) -> float:
 
 def rate_figure(
     rate: Rate, groups: Ints | None, confidence: float, *, rough: bool = False
-) -> Figure:
+) -> Interval:
     """The rate on 0..1, with a two-sided interval."""
     return _figure([rate], rate.statistic, groups, confidence, least=0.0, rough=rough)
 
 
 def difference_figure(
     new: Rate, old: Rate, groups: Ints | None, confidence: float, *, rough: bool = False
-) -> Figure:
-    """`new` minus `old` on -1..1. An item's two versions are redrawn together."""
+) -> Interval:
+    """`new` minus `old` on -1..1. An item's two versions are resampled together."""
 
     def statistic(tables: Floats) -> Floats:
         return new.statistic(tables[..., :_CELLS]) - old.statistic(tables[..., _CELLS:])
@@ -127,7 +128,7 @@ def _figure(
     *,
     least: float,
     rough: bool,
-) -> Figure:
+) -> Interval:
     table = tally(np.hstack([rate.mass for rate in rates]), groups)
     # What a sample can miss is one more group's labels, however many unlabelled items it has.
     labels = [rate.mass[:, :_LABELLED_CELLS].sum(axis=1) for rate in rates]
@@ -135,7 +136,7 @@ def _figure(
     table = replace(table, largest=float(largest))
     ((low, high),) = joint_bounds(table, [statistic], (1 - confidence) / 2, rough=rough)
     ends = np.clip([float(evaluate(statistic, table.total)), low, high], least, 1)
-    return figure(ends[0], ends[1], ends[2], table.items)
+    return interval(ends[0], ends[1], ends[2], table.items)
 
 
 def _filled(judged: Judged) -> Floats:

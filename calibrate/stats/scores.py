@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibrate.phrases import Phrase
+from calibrate.core.intervals import tidy
+from calibrate.core.messages import msg
+from calibrate.stats.arrays import Floats, Ints
 from calibrate.stats.bounds import Statistic, TableEvidence, evaluate
-from calibrate.stats.figure import Floats, Ints, tidy
 from calibrate.stats.means import ratio
 from calibrate.stats.tally import tally
 
 _SCORE_BANDS = 16
 _CONFIDENCE_BANDS = 10
-_ONE_LABEL = Phrase("the scores or people's labels do not vary", "分数或人工标签没有变化")
+_ONE_LABEL = msg("the scores or people's labels do not vary")
 
 
 @dataclass(frozen=True)
@@ -69,9 +70,7 @@ def calibration_error(confidence: Floats, right: Floats, groups: Ints | None) ->
         gaps = np.abs(tables[..., 1::2] - tables[..., ::2])
         return np.asarray(gaps.sum(axis=-1) / tables.sum(axis=-1))
 
-    reason = Phrase(
-        "the judge gave no confidence on these items", "评判器在这些样本上没有给出置信度"
-    )
+    reason = msg("the judge gave no confidence on these items")
     return TableEvidence(tally(mass.reshape(len(mass), -1), groups), statistic, reason)
 
 

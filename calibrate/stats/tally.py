@@ -1,8 +1,8 @@
-"""Items summed into a table of cells, and random redraws of that table.
+"""Items summed into a table of cells, and random resamples of that table.
 
-A redraw gives each group an Exp(1) weight, which is a Dirichlet draw up to a factor that no
+A resample gives each group an Exp(1) weight, which is a Dirichlet draw up to a factor that no
 statistic here depends on. Groups that fill the cells alike share one Gamma weight, so the cost of
-a redraw does not grow with the items.
+a resample does not grow with the items.
 """
 
 from dataclasses import dataclass
@@ -11,11 +11,11 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from calibrate.stats.figure import Floats, Ints
+from calibrate.stats.arrays import Floats, Ints
 
-# Past both of these, redrawing each kind of group is slow and the cells' moments serve as well.
-MOST_EXACT_KINDS = 32
-MOST_EXACT_GROUPS = 300
+# Past both of these, resampling each kind of group is slow and the cells' moments serve as well.
+MAX_EXACT_KINDS = 32
+MAX_EXACT_GROUPS = 300
 
 
 @dataclass(frozen=True)
@@ -33,16 +33,16 @@ class Tally:
 
     @property
     def exact(self) -> bool:
-        return len(self.counts) <= MOST_EXACT_KINDS or self.counts.sum() <= MOST_EXACT_GROUPS
+        return len(self.counts) <= MAX_EXACT_KINDS or self.counts.sum() <= MAX_EXACT_GROUPS
 
-    def redraw(self, random: np.random.Generator, draws: int, growth: float) -> Floats:
-        """`draws` redrawn tables, for a sample `growth` times as large in the same proportions."""
+    def resample(self, random: np.random.Generator, draws: int, growth: float) -> Floats:
+        """`draws` resampled tables, for a sample `growth` times as large, in like proportions."""
         if self.exact:
             weights = random.standard_gamma(self.counts * growth, (draws, len(self.counts)))
             return weights @ self.kinds
-        return self._redraw_from_moments(random, draws, growth)
+        return self._resample_from_moments(random, draws, growth)
 
-    def _redraw_from_moments(
+    def _resample_from_moments(
         self, random: np.random.Generator, draws: int, growth: float
     ) -> Floats:
         """Gamma cells with the right means and covariances.

@@ -6,13 +6,13 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from calibrate.errors import InputError
-from calibrate.judging.config import CHAT_KINDS, CHAT_SETTINGS, JudgeConfig
-from calibrate.judging.endpoints import public_address
-from calibrate.scales import Scale
+from calibrate.core.errors import InputError
+from calibrate.core.scales import Scale
+from calibrate.judges.chat.endpoints import public_address
+from calibrate.judges.config import CHAT_KINDS, CHAT_SETTINGS, JudgeConfig
 from calibrate.study.study_file import AXES, JudgeEntry
 
-MOST_JUDGES = 1000
+MAX_JUDGES = 1000
 
 _LISTS = ("probes", "own_names")
 
@@ -50,8 +50,8 @@ def _check_axes(axes: Mapping[str, list[Any]], where: str) -> None:
             raise InputError(f"{where}: {key} is an empty list. Give it a value, or remove it.")
         if any(value in values[:place] for place, value in enumerate(values)):
             raise InputError(f"{where}: {key} lists a value twice. List each once.")
-    if (size := prod(map(len, axes.values()))) > MOST_JUDGES:
-        raise InputError(f"{where}: this grid has {size:,} judges; the most is {MOST_JUDGES:,}.")
+    if (size := prod(map(len, axes.values()))) > MAX_JUDGES:
+        raise InputError(f"{where}: this grid has {size:,} judges; the most is {MAX_JUDGES:,}.")
 
 
 def _member(settings: Mapping[str, Any], axes: list[str], where: str) -> JudgeConfig:

@@ -7,20 +7,20 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from calibrate.combinations import KINDS, Combination
-from calibrate.errors import InputError, suggest
-from calibrate.judging.build import check_samples
-from calibrate.judging.config import JudgeConfig
-from calibrate.policy import Policy, load_policy
-from calibrate.records import Dataset, Verdicts
-from calibrate.settings import read_yaml
+from calibrate.core.errors import InputError, suggest
+from calibrate.core.policy import Policy, load_policy
+from calibrate.core.records import Dataset, Verdicts
+from calibrate.core.settings import read_yaml
+from calibrate.data.options import ReadOptions
+from calibrate.data.schema.dataset import read_dataset
+from calibrate.data.schema.samples import find_column
+from calibrate.data.schema.verdicts import read_verdicts
+from calibrate.ensembles.recipe import KINDS, Combination
+from calibrate.judges.config import JudgeConfig
+from calibrate.judges.registry import check_samples
 from calibrate.study.grid import spread
 from calibrate.study.study_file import RecordedEntry, StudyFile
 from calibrate.study.yaml_traps import refuse_retyped
-from calibrate.tables.dataset import read_dataset
-from calibrate.tables.options import ReadOptions
-from calibrate.tables.samples import find_column
-from calibrate.tables.verdicts import read_verdicts
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BeforeValidator, Field, SkipValidation, conlist, create_model
 
-from calibrate.combinations import Combination
-from calibrate.judging.config import JudgeConfig
-from calibrate.policy import Policy
-from calibrate.settings import Settings
-from calibrate.tables.options import ReadOptions
+from calibrate.core.policy import Policy
+from calibrate.core.settings import Settings
+from calibrate.data.options import ReadOptions
+from calibrate.ensembles.recipe import Combination
+from calibrate.judges.config import JudgeConfig
 
 AXES = (
     "model",

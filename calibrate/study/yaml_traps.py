@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
-from calibrate.errors import InputError
+from calibrate.core.errors import InputError
 
 _TEXT_KEYS = frozenset(
     {

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from calibrate.model_names import family_key, model_key
+from calibrate.core.model_names import family_key, model_key
 from tests.analysis.studies import (
     balanced,
     both_orders,

@@ -4,12 +4,12 @@ import pytest
 from scipy.stats import beta
 
 import calibrate
-from calibrate.analysis.analyse import analyse
-from calibrate.analysis.preflight import check_design
-from calibrate.records import History, JudgeProfile
-from calibrate.scales import BINARY
-from calibrate.tables.dataset import read_dataset
-from calibrate.tables.verdicts import read_verdicts
+from calibrate._certify.analysis import analyse
+from calibrate._certify.preflight import check_design
+from calibrate.core.records import History, JudgeProfile
+from calibrate.core.scales import BINARY
+from calibrate.data.schema.dataset import read_dataset
+from calibrate.data.schema.verdicts import read_verdicts
 from tests.analysis.studies import (
     balanced,
     entry,

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import beta, binom
 
 import calibrate
-from calibrate.analysis.planning import labels_for_agreement
+from calibrate._plan.simulation import labels_for_agreement
 from tests.analysis.studies import balanced, samples
 
 

@@ -3,8 +3,9 @@ from functools import cache
 import pytest
 from tenacity import wait_none
 
-from calibrate.judging import batches, pacing, rubrics
-from calibrate.settings import read_yaml
+from calibrate.core.settings import read_yaml
+from calibrate.rubrics import rubric as rubrics
+from calibrate.runner import batches, pacing
 
 read_once = cache(read_yaml)
 

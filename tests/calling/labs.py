@@ -5,9 +5,9 @@ import re
 
 import yaml
 
-from calibrate.judging.config import JudgeConfig
-from calibrate.judging.runner import Runner, RunOptions
-from calibrate.judging.store import Store
+from calibrate.judges.config import JudgeConfig
+from calibrate.runner.runner import Runner, RunOptions
+from calibrate.runner.store import Store
 from tests.calling.scripted_server import verdict
 
 AGREEMENT_ONLY = dict.fromkeys(["min_kappa", "min_recall", "max_length_bias", "max_position_bias"])

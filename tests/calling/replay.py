@@ -1,9 +1,9 @@
 """Recorded judges played back through the early-stopping loop, as if they were being asked."""
 
-from calibrate.policy import Policy
-from calibrate.tables.dataset import read_dataset
-from calibrate.tables.verdicts import read_verdicts
-from calibrate.workflows.early_stop import ask_while_hopeful
+from calibrate._run.early_stop import ask_while_hopeful
+from calibrate.core.policy import Policy
+from calibrate.data.schema.dataset import read_dataset
+from calibrate.data.schema.verdicts import read_verdicts
 
 
 class Playback:

@@ -3,9 +3,9 @@ from functools import partial
 import pytest
 
 from calibrate import StoppedError
-from calibrate.judging.anthropic_chat import AnthropicJudge
-from calibrate.judging.batches import Batching
-from calibrate.judging.openai_chat import OpenAIJudge
+from calibrate.judges.chat.anthropic_api import AnthropicJudge
+from calibrate.judges.chat.openai_api import OpenAIJudge
+from calibrate.runner.batches import Batching
 from tests.calling.labs import judged, number_of, perfect, write_study
 from tests.calling.scripted_server import EXPIRED, Batch, error
 

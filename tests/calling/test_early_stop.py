@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import calibrate
-from calibrate.stats.futility import WRONG_STOP, is_hopeless, random_blocks
+from calibrate.design.stopping import WRONG_STOP, is_hopeless, random_blocks
 from tests.calling.labs import number_of, perfect, single_samples, write_study
 from tests.calling.replay import replay
 from tests.calling.scripted_server import error, verdict

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from calibrate.judging.build import build_judge
-from calibrate.judging.logprobs import verdict_probability
+from calibrate.judges.chat.logprobs import verdict_probability
+from calibrate.judges.registry import build_judge
 from tests.calling.labs import configs, judged, number_of, single_samples
 from tests.calling.scripted_server import Reply, error, verdict
 

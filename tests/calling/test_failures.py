@@ -9,8 +9,8 @@ from itertools import pairwise
 import pytest
 
 from calibrate import StoppedError
-from calibrate.judging.pacing import Pace
-from calibrate.judging.server_errors import classify
+from calibrate.judges.chat.server_errors import classify
+from calibrate.runner.pacing import Pace
 from tests.calling.labs import judged, number_of, perfect, stored_replies
 from tests.calling.scripted_server import HANG_UP, Http, ScriptedServer, error
 

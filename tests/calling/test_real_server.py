@@ -8,7 +8,7 @@ import os
 import pytest
 
 import calibrate
-from calibrate.judging.store import STORE_NAME
+from calibrate.runner.store import STORE_NAME
 from tests.calling.labs import judged, single_samples, stored_replies, write_study
 
 pytestmark = [

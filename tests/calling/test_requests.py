@@ -5,8 +5,8 @@ import os
 import pytest
 
 import calibrate
-from calibrate.judging.build import build_judge
-from calibrate.judging.endpoints import find_endpoint
+from calibrate.judges.chat.endpoints import find_endpoint
+from calibrate.judges.registry import build_judge
 from tests.calling.labs import configs, judged, single_samples, write_study
 from tests.calling.scripted_server import error, verdict
 

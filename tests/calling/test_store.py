@@ -12,9 +12,9 @@ from contextlib import closing
 import pytest
 
 import calibrate
-from calibrate.judging import store as store_module
-from calibrate.judging.runner import Runner
-from calibrate.judging.store import MIGRATIONS, STORE_NAME, Store, StoreError, reply_key
+from calibrate.runner import store as store_module
+from calibrate.runner.runner import Runner
+from calibrate.runner.store import MIGRATIONS, STORE_NAME, Store, StoreError, reply_key
 from tests.calling.labs import (
     configs,
     judged,
@@ -123,7 +123,7 @@ def test_two_runs_of_one_study_at_once_pay_once(server, tmp_path):
 
 def test_processes_that_make_and_fill_one_store_at_once_leave_it_whole(tmp_path):
     fill = (
-        "import sys, pathlib; from calibrate.judging.store import Store\n"
+        "import sys, pathlib; from calibrate.runner.store import Store\n"
         "with Store(pathlib.Path(sys.argv[1])) as store:\n"
         "    for n in range(300): store.put([(f'{sys.argv[2]}{n}', {}), (f'both{n}', {})], 0)"
     )

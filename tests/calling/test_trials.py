@@ -3,9 +3,9 @@
 import pytest
 
 import calibrate
-from calibrate.judging.build import profile_of
-from calibrate.judging.rubrics import BUILT_IN
-from calibrate.judging.store import STORE_NAME, Store
+from calibrate.judges.registry import profile_of
+from calibrate.rubrics.rubric import BUILT_IN
+from calibrate.runner.store import STORE_NAME, Store
 from tests.calling.labs import AGREEMENT_ONLY, configs, pair_samples, single_samples, write_study
 
 ALWAYS = {"name": "always", "model": "builtin/always-pass"}

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 import calibrate
-from calibrate.judging import rubrics
+from calibrate.rubrics import rubric as rubrics
 from tests.analysis import studies
 from tests.calling.labs import single_samples, write_study
 

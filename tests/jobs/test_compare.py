@@ -6,7 +6,7 @@ from scipy.stats import binomtest
 
 import calibrate
 from benchmarks.jobs import Design, winner_rate
-from calibrate.judging import rubrics
+from calibrate.rubrics import rubric as rubrics
 from tests.analysis.studies import OPPOSITE, balanced, samples, verdicts, wrong_on_every
 from tests.calling.labs import number_of, perfect, write_study
 from tests.calling.scripted_server import verdict

@@ -1,8 +1,8 @@
 import asyncio
 import re
 
-from calibrate.judging.config import JudgeConfig
-from calibrate.judging.rubrics import load_rubric
+from calibrate.judges.config import JudgeConfig
+from calibrate.rubrics.rubric import load_rubric
 
 SAMPLE = {
     "id": "007",

@@ -1,8 +1,8 @@
 import pytest
 
-from calibrate.errors import InputError
-from calibrate.judging import baselines
-from calibrate.judging.sentences import cited_numbers, split_sentences
+from calibrate.core.errors import InputError
+from calibrate.judges import baselines
+from calibrate.rubrics.sentences import cited_numbers, split_sentences
 from tests.judges.helpers import PAIR, SAMPLE, ask, judge_settings
 
 

@@ -4,12 +4,12 @@ from itertools import count, islice
 import pandas as pd
 import pytest
 
-from calibrate.errors import InputError
-from calibrate.judging.calls import check_probes, plan_calls
-from calibrate.judging.interface import Reading
-from calibrate.judging.prompts import build_prompt
-from calibrate.judging.sentences import is_chinese
-from calibrate.records import VERDICT_COLUMNS
+from calibrate.core.errors import InputError
+from calibrate.core.records import VERDICT_COLUMNS
+from calibrate.judges.interface import ParsedReply
+from calibrate.rubrics.prompts import build_prompt
+from calibrate.rubrics.sentences import is_chinese
+from calibrate.runner.calls import check_probes, plan_calls
 from tests.judges.helpers import PAIR, SAMPLE, blocks_of, judge_settings
 
 CHINESE = {**SAMPLE, "question": "保修多久？", "answer": "iPhone 保修两年。配件保修一年。"}
@@ -34,15 +34,15 @@ def test_calls_are_planned_lazily_for_each_order_and_repeat():
 def test_a_swapped_pairs_verdict_and_score_name_the_stored_answer():
     stored, swapped = plan(PAIR, scale="pairwise", swap=True)
     assert swapped.sample["answer_a"] == PAIR["answer_b"]
-    first_wins = Reading(verdict="a", score=0.75)
+    first_wins = ParsedReply(verdict="a", score=0.75)
     rows = [call.to_row("j", first_wins) for call in (stored, swapped)]
     assert [(row["verdict"], row["score"]) for row in rows] == [("a", 0.75), ("b", 0.25)]
-    assert swapped.to_row("j", Reading(verdict="tie"))["verdict"] == "tie"
+    assert swapped.to_row("j", ParsedReply(verdict="tie"))["verdict"] == "tie"
     assert tuple(rows[0]) == VERDICT_COLUMNS
 
 
 def test_a_failure_never_carries_a_verdict():
-    row = plan(SAMPLE)[0].to_row("j", Reading(verdict="pass", score=1, failure="truncated"))
+    row = plan(SAMPLE)[0].to_row("j", ParsedReply(verdict="pass", score=1, failure="truncated"))
     assert (row["verdict"], row["score"], row["failure"]) == (None, None, "truncated")
 
 

@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from calibrate.errors import InputError
-from calibrate.judging import function
-from calibrate.judging.interface import CallError
+from calibrate.core.errors import InputError
+from calibrate.judges import function
+from calibrate.judges.interface import CallError
 from tests.judges.helpers import SAMPLE, ask, judge_settings
 
 

@@ -3,10 +3,11 @@ import sys
 
 import pytest
 
-from calibrate.errors import InputError
-from calibrate.judging import cross_encoder, local
-from calibrate.judging.cross_encoder import Checkpoint, windows
-from calibrate.judging.sentences import content_words
+from calibrate.core.errors import InputError
+from calibrate.judges.local import cross_encoder
+from calibrate.judges.local import judge as local
+from calibrate.judges.local.cross_encoder import Checkpoint, windows
+from calibrate.rubrics.sentences import content_words
 from tests.judges.helpers import PAIR, SAMPLE, ask, judge_settings
 
 NLI = ("contradiction", "entailment", "neutral")
@@ -175,7 +176,8 @@ def test_a_real_reranker_finds_the_relevant_passage():
 @pytest.mark.live
 def test_building_a_judge_and_its_requests_loads_no_torch():
     script = (
-        "import sys; from calibrate.judging import local; from tests.judges.helpers import *\n"
+        "import sys; from calibrate.judges.local import judge as local\n"
+        "from tests.judges.helpers import *\n"
         "local.build(*judge_settings(model='hf/cross-encoder/nli-MiniLM2-L6-H768')).request(SAMPLE)\n"
         "assert 'torch' not in sys.modules"
     )

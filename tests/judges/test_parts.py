@@ -4,9 +4,9 @@ from itertools import product
 import pytest
 from sklearn.metrics import ndcg_score
 
-from calibrate.judging.calls import plan_calls
-from calibrate.judging.ranking import ranking_measures
-from calibrate.judging.replies import read_reply
+from calibrate.judges.parsing.ranking import ranking_measures
+from calibrate.judges.parsing.replies import read_reply
+from calibrate.runner.calls import plan_calls
 from tests.judges.helpers import SAMPLE, judge_settings
 
 

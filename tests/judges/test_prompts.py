@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from calibrate.judging.prompts import build_prompt
-from calibrate.judging.rubrics import built_in_names
+from calibrate.rubrics.prompts import build_prompt
+from calibrate.rubrics.rubric import built_in_names
 from tests.judges.helpers import PAIR, SAMPLE, blocks_of, judge_settings
 
 CONFIG, RUBRIC = judge_settings()

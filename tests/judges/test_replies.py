@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from calibrate.judging.replies import read_reply
-from calibrate.scales import Scale
+from calibrate.core.scales import Scale
+from calibrate.judges.parsing.replies import read_reply
 from tests.judges.helpers import PAIR, SAMPLE, judge_settings
 
 JUDGES = {scale: judge_settings(scale=scale) for scale in ("binary", "pairwise", "1-5", "1-10")}

@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
 
-from calibrate.errors import InputError
-from calibrate.judging.rubrics import built_in_names, load_rubric
-from calibrate.judging.sentences import is_chinese
-from calibrate.scales import BINARY, PAIRWISE, Scale
+from calibrate.core.errors import InputError
+from calibrate.core.scales import BINARY, PAIRWISE, Scale
+from calibrate.rubrics.rubric import built_in_names, load_rubric
+from calibrate.rubrics.sentences import is_chinese
 from tests.judges.helpers import PAIR, SAMPLE
 
 EXAMPLE = """

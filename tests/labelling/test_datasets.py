@@ -6,8 +6,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 import calibrate
-from calibrate.datasets.catalogue import CATALOGUE, PublicSet
-from calibrate.datasets.originals import download_originals
+from calibrate.data.public.catalogue import CATALOGUE, PublicSet
+from calibrate.data.public.originals import download_originals
 from tests.analysis.studies import estimates
 
 

@@ -5,12 +5,12 @@ from xml.etree.ElementTree import fromstring
 import pandas as pd
 import pytest
 
-from calibrate.judging.rubrics import load_rubric
+from calibrate.data.importers.label_studio import labels_from_tasks
+from calibrate.data.options import DEFAULT_OPTIONS
+from calibrate.data.schema.samples import read_samples
 from calibrate.labelling import page
 from calibrate.labelling.form import blind_items, make_form
-from calibrate.tables.label_studio_export import labels_from_tasks
-from calibrate.tables.options import DEFAULT_OPTIONS
-from calibrate.tables.samples import read_samples
+from calibrate.rubrics.rubric import load_rubric
 from tests.labelling.tasks import TASKS
 
 CHOICES = {

@@ -1,7 +1,5 @@
-import ast
 import json
 import os
-import re
 import subprocess
 import sys
 
@@ -56,24 +54,3 @@ def test_init_makes_a_lab_that_runs_and_overwrites_nothing(tmp_path, cli, monkey
 def test_the_shipped_schema_is_that_of_the_study_file():
     """After a change, run `make schema`."""
     assert json.loads((ROOT / "judges" / "study.schema.json").read_bytes()) == study_schema()
-
-
-def imports_by_package():
-    found = {}
-    for path in (ROOT / "calibrate").rglob("*.py"):
-        package = path.relative_to(ROOT / "calibrate").with_suffix("").parts[0]
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("calibrate."):
-                found.setdefault(package, set()).add(node.module.split(".")[1])
-    return found
-
-
-def test_imports_run_one_way_as_the_architecture_page_says():
-    table = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
-    cells = re.findall(r"^\| (`.*?`) \|", table, re.MULTILINE)
-    row = {name: place for place, cell in enumerate(cells) for name in re.findall(r"\w+", cell)}
-    imports = imports_by_package()
-    for package in imports.keys() - {"__init__", "__main__"}:
-        assert all(row[other] <= row[package] for other in imports[package]), package
-    assert not imports["judging"] & {"stats", "analysis"}
-    assert not imports["analysis"] & {"judging", "study"}

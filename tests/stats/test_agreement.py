@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn.metrics import accuracy_score, cohen_kappa_score, confusion_matrix, recall_score
 
+from calibrate.core.intervals import Undefined
 from calibrate.stats import agreement
-from calibrate.stats.figure import Undefined
 from calibrate.stats.shares import FAILED, reference_shares, verdict_shares
 
 
@@ -25,13 +25,13 @@ def tables(draw, lowest=0):
 @given(tables(lowest=FAILED))
 def test_kappa_and_agreement_match_scikit_learn_with_failure_as_a_category(table):
     human, judge, labels = table
-    found = agreement.kappa(*shares(*table)).figure(0.05, rough=True)
+    found = agreement.kappa(*shares(*table)).interval(0.05, rough=True)
     if len({*human, *judge}) == 1:
         assert isinstance(found, Undefined)
         return
     assert found.estimate == pytest.approx(cohen_kappa_score(human, judge), abs=1e-9)
     assert -1 <= found.low <= found.estimate <= found.high <= 1
-    agreed = agreement.agreement(*shares(*table)).figure(0.05)
+    agreed = agreement.agreement(*shares(*table)).interval(0.05)
     assert agreed.estimate == pytest.approx(accuracy_score(human, judge))
     expected = confusion_matrix(human, judge, labels=[*range(labels), FAILED])[:-1]
     assert agreement.confusion(*shares(*table)).tolist() == expected.tolist()
@@ -41,12 +41,12 @@ def test_kappa_and_agreement_match_scikit_learn_with_failure_as_a_category(table
 def test_weighted_kappa_takes_its_distances_from_the_declared_scale(table):
     human, judge, labels = table
     expected = cohen_kappa_score(human, judge, labels=range(labels), weights="quadratic")
-    found = agreement.kappa(*shares(*table), weighted=True).figure(0.05, rough=True)
+    found = agreement.kappa(*shares(*table), weighted=True).interval(0.05, rough=True)
     assert found.estimate == pytest.approx(expected, abs=1e-9)
 
 
 def test_a_failure_lies_at_the_largest_distance_in_weighted_kappa():
-    found = agreement.kappa(*shares([0, 1, 2], [0, FAILED, 2], 3), weighted=True).figure(0.05)
+    found = agreement.kappa(*shares([0, 1, 2], [0, FAILED, 2], 3), weighted=True).interval(0.05)
     observed, by_chance = 1 / 3, (1.25 + 3 + 1.25) / 9
     assert found.estimate == pytest.approx(1 - observed / by_chance)
 
@@ -54,7 +54,7 @@ def test_a_failure_lies_at_the_largest_distance_in_weighted_kappa():
 def test_recall_matches_scikit_learn():
     human, judge = np.random.default_rng(0).integers(2, size=(2, 200))
     for label in (0, 1):
-        found = agreement.recall(*shares(human, judge, 2), label).figure(0.05)
+        found = agreement.recall(*shares(human, judge, 2), label).interval(0.05)
         assert found.estimate == pytest.approx(recall_score(human, judge, pos_label=label))
         assert found.n == (human == label).sum()
 
@@ -63,7 +63,7 @@ def test_recall_matches_scikit_learn():
 def test_bounds_on_a_proportion_are_clopper_pearson(hits, items):
     found = agreement.agreement(*shares([1] * items, [1] * hits + [0] * (items - hits), 2))
     expected = binomtest(hits, items).proportion_ci(1 - 2 * 0.004)
-    assert (found.figure(0.004).low, found.figure(0.004).high) == pytest.approx(expected)
+    assert (found.interval(0.004).low, found.interval(0.004).high) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(

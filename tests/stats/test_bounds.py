@@ -10,21 +10,21 @@ from calibrate.stats.shares import verdict_shares
 
 def test_random_draws_reproduce_the_closed_form():
     exact = proportion(np.repeat([1.0, 0.0], [180, 20]))
-    drawn = TableEvidence(exact.tally, exact.statistic, "").figure(0.01)
+    drawn = TableEvidence(exact.tally, exact.statistic, "").interval(0.01)
     assert beta.cdf(drawn.low, 180, 21) == pytest.approx(0.01, rel=0.25)
     assert beta.sf(drawn.high, 181, 20) == pytest.approx(0.01, rel=0.25)
 
 
 def test_copies_of_an_item_in_one_group_add_no_certainty():
     hits = np.repeat([1.0, 0.0], [45, 5])
-    alone = proportion(hits).figure(0.05)
-    copied = proportion(np.repeat(hits, 4), np.repeat(np.arange(50), 4)).figure(0.05)
+    alone = proportion(hits).interval(0.05)
+    copied = proportion(np.repeat(hits, 4), np.repeat(np.arange(50), 4)).interval(0.05)
     assert (copied.low, copied.high, copied.n) == (alone.low, alone.high, 200)
 
 
 def test_the_unseen_group_is_as_large_as_the_largest():
-    one_large = proportion(np.ones(100), np.maximum(np.arange(100) - 19, 0)).figure(0.05)
-    assert one_large.low < 0.7 < 0.95 < proportion(np.ones(100)).figure(0.05).low
+    one_large = proportion(np.ones(100), np.maximum(np.arange(100) - 19, 0)).interval(0.05)
+    assert one_large.low < 0.7 < 0.95 < proportion(np.ones(100)).interval(0.05).low
 
 
 @pytest.mark.parametrize("error_rate", [0.004, 0.1])
@@ -35,9 +35,9 @@ def test_moments_give_the_bounds_that_exact_draws_give(monkeypatch, error_rate):
     judge = human ^ (random.random(2500) < error_rate)
     evidence = agreement.kappa(np.eye(2)[human], verdict_shares(judge[:, None], 2), groups)
     assert not evidence.tally.exact
-    by_moments = evidence.figure(0.01)
-    monkeypatch.setattr(tally, "MOST_EXACT_GROUPS", 1000)
-    exact = evidence.figure(0.01)
+    by_moments = evidence.interval(0.01)
+    monkeypatch.setattr(tally, "MAX_EXACT_GROUPS", 1000)
+    exact = evidence.interval(0.01)
     slack = 0.04 * (exact.high - exact.low)
     assert (by_moments.low, by_moments.high) == pytest.approx((exact.low, exact.high), abs=slack)
 
@@ -45,8 +45,8 @@ def test_moments_give_the_bounds_that_exact_draws_give(monkeypatch, error_rate):
 def test_growth_gives_the_bounds_of_a_larger_sample_at_the_same_rates():
     values = np.repeat([-1, 0, 0.5], [4, 80, 16])
     grown, real = (
-        mean_difference(values).figure(0.05, 5),
-        mean_difference(np.tile(values, 5)).figure(0.05),
+        mean_difference(values).interval(0.05, 5),
+        mean_difference(np.tile(values, 5)).interval(0.05),
     )
     assert (grown.low, grown.high) == pytest.approx((real.low, real.high), abs=0.002)
 

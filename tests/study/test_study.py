@@ -4,8 +4,8 @@ import pytest
 import yaml
 
 from calibrate import InputError
-from calibrate.judging.rubrics import BUILT_IN
-from calibrate.settings import read_yaml
+from calibrate.core.settings import read_yaml
+from calibrate.rubrics.rubric import BUILT_IN
 from calibrate.study.load import load_study
 from calibrate.study.study_file import study_schema
 from tests.calling.labs import pair_samples, single_samples, write_study

@@ -1,11 +1,11 @@
 import pandas as pd
 import pytest
 
-from calibrate.errors import InputError
-from calibrate.scales import BINARY, PAIRWISE
-from calibrate.tables.dataset import read_dataset
-from calibrate.tables.labels import read_labels
-from calibrate.tables.options import ReadOptions
+from calibrate.core.errors import InputError
+from calibrate.core.scales import BINARY, PAIRWISE
+from calibrate.data.options import ReadOptions
+from calibrate.data.schema.dataset import read_dataset
+from calibrate.data.schema.labels import read_labels
 
 SAMPLES = pd.DataFrame({"id": ["007", "x", "y"]})
 

@@ -6,11 +6,11 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from calibrate.errors import InputError
-from calibrate.tables import csv_files, sources, workbooks
-from calibrate.tables.labels import read_labels
-from calibrate.tables.options import ReadOptions
-from calibrate.tables.samples import read_samples
+from calibrate.core.errors import InputError
+from calibrate.data.formats import csv_files, sources, workbooks
+from calibrate.data.options import ReadOptions
+from calibrate.data.schema.labels import read_labels
+from calibrate.data.schema.samples import read_samples
 
 CLEAN = "id,rater,label\n007,张三,pass\nNA,李四,fail\n"
 ROWS = [["007", "张三", "pass"], ["NA", "李四", "fail"]]
@@ -116,7 +116,7 @@ def test_an_absent_file_and_a_folder_are_refused(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(sources, "MOST_FILE_BYTES"), (csv_files, "MOST_LINE_CHARACTERS")]
+    ("module", "limit"), [(sources, "MAX_FILE_BYTES"), (csv_files, "MAX_LINE_CHARACTERS")]
 )
 def test_text_past_a_size_limit_is_refused(saved, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 10)
@@ -125,7 +125,7 @@ def test_text_past_a_size_limit_is_refused(saved, monkeypatch, module, limit):
 
 
 def test_a_workbook_is_measured_unpacked(workbook, monkeypatch):
-    monkeypatch.setattr(workbooks, "MOST_WORKBOOK_BYTES", 50_000)
+    monkeypatch.setattr(workbooks, "MAX_WORKBOOK_BYTES", 50_000)
     with pytest.raises(InputError, match="bytes unpacked"):
         read_samples(workbook(one=[["id"], *[["x" * 30_000 + str(n)] for n in range(3)]]))
 

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from calibrate.errors import InputError
-from calibrate.tables.label_studio_export import labels_from_tasks
-from calibrate.tables.labels import read_labels
-from calibrate.tables.options import ReadOptions
+from calibrate.core.errors import InputError
+from calibrate.data.importers.label_studio import labels_from_tasks
+from calibrate.data.options import ReadOptions
+from calibrate.data.schema.labels import read_labels
 
 
 def annotation(user, *choices, control="verdict", **more):

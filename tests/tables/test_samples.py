@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from calibrate.errors import InputError
-from calibrate.tables.options import ReadOptions
-from calibrate.tables.samples import find_column, iter_samples, read_samples
-from calibrate.tables.write import write_table
+from calibrate.core.errors import InputError
+from calibrate.data.formats.write import write_table
+from calibrate.data.options import ReadOptions
+from calibrate.data.schema.samples import find_column, iter_samples, read_samples
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
-from calibrate.errors import InputError
-from calibrate.text_files import read_text, replacing, write_text
+from calibrate.core.errors import InputError
+from calibrate.core.text_files import read_text, replacing, write_text
 
 CHINESE = ["id,label\n1,是\n", "id,label\n" + "sample-1,通过\nsample-2,不通过\n" * 99, "a\n√\n×\n"]
 WESTERN = ["id,rater\n1,José\n", "id,answer\n1,It’s “fine” – 5 €\n", "id,answer\n1,Watson™ £5\n"]

@@ -1,12 +1,12 @@
 import pandas as pd
 import pytest
 
-from calibrate.errors import InputError
-from calibrate.records import VERDICT_COLUMNS
-from calibrate.scales import BINARY, Scale
-from calibrate.tables.dataset import read_dataset
-from calibrate.tables.options import ReadOptions
-from calibrate.tables.verdicts import read_verdicts, verdicts_from_columns
+from calibrate.core.errors import InputError
+from calibrate.core.records import VERDICT_COLUMNS
+from calibrate.core.scales import BINARY, Scale
+from calibrate.data.options import ReadOptions
+from calibrate.data.schema.dataset import read_dataset
+from calibrate.data.schema.verdicts import read_verdicts, verdicts_from_columns
 
 
 def labelled(label="pass", scale=None, pass_at=None, **columns):

@@ -1,9 +1,9 @@
 import pytest
 
-from calibrate.errors import InputError
-from calibrate.scales import BINARY, PAIRWISE, Scale
-from calibrate.tables.options import ReadOptions
-from calibrate.tables.words import read_label
+from calibrate.core.errors import InputError
+from calibrate.core.scales import BINARY, PAIRWISE, Scale
+from calibrate.data.options import ReadOptions
+from calibrate.data.words import read_label
 
 GRADES = Scale.parse("1-10")
 

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from calibrate.errors import InputError
-from calibrate.tables.dataset import read_dataset
-from calibrate.tables.samples import read_samples
-from calibrate.tables.verdicts import read_verdicts
-from calibrate.tables.write import append_csv, write_table, write_verdicts
+from calibrate.core.errors import InputError
+from calibrate.data.formats.write import append_csv, write_table, write_verdicts
+from calibrate.data.schema.dataset import read_dataset
+from calibrate.data.schema.samples import read_samples
+from calibrate.data.schema.verdicts import read_verdicts
 
 SUFFIXES = ["csv", "xlsx", "jsonl", "parquet"]
 AWKWARD = [

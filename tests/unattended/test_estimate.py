@@ -6,8 +6,8 @@ import pytest
 
 from benchmarks import estimate_coverage as simulation
 from calibrate import InputError
-from calibrate.analysis.diagnosis import where_to_look
-from calibrate.workflows.estimate import estimate
+from calibrate._estimate.api import estimate
+from calibrate._estimate.diagnosis import where_to_look
 
 
 def words(passes):

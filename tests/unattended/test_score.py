@@ -7,7 +7,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import calibrate
-from calibrate.judging import batches
+from calibrate.runner import batches
 from tests.calling.labs import (
     number_of,
     pair_samples,

@@ -1,0 +1,1 @@
+"""`audit`: a new result against an earlier one."""

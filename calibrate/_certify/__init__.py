@@ -1,0 +1,1 @@
+"""`certify`: from labels and verdicts to decisions and certificates."""

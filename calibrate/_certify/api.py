@@ -1,0 +1,93 @@
+"""Certify judges from verdicts that already exist. No model is called."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from os import PathLike
+
+from calibrate._certify.analysis import analyse
+from calibrate._certify.certificates import with_certificates
+from calibrate._certify.result import Result
+from calibrate.core.errors import InputError
+from calibrate.core.messages import parse_language
+from calibrate.core.policy import Policy, PolicySource, load_policy
+from calibrate.core.records import Dataset, Findings, History, Verdicts
+from calibrate.data.options import TableSource, read_options
+from calibrate.data.schema.dataset import read_dataset
+from calibrate.data.schema.verdicts import read_verdicts, verdicts_from_columns
+
+
+def certify(
+    samples: TableSource,
+    labels: "TableSource | None" = None,
+    verdicts: "TableSource | None" = None,
+    *,
+    judge: str | Sequence[str] = (),
+    scale: str | None = None,
+    pass_at: int | None = None,
+    judge_scale: str | None = None,
+    judge_pass_at: int | None = None,
+    score_threshold: float | None = None,
+    slices: str | Sequence[str] = (),
+    policy: PolicySource = None,
+    also_tried: int = 0,
+    columns: Mapping[str, str] | None = None,
+    label_words: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    out: str | PathLike[str] | None = None,
+    language: str = "en",
+    text: bool = True,
+) -> Result:
+    """Measure recorded verdicts against human labels, and decide on each judge.
+
+    Each table is a path or a DataFrame. `judge` names verdict columns of `samples`, as `COLUMN` or
+    `COLUMN=MODEL`. `also_tried` counts judges that were scored on these items and are not given
+    here. A result is saved only if `out` names a folder, with its report in `language`, and
+    without the samples' text if `text` is false.
+    """
+    parse_language(language)
+    rules = load_policy(policy)
+    if also_tried < 0:
+        raise InputError(f"also_tried (--also-tried) counts judges, so it cannot be {also_tried}.")
+    judge_columns = [judge] if isinstance(judge, str) else list(judge)
+    if (verdicts is None) != bool(judge_columns):
+        raise InputError(
+            "Say where the verdicts are, in one of two ways: a verdict table (--verdicts FILE), "
+            "or verdict columns of the samples (--judge COLUMN)."
+        )
+    options = read_options(columns=columns, label_words=label_words, encoding=encoding, sheet=sheet)
+    dataset = read_dataset(samples, labels, scale=scale, pass_at=pass_at, options=options)
+    read = (
+        partial(verdicts_from_columns, dataset, judge_columns)
+        if verdicts is None
+        else partial(read_verdicts, verdicts, dataset)
+    )
+    result = conclude(
+        dataset,
+        read(
+            scale=judge_scale,
+            pass_at=judge_pass_at,
+            score_threshold=score_threshold,
+            options=options,
+        ),
+        rules,
+        slices=[slices] if isinstance(slices, str) else slices,
+        history=History(other_judges=also_tried),
+    )
+    if out is not None:
+        result.save(out, language=language, text=text)
+    return result
+
+
+def conclude(
+    dataset: Dataset,
+    verdicts: Verdicts,
+    policy: Policy,
+    *,
+    slices: Sequence[str] = (),
+    history: History | None = None,
+) -> Result:
+    """Decide on every judge, and give a certificate to each that passes."""
+    summary = analyse(dataset, verdicts, policy, slices=slices, history=history)
+    summary = with_certificates(Findings(summary, dataset, verdicts), policy)
+    return Result(Findings(summary, dataset, verdicts))

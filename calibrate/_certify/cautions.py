@@ -1,0 +1,166 @@
+"""What a reader must know before trusting a result: warnings, and the guarantee's conditions."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from calibrate.core.messages import Message, Phrase, counted, msg
+from calibrate.core.policy import Policy
+from calibrate.core.records import Dataset, History, JudgeProfile
+from calibrate.metrics.calls import Calls
+from calibrate.metrics.gates import Budget, gates_for
+from calibrate.metrics.items import Items, Labelled
+from calibrate.metrics.measures import longer_side, own_generators
+from calibrate.metrics.registry import title, written, written_limit
+from calibrate.stats.shares import FAILED
+
+_MODEL_RATERS = {"model", "llm", "ai"}
+MODEL_LABELLED = msg(
+    "These samples are model-labelled: the figures show agreement with a model, not with people."
+)
+
+
+def conditions(dataset: Dataset, labelled: Labelled, budget: Budget) -> list[Message]:
+    """What must be true for the guarantee to hold. A certificate states these."""
+    stated = [
+        msg("The labelled items are a random sample of those that the judge will meet."),
+        Phrase(
+            f"No more than the {counted(budget.judges, 'judge configuration')} and "
+            f"{counted(budget.looks, 'round')} of labelling counted here were tried on these "
+            "items.",
+            f"在这些样本上尝试过的评判器配置不超过此处计入的 {budget.judges} 个，"
+            f"标注不超过 {budget.looks} 轮。",
+        ),
+    ]
+    if labelled.dev is None or _shared_across_split(dataset.samples):
+        stated.append(
+            msg(
+                "Every judge, rubric and cut-off was fixed before anyone read its errors on "
+                "these items; no separate dev split ensures it."
+            )
+        )
+    if _repeated_questions(dataset.samples, labelled.test):
+        stated.append(msg("Items that share a question are independent of each other."))
+    return stated
+
+
+def design_warnings(
+    dataset: Dataset, labelled: Labelled, policy: Policy, history: History
+) -> Iterator[Message]:
+    """Weaknesses of the samples and the plan, which no verdict is needed to see."""
+    if all(name.casefold() in _MODEL_RATERS for name in labelled.rater_names):
+        yield MODEL_LABELLED
+    if repeated := _repeated_questions(dataset.samples, labelled.test):
+        yield msg(
+            "{repeated:,} test items share their question with another, and no group is given. "
+            "If such items rise and fall together, the intervals are too narrow: give them the "
+            "same value in a group column.",
+            repeated=repeated,
+        )
+    if shared := _shared_across_split(dataset.samples):
+        yield msg(
+            "Some groups or questions ({shared:,}) lie in both dev and test, so tuning on dev "
+            "leaks into the test. `calibrate split` keeps them whole.",
+            shared=shared,
+        )
+    if history.looks > policy.looks:
+        yield Phrase(
+            f"This is look {history.looks} at these items, and the policy planned {policy.looks}. "
+            "The intervals were widened to match, but the earlier looks had already spent the "
+            "error budget, so the guarantee no longer holds in full. Adding labels is a look, and "
+            "so is a new round within 30 days. Plan them with `looks`, or certify on fresh items.",
+            f"这是第 {history.looks} 次检验这些样本，而策略只计划了 {policy.looks} 次。"
+            "区间已相应放宽，但之前的检验已用完错误预算，保证不再完全成立。"
+            "增加标注、或 30 天内再开一轮，都算一次检验。请用 `looks` 预先计划，或改用新样本认证。",
+        )
+    if _people_always_pick_one_length(labelled.test):
+        yield msg(
+            "People's choice follows length in every pair, so a judge that goes by length alone "
+            "cannot be told from a good one. Add pairs that go the other way."
+        )
+    if all(gate.limit is None for gate in gates_for(policy, labelled.test.scale)):
+        yield msg("The policy waives every gate, so a certificate means nothing.")
+
+
+def ceiling_warnings(humans: Mapping[str, Any], items: Items, policy: Policy) -> Iterator[Message]:
+    """Where the policy asks more of a judge than the raters reach with each other."""
+    reached = humans["against_the_rest"] or {}
+    for gate in gates_for(policy, items.scale):
+        estimate = reached.get(gate.name, {}).get("estimate")
+        if gate.limit is not None and estimate is not None and not gate.allows(estimate):
+            name, limit = title(gate.name), written_limit(gate.name, gate.limit)
+            value = written(gate.name, estimate, beside=gate.limit)
+            yield msg(
+                "The policy asks more of a judge than the raters reach with each other: it "
+                "requires {name} of {limit}, and a rater against the rest reaches {value}. "
+                "Clarify the labelling guide, or lower the bar.",
+                name=name,
+                limit=limit,
+                value=value,
+            )
+
+
+def kinship_warnings(items: Items, judge: JudgeProfile) -> Iterator[Message]:
+    """Where the judge is of the same family as a generator."""
+    if items.generators is None:
+        return
+    own, kin = own_generators(items, judge)
+    present = [code for code in np.unique(items.generators) if code >= 0 and kin[code]]
+    if not present:
+        return
+    names = ", ".join(sorted(items.generator_names[code] for code in present))
+    for is_own, whose, whose_zh in ((own, "model", "模型"), (kin, "family", "模型系列")):
+        if np.append(is_own, False)[items.generators].all():
+            yield Phrase(
+                f"Every answer is by its own {whose} ({names}), so a preference for it cannot "
+                "show in these samples. The attribution probe can test it.",
+                f"所有回答都出自它自己的{whose_zh}（{names}），这些样本无法显示它是否偏袒自己。"
+                "可用 attribution 探针检验。",
+            )
+            return
+    yield msg(
+        "It is of the same family as {names}, whose answers it judges and may favour.", names=names
+    )
+
+
+def omission_warnings(calls: Calls) -> Iterator[Message]:
+    """Where a table looks as if it never meant to hold every order and repeat."""
+    if calls.table_rows is None or calls.table_rows.shape[1] == 1:
+        return
+    present = calls.table_rows >= 0
+    partial = int((present.any(axis=1) & ~present.all(axis=1)).sum())
+    if 4 * partial > len(present) and (calls.codes != FAILED).any():
+        yield msg(
+            "{partial:,} items lack an order or repeat that other items have. Each absent call "
+            "counts as a failure, since tools omit the calls that failed.",
+            partial=partial,
+        )
+
+
+def _repeated_questions(samples: pd.DataFrame, items: Items) -> int:
+    if "question" not in samples or items.groups is not None:
+        return 0
+    questions = samples["question"].iloc[items.rows].dropna().str.strip()
+    return int(questions.duplicated(keep=False).sum())
+
+
+def _shared_across_split(samples: pd.DataFrame) -> int:
+    unit = "group" if "group" in samples else "question"
+    if "split" not in samples or unit not in samples:
+        return 0
+    is_dev = samples["split"] == "dev"
+    return len(
+        pd.Index(samples[unit][is_dev].dropna()).intersection(pd.Index(samples[unit][~is_dev]))
+    )
+
+
+def _people_always_pick_one_length(items: Items) -> bool:
+    if not items.pairwise or items.lengths is None:
+        return False
+    side = longer_side(items.lengths)
+    longer, shorter = (
+        items.human[side > 0, end].sum() + items.human[side < 0, 2 - end].sum() for end in (2, 0)
+    )
+    return bool((longer == 0) != (shorter == 0))

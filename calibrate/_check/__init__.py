@@ -1,0 +1,1 @@
+"""`check`: whether a certificate holds today."""

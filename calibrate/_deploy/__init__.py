@@ -1,0 +1,1 @@
+"""`score` and `load_judge`: a certified judge at work."""

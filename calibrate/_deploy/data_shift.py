@@ -1,0 +1,90 @@
+"""Signs that the items being scored are unlike those that a judge was certified on.
+
+Each sign must be both large and too unlikely for chance, since among a million items every small
+difference is significant.
+"""
+
+from collections.abc import Iterator, Sequence
+from math import sqrt
+
+import numpy as np
+import pandas as pd
+from scipy.special import kolmogorov
+
+from calibrate.data.cells import quoted
+from calibrate.rubrics.samples import text_of
+from calibrate.rubrics.sentences import content_words, is_chinese
+from calibrate.runner.verdict_frames import rows_of
+from calibrate.stats.arrays import Floats
+
+_TEXTS = ("question", "contexts", "answer", "answer_a", "answer_b")
+_GENERATORS = ("generator", "generator_a", "generator_b")
+_TOO_UNLIKELY = 0.001
+_LARGE_GAP = 0.25
+_LARGE_SHARE = 0.1
+
+
+def unlike_items(tested: pd.DataFrame, new: pd.DataFrame, slices: Sequence[str]) -> Iterator[str]:
+    """`new` is a random sample of the items that are to be scored."""
+    texts = [column for column in _TEXTS if column in tested and column in new]
+    then, now = (_texts(frame, texts) for frame in (tested, new))
+    for column in texts:
+        old, fresh = (np.asarray(each[column].str.len(), dtype=float) for each in (then, now))
+        medians = np.median(old), np.median(fresh)
+        if _differ(old, fresh) and abs(np.subtract(*medians)) > _LARGE_GAP * min(medians):
+            yield (
+                f"'{column}' is typically {medians[1]:,.0f} characters long, and was "
+                f"{medians[0]:,.0f}."
+            )
+    if texts:
+        yield from _unlike_words(*(each.agg("\n".join, axis=1) for each in (then, now)))
+    for column in dict.fromkeys([*_GENERATORS, *slices]):
+        if column in tested and column in new:
+            unseen = new[column].notna() & ~new[column].isin(tested[column])
+            if unseen.mean() >= _LARGE_SHARE:
+                values = quoted(new[column][unseen].unique())
+                yield f"{unseen.mean():.0%} have a '{column}' that was not tested: {values}."
+
+
+def shares_differ(then: float, tested: int, now: float, scored: int) -> bool:
+    """Whether a share, such as that of escalated items, has moved."""
+    pooled = (then * tested + now * scored) / (tested + scored)
+    spread = sqrt(pooled * (1 - pooled) * (1 / tested + 1 / scored))
+    return abs(now - then) > max(_LARGE_SHARE, 3.3 * spread)
+
+
+def _texts(samples: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+    rows = rows_of(samples[list(columns)])
+    return pd.DataFrame({name: [text_of(row, name) for row in rows] for name in columns})
+
+
+def _unlike_words(then: "pd.Series[str]", now: "pd.Series[str]") -> Iterator[str]:
+    old, fresh = (float(texts.map(is_chinese).mean()) for texts in (then, now))
+    if shares_differ(old, len(then), fresh, len(now)):
+        yield f"{fresh:.0%} are in Chinese, and {old:.0%} were."
+        return
+    # Half of the tested items show how new an item's words are when nothing has changed. Sorted,
+    # answers to one question fall in the same half.
+    ordered = then.sort_values().tolist()
+    first, second = ordered[: len(ordered) // 2], ordered[len(ordered) // 2 :]
+    known = set().union(*map(content_words, first))
+    usual, novel = (np.array([_novelty(text, known) for text in each]) for each in (second, now))
+    if len(first) and novel.mean() > usual.mean() + _LARGE_SHARE and _differ(usual, novel):
+        yield (
+            f"They seem to be on other topics: {novel.mean():.0%} of their words are unfamiliar, "
+            f"where {usual.mean():.0%} would be usual."
+        )
+
+
+def _novelty(text: str, known: set[str]) -> float:
+    words = content_words(text)
+    return len(words - known) / max(len(words), 1)
+
+
+def _differ(old: Floats, new: Floats) -> bool:
+    """The two-sample Kolmogorov-Smirnov test."""
+    both = np.concatenate([old, new])
+    below = [np.searchsorted(np.sort(each), both, "right") / len(each) for each in (old, new)]
+    gap = np.abs(below[0] - below[1]).max()
+    chance = kolmogorov(gap * sqrt(len(old) * len(new) / len(both)))
+    return bool(gap > _LARGE_GAP and chance < _TOO_UNLIKELY)

@@ -1,0 +1,258 @@
+"""A judge at work on unlabelled samples, making the calls that its certificate describes."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from calibrate.core.clock import today
+from calibrate.core.errors import InputError, NotCertifiedError
+from calibrate.core.records import Dataset, JudgeProfile, Verdicts
+from calibrate.core.scales import Scale
+from calibrate.core.scored_columns import ESCALATED, UNSURE_VERDICT
+from calibrate.data.options import ReadOptions
+from calibrate.data.schema.samples import read_samples
+from calibrate.ensembles.recipe import Combination
+from calibrate.ensembles.voting import combine
+from calibrate.judges.config import JudgeConfig
+from calibrate.judges.interface import Sample
+from calibrate.judges.registry import check_samples, profile_of
+from calibrate.metrics.calls import calls_by_judge
+from calibrate.metrics.confidence import Source, item_votes
+from calibrate.metrics.items import decision_scale
+from calibrate.rubrics.rubric import load_rubric
+from calibrate.runner.calls import plan_calls
+from calibrate.runner.runner import Runner
+from calibrate.runner.store import Store
+from calibrate.runner.verdict_frames import rows_of, verdict_frame
+from calibrate.stats.arrays import Flags, Floats, Ints
+from calibrate.stats.shares import FAILED
+from calibrate.stats.votes import Votes
+
+OVERRIDE = "To score all the same, with the output marked, pass --allow-uncertified."
+
+_COLUMNS = {
+    "id": "str",
+    "judge": "str",
+    "verdict": "str",
+    ESCALATED: "bool",
+    "certified": "bool",
+    "confidence": "float64",
+    UNSURE_VERDICT: "str",
+    "failure": "str",
+    "explanation": "str",
+}
+
+
+def lots(ids: "pd.Series[str]", purpose: str) -> Floats:
+    """A number on 0..1 for each id that is as good as random, and the same on every run."""
+    hashes = pd.util.hash_array(ids.to_numpy(object), hash_key=purpose.ljust(16), categorize=False)
+    return hashes / 2.0**64
+
+
+@dataclass(frozen=True)
+class DeployedJudge:
+    """A function from a DataFrame of samples to their verdicts. It pickles, and holds no key."""
+
+    name: str
+    asked: Mapping[str, JudgeConfig]
+    """The judge itself, or all that it is made of."""
+    profiles: Mapping[str, JudgeProfile]
+    combined: Mapping[str, Combination]
+    sources: Mapping[str, Mapping[str, Source]]
+    """For each combined judge, where each member's confidence comes from."""
+    source: Source
+    min_confidence: float
+    """Zero where it runs on all items."""
+    always_shown: tuple[str, ...]
+    """The columns of its prompt that every tested item had, optional ones too."""
+    never_shown: tuple[str, ...]
+    """Those that none had. They are left out, so that the prompt is the one that was certified."""
+    scale: Scale
+    pass_at: int | None
+    options: ReadOptions
+    answered_by: Mapping[str, Sequence[str]]
+    expires_on: date | None
+    objections: tuple[str, ...]
+    """Why it was not certified when it was loaded; empty if it was."""
+    allow_uncertified: bool
+
+    def __call__(self, samples: pd.DataFrame) -> pd.DataFrame:
+        """A row for each sample, with its `verdict`, or else `escalated`. No reply is kept."""
+        if samples.empty:
+            return pd.DataFrame(columns=list(_COLUMNS)).astype(_COLUMNS)
+        tidy = read_samples(samples, self.options)
+        self.check(tidy)
+        with Store(None) as store, Runner(self.running, store) as runner:
+            verdicts = Shift(self, runner).judge(tidy)
+        return verdicts.set_axis(samples.index) if len(tidy) == len(samples) else verdicts
+
+    @property
+    def asks_once(self) -> bool:
+        """A certificate on all items describes one call, in a random order."""
+        return not self.min_confidence and self.name in self.asked
+
+    @property
+    def running(self) -> list[JudgeConfig]:
+        """The settings as the runner gets them. Probes are for certifying only."""
+        once = {"swap": False, "repeats": 1} if self.asks_once else {}
+        return [config.model_copy(update={"probes": (), **once}) for config in self.asked.values()]
+
+    def always_asked(self, name: str) -> set[str]:
+        """The judges within `name` that see every item."""
+        if name in self.asked:
+            return {name}
+        combination = self.combined[name]
+        first = combination.members[: 1 if combination.cascade else None]
+        return set().union(*map(self.always_asked, first))
+
+    def check(self, samples: pd.DataFrame) -> None:
+        """Raise `InputError` if the samples lack what a judge needs."""
+        for config in self.running:
+            check_samples(config, samples)
+        if absent := [name for name in self.always_shown if name not in samples]:
+            raise InputError(
+                f"'{self.name}' was shown the column '{absent[0]}' when it was tested, and these "
+                "samples lack it. Add it, or certify the judge without it."
+            )
+
+    def swapped(self, samples: pd.DataFrame) -> Flags:
+        """Which items a judge that is asked once sees in reverse."""
+        if not (self.asks_once and self.asked[self.name].swap):
+            return np.zeros(len(samples), dtype=bool)
+        return lots(samples["id"], "order") < 0.5
+
+    def shown(self, samples: pd.DataFrame) -> list[Sample]:
+        """The samples as the runner gets them."""
+        rows = rows_of(samples.drop(columns=list(self.never_shown), errors="ignore"))
+        if (swapped := self.swapped(samples)).any():
+            config = self.asked[self.name].model_copy(update={"probes": (), "repeats": 1})
+            rubric = load_rubric(config.rubric, config.language)
+            for place in np.flatnonzero(swapped):
+                [_, reverse] = plan_calls(config, rubric, [rows[place]])
+                rows[place] = reverse.sample
+        return rows
+
+
+@dataclass
+class _Said:
+    """What one judge's calls said of some items."""
+
+    items: Ints
+    codes: Ints
+    table: pd.DataFrame
+    table_rows: Ints
+
+
+@dataclass
+class Shift:
+    """A deployed judge with its runner, for one chunk of samples after another."""
+
+    deployed: DeployedJudge
+    runner: Runner
+    answered: Collection[str] = ()
+    """The judges that were asked about every item beforehand."""
+    objections: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        # The function may be called long after it was loaded, and on another machine.
+        deployed = self.deployed
+        self.objections += deployed.objections
+        if not self.objections and deployed.expires_on and deployed.expires_on <= today():
+            self._object(f"Its certificate expired on {deployed.expires_on}.")
+        for name, config in deployed.asked.items():
+            if profile_of(config).configuration != deployed.profiles[name].configuration:
+                self._object(f"The rubric, code or server of '{name}' is not as it was loaded.")
+
+    def judge(self, samples: pd.DataFrame) -> pd.DataFrame:
+        """A row for each sample."""
+        deployed, said = self.deployed, list[_Said]()
+        votes = self._votes(deployed.name, deployed.source, samples, np.arange(len(samples)), said)
+        labels = np.array(decision_scale(self._dataset(samples)).labels)
+        verdict = pd.Series(labels[votes.codes]).mask(votes.codes == FAILED)
+        sure = votes.sure(deployed.min_confidence)
+        has_confidence = deployed.source != "agreement" or not deployed.asks_once
+        columns = {
+            "id": samples["id"].array,
+            "judge": deployed.name,
+            "verdict": verdict.where(sure),
+            ESCALATED: ~sure,
+            "certified": not self.objections,
+            "confidence": np.minimum(votes.confidence, 1) if has_confidence else np.nan,
+            UNSURE_VERDICT: verdict.mask(sure),
+            **_in_its_words(said, votes.codes),
+        }
+        return pd.DataFrame(columns).astype(_COLUMNS)
+
+    def _votes(
+        self, name: str, source: Source, samples: pd.DataFrame, items: Ints, said: list[_Said]
+    ) -> Votes:
+        deployed = self.deployed
+        pairwise = deployed.scale.task == "pairwise"
+        if name in deployed.combined:
+
+            def ask(member: str, some: Ints) -> Votes:
+                its_source = deployed.sources.get(name, {}).get(member, "agreement")
+                return self._votes(member, its_source, samples, some, said)
+
+            votes = combine(deployed.combined[name], ask, items, pairwise=pairwise)
+            if source == "agreement":
+                return Votes(votes.codes, (votes.codes != FAILED).astype(float))
+            return votes
+        some, profile = samples.iloc[items], deployed.profiles[name]
+        table = self._ask(name, some)
+        [(_, calls)] = calls_by_judge(self._dataset(some), Verdicts(table, (profile,)))
+        assert calls.table_rows is not None
+        said.append(_Said(items, calls.codes, table, calls.table_rows))
+        return item_votes(calls, profile, source, pairwise=pairwise)
+
+    def _ask(self, name: str, samples: pd.DataFrame) -> pd.DataFrame:
+        rows = self.deployed.shown(samples)
+        if name not in self.answered:
+            self.runner.ask(rows, [name])
+            self.runner.raise_if_stopped()
+        table = verdict_frame(self.runner.read(name, rows))
+        self._check_models(name, table["model"].dropna().unique())
+        if self.deployed.asks_once and self.deployed.scale.task == "pairwise":
+            # The runner took the reversed pairs for stored ones.
+            swapped, verdict = self.deployed.swapped(samples), table["verdict"]
+            table["verdict"] = verdict.mask(swapped, verdict.replace({"a": "b", "b": "a"}))
+            table["score"] = table["score"].mask(swapped, 1 - table["score"])
+        return table
+
+    def _check_models(self, name: str, models: Iterable[str]) -> None:
+        tested = self.deployed.answered_by.get(name)
+        for model in models:
+            if tested and model not in tested:
+                self._object(
+                    f"'{name}' was answered by {model}, not {', '.join(tested)}. If the server has "
+                    "gone back since, score into a new folder, which asks afresh."
+                )
+
+    def _object(self, reason: str) -> None:
+        if not self.deployed.allow_uncertified:
+            raise refusal(self.deployed.name, [reason])
+        if reason not in self.objections:
+            self.objections.append(reason)
+
+    def _dataset(self, samples: pd.DataFrame) -> Dataset:
+        return Dataset(samples, pd.DataFrame(), self.deployed.scale, self.deployed.pass_at)
+
+
+def refusal(judge: str, reasons: Sequence[str]) -> NotCertifiedError:
+    listed = "".join(f"\n - {reason}" for reason in reasons)
+    return NotCertifiedError(f"'{judge}' may not run unattended:{listed}\n{OVERRIDE}")
+
+
+def _in_its_words(said: Sequence[_Said], verdicts: Ints) -> dict[str, "pd.Series[str]"]:
+    """From the last call that gave each item's verdict, or else failed as the item did."""
+    words = {name: np.full(len(verdicts), None) for name in ("failure", "explanation")}
+    for each in said:
+        same = each.codes == verdicts[each.items, None]
+        found = same.any(axis=1)
+        rows = each.table_rows[found, same[found].argmax(axis=1)]
+        for name, cells in words.items():
+            cells[each.items[found]] = each.table[name].to_numpy(object)[rows]
+    return {name: pd.Series(cells, dtype="str") for name, cells in words.items()}

@@ -1,0 +1,96 @@
+"""The folder that `calibrate score` writes. Its tables appear only when they are whole."""
+
+import filecmp
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from filelock import FileLock, Timeout
+
+from calibrate.core.errors import InputError, StoppedError
+from calibrate.core.scored_columns import ESCALATED, QUEUE, SPOT_CHECK
+from calibrate.core.text_files import writing
+from calibrate.data.formats.write import append_csv
+from calibrate.stats.arrays import Flags
+
+VERDICTS_FILE = "verdicts.csv"
+QUEUE_FILE = "queue.csv"
+SUMMARY_FILE = "score.json"
+
+
+class ScoreFiles:
+    """Takes one chunk after another, and counts what it wrote."""
+
+    def __init__(self, folder: Path, columns: Sequence[str], about: Mapping[str, str]) -> None:
+        self.counts: Counter[str] = Counter()
+        self.verdicts: Counter[str] = Counter()
+        self.failures: Counter[str] = Counter()
+        self._folder = folder
+        self._columns = [name for name in columns if name not in (QUEUE, "split")]
+        self._about = about
+        for name in (VERDICTS_FILE, QUEUE_FILE):
+            with writing(self._draft(name)):
+                self._draft(name).unlink(missing_ok=True)
+
+    def add(self, samples: pd.DataFrame, verdicts: pd.DataFrame, spot_check: Flags) -> None:
+        escalated = verdicts[ESCALATED].to_numpy()
+        queue = pd.Series(np.where(spot_check, SPOT_CHECK, ESCALATED)).where(spot_check | escalated)
+        items = samples.reindex(columns=self._columns)
+        grouped = {"group": items["group"]} if "group" in items else {}
+        append_csv(
+            verdicts.assign(**{QUEUE: queue}, **grouped, **self._about), self._draft(VERDICTS_FILE)
+        )
+        # The queue holds no verdict, so that whoever labels it is blind to the judge.
+        items = items.assign(**{QUEUE: queue}, split=np.where(spot_check, "test", "dev"))
+        append_csv(items[queue.notna()], self._draft(QUEUE_FILE))
+        self.counts.update(
+            items=len(samples),
+            escalated=int(escalated.sum()),
+            spot_check=int(spot_check.sum()),
+            queued=int(queue.notna().sum()),
+        )
+        self.verdicts.update(verdicts["verdict"].dropna().tolist())
+        self.failures.update(verdicts["failure"].dropna().tolist())
+
+    def finish(self) -> Path | None:
+        """Returns where the earlier tables were put if they differ: they may hold labels."""
+        folder, aside = self._folder, None
+        with writing(folder):
+            present = [name for name in (VERDICTS_FILE, QUEUE_FILE) if (folder / name).exists()]
+            if not all(filecmp.cmp(folder / name, self._draft(name), False) for name in present):
+                numbered = (folder / "earlier" / f"{number:03}" for number in count(1))
+                aside = next(place for place in numbered if not place.exists())
+                aside.mkdir(parents=True)
+                for name in (SUMMARY_FILE, *present):
+                    if (folder / name).exists():
+                        (folder / name).replace(aside / name)
+            for name in (QUEUE_FILE, VERDICTS_FILE):
+                self._draft(name).replace(folder / name)
+        return aside
+
+    def _draft(self, name: str) -> Path:
+        return self._folder / f"unfinished-{name}"
+
+
+@contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    if (folder / "result.json").exists():
+        raise InputError(
+            f"{folder} holds a study's result, whose {VERDICTS_FILE} must stay. "
+            "Give --out a folder of its own."
+        )
+    lock = FileLock(folder / ".lock")
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise StoppedError(f"another run is writing to {folder}. Wait for it.") from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,1 @@
+"""`estimate`: pass rates, corrected by labels."""

@@ -1,0 +1,1 @@
+"""`plan`: how many labels a certificate takes."""

@@ -1,0 +1,1 @@
+"""`run`: ask a study's judges, then certify them."""

@@ -1,0 +1,126 @@
+"""Run a study: ask its judges about its labelled samples, and decide on each."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from hashlib import sha256
+from os import PathLike
+
+from filelock import FileLock, Timeout
+
+from calibrate._certify.api import conclude
+from calibrate._certify.result import Result
+from calibrate._run.early_stop import ask_while_hopeful
+from calibrate._run.run_plan import RunPlan, check_out, plan_run
+from calibrate.core.errors import StoppedError
+from calibrate.core.messages import parse_language
+from calibrate.core.records import History, Verdicts
+from calibrate.ensembles.verdicts import with_combined
+from calibrate.runner.jobs import ProgressCallback
+from calibrate.runner.runner import RESUME, Runner, RunOptions
+from calibrate.runner.store import Store, lock_path
+from calibrate.runner.trials import Trials
+from calibrate.runner.verdict_frames import join_frames, verdict_frame
+
+_log = logging.getLogger("calibrate")
+
+
+def run(
+    study: str | PathLike[str],
+    *,
+    out: str | PathLike[str] | None = None,
+    round: str | None = None,
+    split: str | None = None,
+    budget: float | None = None,
+    early_stop: bool = False,
+    batch: bool = False,
+    wait: bool = True,
+    language: str = "en",
+    text: bool = True,
+    progress: ProgressCallback | None = None,
+    notify: Callable[[str], None] = _log.warning,
+) -> Result:
+    """Score a study's labelled samples with each of its judges, and hold them against its policy.
+
+    Replies are kept in `replies.sqlite` beside the study, so a second run makes no call; `round`
+    names a fresh start that asks again. `split="dev"` judges only the dev items, and certifies
+    nothing. `budget` is the most that this run may spend. `batch` uses the providers' batch
+    services, and with `wait=False` does not wait for them. `progress` is called, from another
+    thread, with an object that has `judge`, `done` and `total`; `notify` with each warning that
+    is known before the first call. A result is saved only if `out` names a folder, with its report
+    in `language`, and without the samples' text if `text` is false.
+
+    Bad input raises `InputError` before any call. A run that cannot finish raises `StoppedError`,
+    gives no result, and is resumed by the same call.
+    """
+    parse_language(language)
+    options = RunOptions(round=round, budget=budget, batch=batch, wait=wait, progress=progress)
+    plan = plan_run(study, split, options, early_stop=early_stop)
+    check_out(out)
+    warnings = plan.check_design(round)
+    try:
+        with Store(plan.store_path) as store, _one_at_a_time(plan, notify):
+            with Runner(plan.study.judges, store, options) as runner:
+                runner.check_ready(plan.rows)
+                for warning in warnings:
+                    notify(warning)
+                verdicts = _gather(plan, runner, early_stop)
+            verdicts = with_combined(plan.dataset, verdicts, plan.combined)
+            history = _remember(plan, store, verdicts, round)
+        policy, slices = plan.study.policy, plan.study.slices
+        result = conclude(plan.dataset, verdicts, policy, slices=slices, history=history)
+        if out is not None:
+            result.save(out, language=language, text=text)
+        return result
+    except KeyboardInterrupt:
+        raise StoppedError(f"interrupted. {RESUME}") from None
+
+
+@contextmanager
+def _one_at_a_time(plan: RunPlan, notify: Callable[[str], None]) -> Iterator[None]:
+    """A second run of the same study waits for the first, rather than pay for the same calls."""
+    study = sha256(bytes(plan.study.path.resolve())).hexdigest()[:12]
+    lock = FileLock(lock_path(plan.store_path, study))
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        notify(f"Another run of {plan.study.path} is at work. Waiting for it.")
+        lock.acquire()
+    except OSError as error:
+        raise StoppedError(f"{plan.store_path.parent} cannot be written: {error}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _gather(plan: RunPlan, runner: Runner, early_stop: bool) -> Verdicts:
+    """Every judge's verdicts, asked and recorded, or `StoppedError` unless all are in."""
+    study = plan.study
+    # A judge that cannot pass alone may still be of use in a combined one.
+    members = {name for each in study.combined for name in each.members}
+    alone = [judge for judge in plan.asked if judge.name not in members]
+    stopped = ask_while_hopeful(runner, plan.dataset, alone, study.policy) if early_stop else {}
+    runner.ask(plan.rows, [judge.name for judge in plan.asked if judge.name not in stopped])
+    runner.raise_if_stopped()
+    tables = []
+    profiles = {judge.name: judge for judge in plan.recorded}
+    for judge in plan.asked:
+        seen = stopped.get(judge.name)
+        rows = plan.rows if seen is None else [row for row in plan.rows if row["id"] in seen]
+        tables.append(verdict_frame(runner.read(judge.name, rows)))
+        profiles[judge.name] = replace(runner.profile(judge.name), stopped_after=seen)
+    return Verdicts(
+        join_frames([*tables, *plan.recorded_tables()]),
+        tuple(profiles[name] for name in study.names),
+        tuple(warning for verdicts in study.recorded for warning in verdicts.warnings),
+    )
+
+
+def _remember(plan: RunPlan, store: Store, verdicts: Verdicts, round_name: str | None) -> History:
+    trials = Trials(store, plan.study.dataset, round_name)
+    if plan.dev_only:
+        trials.record_dev(verdicts.judges)
+        return History(round=round_name, dev_only=True)
+    return trials.record(verdicts.judges, verdicts.table)

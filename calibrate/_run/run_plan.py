@@ -1,0 +1,116 @@
+"""What a run and its preview both settle before any call."""
+
+import math
+import os
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from calibrate._certify.preflight import check_design
+from calibrate.core.errors import InputError
+from calibrate.core.records import Dataset, History, JudgeProfile
+from calibrate.ensembles.verdicts import combined_profiles
+from calibrate.judges.interface import Sample
+from calibrate.judges.registry import profile_of
+from calibrate.runner.runner import RunOptions
+from calibrate.runner.store import STORE_NAME, Store
+from calibrate.runner.trials import Trials
+from calibrate.runner.verdict_frames import join_frames, rows_without_labels
+from calibrate.study.load import Study, load_study
+
+
+@dataclass(frozen=True)
+class RunPlan:
+    study: Study
+    dataset: Dataset
+    """What the result is about: the study's own, or its dev items alone."""
+    rows: list[Sample]
+    """The labelled samples that are to be judged."""
+    asked: tuple[JudgeProfile, ...]
+    dev_only: bool
+
+    @property
+    def store_path(self) -> Path:
+        """Studies in one folder share a store, so renaming one forgets nothing."""
+        return self.study.path.parent / STORE_NAME
+
+    @property
+    def recorded(self) -> list[JudgeProfile]:
+        return [judge for verdicts in self.study.recorded for judge in verdicts.judges]
+
+    @property
+    def combined(self) -> list[JudgeProfile]:
+        judges = [*self.asked, *self.recorded]
+        return combined_profiles(self.study.combined, judges, self.dataset, self.recorded_tables())
+
+    def recorded_tables(self) -> list[pd.DataFrame]:
+        tables = (verdicts.table for verdicts in self.study.recorded)
+        return [table[table["id"].isin(self.dataset.samples["id"])] for table in tables]
+
+    def check_design(self, round_name: str | None) -> list[str]:
+        """Refuse what does not fit, and return the warnings for the start. No store is made."""
+        judges = [*self.asked, *self.recorded, *self.combined]
+        history = History(round=round_name, dev_only=self.dev_only)
+        if self.store_path.exists() and not self.dev_only:
+            recorded = join_frames(self.recorded_tables()) if self.study.recorded else None
+            with Store(self.store_path) as store:
+                history = Trials(store, self.dataset, round_name).history(judges, recorded)
+        policy, slices = self.study.policy, self.study.slices
+        warnings = check_design(self.dataset, judges, policy, slices=slices, history=history)
+        return [*self.dataset.warnings, *([] if self.dev_only else warnings)]
+
+
+def plan_run(
+    path: str | PathLike[str], split: str | None, options: RunOptions, *, early_stop: bool
+) -> RunPlan:
+    """Check the options and the study."""
+    _check_options(split, options, early_stop)
+    study = load_study(path)
+    if early_stop and study.policy.escalate:
+        raise InputError(
+            f"{study.path}: with 'escalate', a judge that misses the policy may still pass on a "
+            "share of the items, so none can be stopped early. Leave out --early-stop."
+        )
+    dataset, labelled = study.dataset, study.dataset.labelled_samples
+    if split:
+        if "split" not in labelled or not (labelled["split"] == "dev").any():
+            raise InputError(
+                f"{study.path}: no labelled sample has 'dev' in a 'split' column. "
+                "`calibrate split` adds one."
+            )
+        labelled = labelled[labelled["split"] == "dev"]
+        labels = dataset.labels[dataset.labels["id"].isin(labelled["id"])]
+        dataset = replace(
+            dataset,
+            samples=labelled.drop(columns="split").reset_index(drop=True),
+            labels=labels.reset_index(drop=True),
+        )
+    asked = tuple(profile_of(config) for config in study.judges)
+    rows = rows_without_labels(labelled, study.dataset.labels)
+    return RunPlan(study, dataset, rows, asked, dev_only=bool(split))
+
+
+def _check_options(split: str | None, options: RunOptions, early_stop: bool) -> None:
+    if split not in (None, "dev"):
+        raise InputError(f"--split takes 'dev', and got '{split}'. Leave it out for a full run.")
+    if options.round is not None and not (options.round.strip() and options.round.isprintable()):
+        raise InputError("--round takes a name, such as 2027-q1.")
+    if options.budget is not None and not 0 <= options.budget < math.inf:
+        raise InputError(f"--budget takes an amount of money, and got {options.budget}.")
+    if early_stop and options.batch:
+        raise InputError(
+            "--early-stop needs each few verdicts before it asks for more, and a batch can take "
+            "a day. Choose --early-stop or --batch."
+        )
+
+
+def check_out(out: str | PathLike[str] | None) -> None:
+    """Refuse a result folder that could not be written, before anything is paid for."""
+    if out is None:
+        return
+    folder = Path(out).absolute()
+    existing = next(place for place in (folder, *folder.parents) if os.path.lexists(place))
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise InputError(f"{out}: no result can be saved there. Give --out a writable folder.")

@@ -1,1 +1,0 @@
-"""From labels and verdicts to decisions. Calls no model and touches no file."""

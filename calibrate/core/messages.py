@@ -1,0 +1,153 @@
+"""Sentences for people, written in English and translated through gettext.
+
+The catalogues are in `calibrate/locale/`, and `make messages` brings them up to date. The text of
+a prompt is no message: it is part of the reply store's keys.
+"""
+
+import io
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
+from gettext import GNUTranslations, NullTranslations
+from pathlib import Path
+from typing import Any, Self
+
+from calibrate.core.errors import InputError
+
+LOCALES = Path(__file__).parent.parent / "locale"
+TRANSLATED = tuple(sorted(path.stem for path in LOCALES.glob("*.po")))
+LANGUAGES = ("en", *TRANSLATED)
+
+
+class Message(str):
+    """English text that `localize` can also give in another language."""
+
+    wording: Callable[[str], str]
+    """From a language to the text."""
+    quotes_data: bool
+    """Whether it may hold a piece of a sample or a reply, which `--no-text` must leave out."""
+
+    def __new__(cls, wording: Callable[[str], str], quotes_data: bool = False) -> Self:
+        message = super().__new__(cls, wording("en"))
+        message.wording, message.quotes_data = wording, quotes_data
+        return message
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restored, (str(self), translations(self), self.quotes_data)
+
+    @property
+    def zh(self) -> str:  # TRANSITIONAL
+        return self.wording("zh")
+
+
+def Phrase(english: str, chinese: str) -> Message:  # TRANSITIONAL  # noqa: N802
+    return restored(str(english), {"zh": chinese}, False)
+
+
+def in_chinese(text: str) -> str:  # TRANSITIONAL
+    return localize("zh", text)
+
+
+def msg(text: str, /, **values: Any) -> Message:
+    """A sentence with `{name}` fields. A value that is a message is translated with it."""
+    return _filled(lambda catalogue: catalogue.gettext(text), values)
+
+
+def msg_in(context: str, text: str, /, **values: Any) -> Message:
+    """As `msg`, for words whose translation depends on where they stand."""
+    return _filled(lambda catalogue: catalogue.pgettext(context, text), values)
+
+
+def plural(one: str, many: str, n: int, /, **values: Any) -> Message:
+    """As `msg`, in the form that fits the count, which is the field `{n}`."""
+    return _filled(lambda catalogue: catalogue.ngettext(one, many, n), {"n": n, **values})
+
+
+def joined(*parts: str, by: str = "") -> Message:
+    """Messages and plain text as one message."""
+    return Message(
+        lambda language: localize(language, by).join(localize(language, part) for part in parts),
+        _any_quotes_data(parts),
+    )
+
+
+def listed(names: Iterable[str]) -> Message:
+    """Names within a sentence, separated as the language lists things."""
+    return joined(*names, by=msg_in("between the names in a list", ", "))
+
+
+def capitalized(text: str) -> Message:
+    """A message at the start of a line. In Chinese, a Latin word there stays as it was typed."""
+
+    def wording(language: str) -> str:
+        words = localize(language, text)
+        return words if language == "zh" else words[:1].upper() + words[1:]
+
+    return Message(wording, _any_quotes_data([text]))
+
+
+def quoting_data(text: str) -> Message:
+    """The same text, marked as one that may quote a sample or a reply."""
+    return Message(partial(localize, text=text), quotes_data=True)
+
+
+def is_free_of_data(text: str) -> bool:
+    """Whether a report without sample text may show it. Plain text is never trusted."""
+    return isinstance(text, Message) and not text.quotes_data
+
+
+def localize(language: str, text: str) -> str:
+    """A message in that language. Other text is returned as it is."""
+    return text.wording(language) if isinstance(text, Message) else text
+
+
+def translations(message: Message) -> dict[str, str]:
+    """The form in which a message is stored, so that it outlives changes to the catalogues."""
+    return {language: message.wording(language) for language in TRANSLATED}
+
+
+def restored(english: str, translated: Mapping[str, str], quotes_data: bool) -> Message:
+    """A message from its stored `translations`."""
+    return Message(lambda language: translated.get(language, english), quotes_data)
+
+
+def parse_language(typed: str) -> str:
+    """Read a language such as `zh`, with or without a region as in `zh-CN`."""
+    code = str(typed).strip().lower().replace("_", "-").partition("-")[0]
+    if code not in LANGUAGES:
+        from babel import Locale
+
+        known = " or ".join(f"{each} ({Locale(each).english_name})" for each in LANGUAGES)
+        raise InputError(f"The report's language is {known}, not '{typed}'.")
+    return code
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 row`, `2 rows`, for text that stays in English. A message uses `plural`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _filled(template: Callable[[NullTranslations], str], values: Mapping[str, Any]) -> Message:
+    def wording(language: str) -> str:
+        fields = {name: localize(language, value) for name, value in values.items()}
+        return template(_catalogue(language)).format_map(fields)
+
+    return Message(wording, _any_quotes_data(values.values()))
+
+
+def _any_quotes_data(values: Iterable[Any]) -> bool:
+    return any(isinstance(value, Message) and value.quotes_data for value in values)
+
+
+@cache
+def _catalogue(language: str) -> NullTranslations:
+    """Compiled on first use, so that no binary file has to be kept in step with the catalogue."""
+    if language == "en":
+        return NullTranslations()
+    from babel.messages.mofile import write_mo
+    from babel.messages.pofile import read_po
+
+    compiled = io.BytesIO()
+    with (LOCALES / f"{language}.po").open("rb") as source:
+        write_mo(compiled, read_po(source))
+    compiled.seek(0)
+    return GNUTranslations(compiled)

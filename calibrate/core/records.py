@@ -1,0 +1,122 @@
+"""What passes between the layers. Judges and statistics meet only in these types."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+from calibrate.core.model_names import names_a_model
+from calibrate.core.scales import Scale
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FailureKind = Literal["missing", "unreadable", "truncated", "refused", "error"]
+FAILURE_KINDS: tuple[FailureKind, ...] = get_args(FailureKind)
+
+Order = Literal["ab", "ba"]
+ORDERS: tuple[Order, ...] = get_args(Order)
+
+VERDICT_COLUMNS = (
+    "id",  # text; the id of a sample
+    "judge",  # text
+    "order",  # "ab" or "ba"
+    "repeat",  # whole number, 0 where none is given
+    "verdict",  # a label of the judge's scale; pairs name the stored answer in either order
+    "score",  # float; decides only in a row with no verdict and no failure
+    "confidence",  # float in 0..1
+    "failure",  # a FailureKind; set exactly when the row gives neither verdict nor score
+    "model",  # the model that really answered
+    "explanation",
+    "details",  # JSON text: {"parts": [{"text", "verdict"}, ...], "measures": {name: number}}
+    "probe",  # absent on plain rows; "NAME", or "NAME:control" for the probe's own baseline
+    "probe_side",  # pairs: the stored answer that the probe edited, "a" or "b"
+)
+"""Every verdict table in memory has these columns. What is absent is pandas' missing value."""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Samples with their human labels."""
+
+    samples: "pd.DataFrame"
+    """A row for each item, labelled or not, on a RangeIndex. `id` is unique text. Where present,
+    `contexts` and `reference` hold lists of text, `split` holds `dev` or `test` in every row, and
+    `group` text in every row. Other columns are text, or missing."""
+    labels: "pd.DataFrame"
+    """`id`, `rater`, `label`, all text: one row for each item and rater, on `scale`."""
+    scale: Scale
+    pass_at: int | None = None
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def labelled_samples(self) -> "pd.DataFrame":
+        return self.samples[self.samples["id"].isin(self.labels["id"])]
+
+
+@dataclass(frozen=True)
+class JudgeProfile:
+    """What the statistics and the certificate need to know about one judge."""
+
+    name: str
+    scale: Scale
+    pass_at: int | None = None
+    """On the judge's own scale. Unset, the labels' pass mark holds if the scales are equal."""
+    score_threshold: float = 0.5
+    model: str | None = None
+    own_names: tuple[str, ...] = ()
+    """Generator names that also mean this judge's model."""
+    family: str | None = None
+    factors: Mapping[str, Any] = field(default_factory=dict)
+    """The axes of its grid, such as `model`, `rubric`, `scale` and `reasoning_first`."""
+    configuration: Mapping[str, Any] = field(default_factory=dict)
+    """As JSON, everything that can change a verdict and nothing else. Never a key."""
+    usage: Mapping[str, Any] = field(default_factory=dict)
+    """As JSON: `calls`, `input_tokens`, `output_tokens`, `cost`, `cost_per_1000`, `latency`."""
+    stopped_after: frozenset[str] | None = None
+    """The ids that it saw, if it was stopped early as hopeless."""
+    asked_on: str | None = None
+    """The ISO date of its oldest reply. Reading old replies again does not renew a certificate."""
+    retires_on: str | None = None
+    """The ISO date on which its provider retires the model, where that is stated."""
+    warnings: tuple[str, ...] = ()
+    answered_by: tuple[str, ...] = ()
+    """The models named in its replies, which an alias or a function would hide."""
+
+    @property
+    def model_names(self) -> list[str]:
+        """Every name for its own model; none if the model is not known."""
+        names = (self.model, *self.own_names, *self.answered_by)
+        return [name for name in names if name and names_a_model(name)]
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """A verdict table, in `VERDICT_COLUMNS`, and the judges in it."""
+
+    table: "pd.DataFrame"
+    judges: tuple[JudgeProfile, ...]
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class History:
+    """Earlier tries on the same test items, which the error budget must also cover."""
+
+    other_judges: int = 0
+    """Judge configurations scored on these items that are not in the study now."""
+    looks: int = 1
+    """How often the judges were tested on other labels or in a recent round, this time too."""
+    round: str | None = None
+    """The name of the round in which the judges were asked afresh."""
+    dev_only: bool = False
+    """Whether these are the dev items alone, on which nothing can be certified."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What a study found, with the labels and verdicts that it rests on."""
+
+    summary: Mapping[str, Any]
+    """The content of result.json. Its sentences may be `Message`s."""
+    dataset: Dataset
+    verdicts: Verdicts

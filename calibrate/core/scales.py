@@ -1,0 +1,57 @@
+"""The labels that a task allows."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from calibrate.core.errors import InputError
+
+Task = Literal["binary", "graded", "pairwise"]
+
+MAX_GRADES = 101
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A task and its labels, lowest first. For pairs, `a` is the high end."""
+
+    task: Task
+    labels: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, text: "str | Scale") -> "Scale":
+        """Read `binary`, `pairwise` or a range of grades such as `1-5`."""
+        if isinstance(text, Scale):
+            return text
+        typed = str(text).strip().lower()
+        if typed in ("binary", "pairwise"):
+            return BINARY if typed == "binary" else PAIRWISE
+        ends = re.fullmatch(r"(-?\d{1,6})\s*(?:[-–—~～－]|\.\.|to)\s*(-?\d{1,6})", typed)
+        if ends is None or not 0 < int(ends[2]) - int(ends[1]) < MAX_GRADES:
+            raise InputError(
+                f"'{text}' is not a scale. Write binary, pairwise, or the lowest and highest "
+                f"grade, such as 1-5 (at most {MAX_GRADES} grades)."
+            )
+        return cls("graded", tuple(str(grade) for grade in range(int(ends[1]), int(ends[2]) + 1)))
+
+    def check_pass_at(self, pass_at: int | None, where: str) -> None:
+        """Refuse a pass mark that does not divide this scale's grades in two."""
+        if pass_at is None:
+            return
+        if self.task != "graded":
+            raise InputError(
+                f"{where}: a pass mark needs grades, but the scale is {self}. "
+                "Give the scale too, such as 1-5, or remove the pass mark."
+            )
+        if str(pass_at) not in self.labels[1:]:
+            raise InputError(
+                f"{where}: a pass mark of {pass_at} does not divide the scale {self}. "
+                f"Choose from {self.labels[1]} to {self.labels[-1]}."
+            )
+
+    def __str__(self) -> str:
+        return f"{self.labels[0]}-{self.labels[-1]}" if self.task == "graded" else self.task
+
+
+BINARY = Scale("binary", ("fail", "pass"))
+PAIRWISE = Scale("pairwise", ("b", "tie", "a"))

@@ -1,0 +1,1 @@
+"""Users' files and DataFrames, read as samples, labels and verdicts."""

@@ -1,0 +1,1 @@
+"""File formats to tables of cells, and back."""

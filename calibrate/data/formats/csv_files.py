@@ -1,0 +1,79 @@
+"""CSV and TSV files, with any of the usual separators."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import TextIO
+
+import pandas as pd
+
+from calibrate.core.errors import InputError
+from calibrate.core.text_files import open_text
+from calibrate.data.formats.formulas import unguard
+from calibrate.data.formats.grid import HEADER_WITHIN_ROWS, count_filled, find_header, grid_tables
+from calibrate.data.formats.limits import MAX_LINE_CHARACTERS, check_limit
+from calibrate.data.options import ReadOptions
+from calibrate.data.table import Table
+
+_SEPARATORS = ",\t;|，"
+
+
+def bounded_lines(path: Path, file: TextIO) -> Iterator[str]:
+    """The lines of a file, never holding more of one than the limit."""
+    lines = iter(partial(file.readline, MAX_LINE_CHARACTERS + 1), "")
+    for number, line in enumerate(lines, 1):
+        if len(line) > MAX_LINE_CHARACTERS:
+            where, fix = f"{path}, line {number}", "Keep one item on each line."
+            check_limit(where, "characters in a line", len(line), MAX_LINE_CHARACTERS, fix)
+        yield line.removeprefix("\ufeff") if number == 1 else line
+
+
+def csv_tables(path: Path, options: ReadOptions, size: int | None) -> Iterator[Table]:
+    """The file's rows, `size` at a time or all at once. Every cell stays text."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+    with open_text(path, options.encoding) as file:
+        lines = bounded_lines(path, file)
+        top = list(islice(lines, HEADER_WITHIN_ROWS))
+        separator, spaced = _layout(top, options)
+        rows = _rows(path, chain(top, lines), separator, spaced)
+        for table in grid_tables(str(path), rows, options, size):
+            if file.encoding == "cp1252" and not options.encoding:  # almost any bytes fit it
+                table.warn("read as Windows-1252. If letters look wrong, name its `encoding`.")
+            headers = unguard(pd.Series(table.frame.columns, dtype="str"))
+            columns = {
+                header: unguard(column)
+                for header, (_, column) in zip(headers, table.frame.items(), strict=True)
+            }
+            yield replace(table, frame=pd.DataFrame(columns, copy=False))
+
+
+def _layout(lines: list[str], options: ReadOptions) -> tuple[str, bool]:
+    """The separator that gives the best header, and whether a space follows it there."""
+    headers = {}
+    for separator in _SEPARATORS:
+        with suppress(csv.Error):
+            rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+            position, known = find_header(rows, options)
+            headers[separator] = (known, count_filled(rows[position]) if rows else 0, position)
+    best = max(headers, key=lambda separator: headers[separator][:2], default=",")
+    header_line = lines[headers[best][2]] if headers and lines else ""
+    return best, 0 < header_line.count(best) == header_line.count(best + " ")
+
+
+def _rows(path: Path, lines: Iterable[str], separator: str, spaced: bool) -> Iterator[list[str]]:
+    # pandas' own parser lets a stray quote swallow the rows after it in silence; this one objects.
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
+    number = 0
+    try:
+        for row in reader:
+            number += 1
+            yield row
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, row {number + 1}: a cell opens with a double quote and does not end with "
+            f"one ({error}). Put the whole cell in double quotes, and double each one inside it."
+        ) from None

@@ -1,0 +1,143 @@
+"""Rows of text cells, as in a CSV file or a sheet, to a table with a header."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from calibrate.core.errors import InputError
+from calibrate.core.messages import counted
+from calibrate.data.cells import cell_text
+from calibrate.data.column_names import KNOWN_KEYS, column_key
+from calibrate.data.formats.limits import MAX_COLUMNS, check_limit
+from calibrate.data.options import ReadOptions
+from calibrate.data.table import Table
+
+HEADER_WITHIN_ROWS = 30
+_LONGEST_HEADER = 200
+_ROWS_AT_ONCE = 500
+"""Few enough that Python's garbage collector never has to look at them."""
+
+
+def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[int, int]:
+    """Which of the first rows is the header, and how many known column names it has."""
+    named = chain.from_iterable(
+        [theirs] if isinstance(theirs, str) else theirs for theirs in options.columns.values()
+    )
+    known = KNOWN_KEYS | set(map(column_key, named))
+    widths = [count_filled(row) for row in rows]
+    if not any(widths):
+        return 0, 0
+    typical = np.median([width for width in widths if width])
+
+    def merit(position: int) -> tuple[int, bool]:
+        cells = rows[position][:MAX_COLUMNS]
+        names = known & {column_key(cell) for cell in cells if len(cell) <= _LONGEST_HEADER}
+        return len(names), widths[position] >= typical
+
+    best = max(range(len(rows)), key=merit)
+    return best, merit(best)[0]
+
+
+def count_filled(row: Sequence[str]) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def unique_headers(name: str, headers: Iterable[object]) -> list[str]:
+    """Headers without stray spaces. A blank one is named after its place."""
+    names: dict[str, None] = {}
+    for place, header in enumerate(headers, 1):
+        check_limit(name, "columns", place, MAX_COLUMNS, "Keep only the columns that you need.")
+        text = " ".join((cell_text(header) or "").replace("\ufeff", "").split()) or _unnamed(place)
+        if "\0" in text:
+            raise InputError(
+                f"{name}: the header is not plain text. Check that the file's extension is right; "
+                "if it is UTF-16, give `utf-16-le` as the `encoding` option."
+            )
+        if text in names:
+            raise InputError(f"{name}: two columns are named '{text}'. Rename or delete one.")
+        names[text] = None
+    return list(names)
+
+
+def _unnamed(place: int) -> str:
+    return f"column {place}"
+
+
+def grid_tables(
+    name: str, rows: Iterator[list[str]], options: ReadOptions, size: int | None
+) -> Iterator[Table]:
+    """The rows below the header, `size` at a time or all at once."""
+    top = list(islice(rows, HEADER_WITHIN_ROWS))
+    if not any(map(count_filled, top)):
+        raise InputError(f"{name}: no header in the first {HEADER_WITHIN_ROWS} rows; is it empty?")
+    position, _ = find_header(top, options)
+    header = top[position]
+    while not header[-1].strip():
+        header = header[:-1]
+    headers = unique_headers(name, header)
+    warnings = [
+        f"{name}: row {number} is above the header in row {position + 1}, and is left out."
+        for number, row in enumerate(top[:position], 1)
+        if count_filled(row) >= max(count_filled(header), 3)
+    ]
+    body = chain(top[position + 1 :], rows)
+    first_row = position + 2
+    while len(cells := _take(body, size)):
+        frame, short = _frame(name, cells, headers, first_row)
+        table = Table(name, frame, warnings=warnings)
+        if len(short):
+            table.warn(
+                f"{counted(len(short), 'row')} with fewer cells than the header, first row "
+                f"{short[0]}. The last cells are read as blank."
+            )
+        yield _without_repeated_header(table, header)
+        first_row += len(cells)
+        warnings = []
+
+
+def _take(rows: Iterator[list[str]], size: int | None) -> pa.ChunkedArray:
+    wanted = islice(rows, size)
+    kind = pa.list_(pa.large_string())
+    batches = iter(lambda: list(islice(wanted, _ROWS_AT_ONCE)), [])
+    return pa.chunked_array([pa.array(batch, kind) for batch in batches], kind).combine_chunks()
+
+
+def _frame(
+    name: str, rows: pa.ListArray, headers: list[str], first_row: int
+) -> tuple[pd.DataFrame, Sequence[int]]:
+    """The rows that hold anything, and the numbers of those that end early."""
+    cells, offsets = rows.values, rows.offsets.to_numpy()
+    starts, ends = offsets[:-1], offsets[1:]
+    blank = pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells)).to_numpy(zero_copy_only=False)
+    filled_before = np.zeros(len(cells) + 1, np.int32)
+    np.cumsum(~blank, out=filled_before[1:])
+    overflowing = filled_before[ends] > filled_before[np.minimum(starts + len(headers), ends)]
+    if overflowing.any():
+        raise InputError(
+            f"{name}, row {first_row + overflowing.argmax()}: more cells than the header's "
+            f"{len(headers)}. Give every column a name, and in a CSV file put double quotes "
+            "around a cell that holds the separator."
+        )
+    kept = np.flatnonzero(filled_before[ends] > filled_before[starts])
+    starts, ends = starts[kept], ends[kept]
+    columns = {}
+    for place, header in enumerate(headers):
+        column = cells.take(pa.array(starts + place, mask=starts + place >= ends)).fill_null("")
+        if header != _unnamed(place + 1) or pc.any(pc.not_equal(column, "")).as_py():
+            columns[header] = pd.array(column, dtype="str")
+    frame = pd.DataFrame(columns, kept + first_row, copy=False)
+    return frame, frame.index[ends - starts < len(headers)].tolist()
+
+
+def _without_repeated_header(table: Table, header: list[str]) -> Table:
+    """Files that were joined end to end repeat their header."""
+    named = [cell for cell in header if cell.strip() in table]
+    repeats = np.full(len(table.frame), len(named) > 1)
+    for cell in named:
+        if repeats.any():
+            repeats &= table.frame[cell.strip()].isin([cell, "\ufeff" + cell]).to_numpy()
+    return table.only(~repeats)

@@ -1,0 +1,156 @@
+"""JSON and JSON Lines files."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from calibrate.core.errors import InputError
+from calibrate.core.text_files import open_text, read_text
+from calibrate.data.cells import quoted
+from calibrate.data.formats.csv_files import bounded_lines
+from calibrate.data.formats.grid import unique_headers
+from calibrate.data.formats.limits import MAX_COLUMNS, MAX_FILE_BYTES, MAX_NESTING, check_limit
+from calibrate.data.options import ReadOptions
+from calibrate.data.table import Table
+
+_FLATTEN = "Keep only the fields that you need."
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Plain JSON keeps the last of two equal keys in silence."""
+    content = dict(pairs)
+    if len(content) < len(pairs):
+        seen: set[str] = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise ValueError(f"the key {quoted([key])} is given twice")
+            seen.add(key)
+    return content
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_object, strict=False)
+
+
+def _parse(text: str, path: Path, line: int | None = None) -> Any:
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        line, problem = line or error.lineno, f"not valid JSON: {error.msg} (column {error.colno})"
+    except RecursionError:
+        problem = f"over the limit of {MAX_NESTING} levels of nesting"
+    except ValueError as error:
+        problem = str(error)
+    raise InputError(f"{path}{f', line {line}' if line else ''}: {problem}. Mend it and try again.")
+
+
+def json_lines_tables(path: Path, options: ReadOptions, size: int | None) -> Iterator[Table]:
+    """An object on each line, `size` at a time or all at once."""
+    with open_text(path, options.encoding) as file:
+        lines = (pair for pair in enumerate(bounded_lines(path, file), 1) if pair[1].strip())
+        first = list(islice(lines, 1))
+        if first and first[0][1].lstrip().startswith("["):
+            yield from json_tables(path, options, size)
+            return
+        records = (
+            (number, _parse(line.lstrip("\ufeff"), path, number))
+            for number, line in chain(first, lines)
+        )
+        while len((table := records_table(str(path), islice(records, size), "line")).frame):
+            yield table
+
+
+def json_tables(path: Path, options: ReadOptions, size: int | None) -> Iterator[Table]:
+    """One JSON document, or JSON Lines under the name `.json`."""
+    check_limit(str(path), "bytes", path.stat().st_size, MAX_FILE_BYTES, "Save it as JSON Lines.")
+    text = read_text(path, options.encoding).rstrip()
+    first_line, _, rest = text.lstrip().partition("\n")
+    if first_line[:1] + first_line.rstrip()[-1:] == "{}" and rest.lstrip().startswith("{"):
+        yield from json_lines_tables(path, options, size)
+    elif text:
+        yield records_table(str(path), enumerate(_records(path, _parse(text, path)), 1), "record")
+
+
+def _records(path: Path, document: Any) -> list[Any]:
+    """The rows of a document, in each of the shapes that pandas and other tools write."""
+    if isinstance(document, list):
+        return document
+    if isinstance(document, dict) and document:
+        parts = list(document.values())
+        if {"columns", "data"} <= document.keys():
+            headers, data = document["columns"], document["data"]
+            if isinstance(data, list) and _same_length_lists([headers, *data]):
+                names = unique_headers(str(path), headers)
+                return [dict(zip(names, row, strict=True)) for row in data]
+        tables = [key for key, part in document.items() if _is_records(part)]
+        if _same_length_lists(parts) and len(tables) < len(parts):
+            return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
+        # DeepEval lists its test cases beside a summary of each metric.
+        if len(tables) == 1 or "testCases" in tables:
+            return list(document["testCases" if "testCases" in tables else tables[0]])
+        if all(isinstance(part, dict) for part in parts) and all(map(str.isdecimal, parts[0])):
+            rows = dict.fromkeys(row for part in parts for row in part)
+            return [{column: part.get(row) for column, part in document.items()} for row in rows]
+    raise InputError(
+        f'{path}: expected one list of objects, such as [{{"id": "1", "label": "pass"}}].'
+    )
+
+
+def _is_records(part: Any) -> bool:
+    return isinstance(part, list) and bool(part) and all(isinstance(row, dict) for row in part)
+
+
+def _same_length_lists(parts: list[Any]) -> bool:
+    return all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts)
+
+
+def records_table(name: str, records: Iterable[tuple[int, Any]], unit: str) -> Table:
+    """Numbered objects as rows. A nested field becomes a column such as `outputs.answer`."""
+    rows, numbers = [], []
+    headers: dict[str, None] = {}
+    for number, record in records:
+        where = f"{name}, {unit} {number}"
+        if not isinstance(record, Mapping):
+            raise InputError(
+                f"{where}: expected an object in curly brackets, found {type(record).__name__}. "
+                'Write each row like {"id": "1", "label": "pass"}.'
+            )
+        _check_nesting(where, record)
+        fields = list(_fields(record, ""))
+        row = dict(fields)
+        if len(row) < len(fields):
+            raise InputError(f"{where}: two nested fields have the same dotted name. Rename one.")
+        headers.update(dict.fromkeys(row))
+        check_limit(where, "columns", len(headers), MAX_COLUMNS, _FLATTEN)
+        rows.append(row)
+        numbers.append(number)
+    # As objects, so that a long id beside a null never becomes a float.
+    columns = pd.Index(list(headers), dtype=object)
+    frame = pd.DataFrame(rows, pd.Index(numbers, dtype=int), columns, dtype=object)
+    return Table(name, frame.set_axis(unique_headers(name, headers), axis="columns"), unit)
+
+
+def _check_nesting(where: str, record: Mapping[str, Any]) -> None:
+    level, depth = list(record.values()), 1
+    while nested := [value for value in level if isinstance(value, list | dict)]:
+        depth += 1
+        check_limit(where, "levels of nesting", depth, MAX_NESTING, _FLATTEN)
+        level = [
+            inner
+            for value in nested
+            for inner in (value.values() if isinstance(value, dict) else value)
+        ]
+
+
+def _fields(record: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if key in ("metricsData", "metrics_data") and _is_records(value):  # DeepEval
+            for metric in value:
+                yield from _fields(metric, f"{prefix}{metric.get('name')}.")
+        elif isinstance(value, dict) and value and key not in ("contexts", "details"):
+            yield from _fields(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value

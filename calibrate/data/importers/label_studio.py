@@ -1,0 +1,249 @@
+"""Label Studio's exports (JSON, JSON_MIN and CSV) as labels."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from calibrate.core.errors import InputError
+from calibrate.core.messages import counted
+from calibrate.core.scales import Scale
+from calibrate.data.cells import cell_text, quoted
+from calibrate.data.column_names import LABELS, SAMPLES, column_key
+from calibrate.data.formats.json_files import records_table
+from calibrate.data.options import DEFAULT_OPTIONS, WORD_OPTION, ReadOptions, column_option
+from calibrate.data.schema.blind_codes import dev_only_ids, open_codes
+from calibrate.data.schema.label_rows import (
+    Labels,
+    as_labels,
+    holds_labels,
+    infer_scale,
+    on_scale,
+    settle,
+)
+from calibrate.data.table import Table, matching_column
+from calibrate.data.words import plain
+
+_OUR_CONTROL = "verdict"
+_BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}
+_LABEL_FIELDS = ("choices", "rating", "selected", "number")
+_SIDES = {"left": "a", "right": "b"}
+_COLUMNS = ["id", "rater", "label", "shown_order", "updated", "skipped"]
+
+
+def labels_from_tasks(
+    tasks: Iterable[Mapping[str, Any]],
+    *,
+    where: str = "Label Studio",
+    scale: Scale | str | None = None,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    rater_names: Mapping[Any, str] | None = None,
+) -> Labels:
+    """The labels in the tasks of a JSON export. `rater_names` gives a name for each user id."""
+    table = records_table(where, enumerate(tasks, 1), "task")
+    declared = None if scale is None else Scale.parse(scale)
+    rows, found, dev_only = export_labels(table, declared, options, pairs=False)
+    names = {str(user): name for user, name in (rater_names or {}).items()}
+    frame = rows.frame.assign(rater=rows.frame["rater"].replace(names))
+    return as_labels(replace(rows, frame=frame), found, dev_only)
+
+
+def as_export(table: Table) -> Table | None:
+    """The table under Label Studio's own column names, if Label Studio wrote it."""
+    headers = table.frame.columns
+    own = {
+        column: name
+        for name in (*_BOOKKEEPING, "annotations", "shown_order", "data.shown_order")
+        if (column := matching_column(name, headers))
+    }
+    flat = {"annotation_id", "annotator", "id"} <= set(own.values())
+    full = "annotations" in own.values() and any(plain(name)[:5] == "data." for name in headers)
+    return replace(table, frame=table.frame.rename(columns=own)) if flat or full else None
+
+
+def export_labels(
+    table: Table, scale: Scale | None, options: ReadOptions, pairs: bool
+) -> tuple[Table, Scale, frozenset[str]]:
+    """As `load_labels`. The server accepts anything, so what is invalid is only counted."""
+    flat = "annotation_id" in table
+    field = "item_id" if flat else "data.item_id"
+    table, scale = open_codes(table, field, scale)
+    rows = _flat_annotations(table, scale, options) if flat else _annotations(table, options)
+    skipped = rows.frame["skipped"].to_numpy(bool)
+    empty = rows.values("label").isna() & ~skipped
+    for left_out, what in ((skipped, "skipped annotation"), (empty, "empty annotation")):
+        if left_out.any():
+            ids = quoted(rows.frame["id"][left_out].unique())
+            rows.warn(f"{counted(left_out.sum(), what)} left out, on {ids}.")
+    rows = rows.only(~skipped & ~empty)
+
+    words = options.label_words
+    if scale is None:
+        if rows.frame["label"].astype("str").str.endswith(" stars").any():
+            raise InputError(
+                f"{table.name}: these are ratings, and grades need a declared scale. Give the "
+                "lowest and highest, such as `--scale 1-5`, or `scale: 1-5` in a study file."
+            )
+        scale = infer_scale(rows, words, pairs)
+    read, invalid = on_scale(rows, scale, words)
+    if invalid.any():
+        rows.warn(
+            f"{counted(invalid.sum(), 'invalid annotation')} left out, on "
+            f"{quoted(rows.frame['id'][invalid].unique())}: "
+            f"{quoted(rows.frame['label'][invalid].unique())} is not on the scale {scale}. "
+            f"Say what a word means with {WORD_OPTION}."
+        )
+    read = read.only(read.frame["label"].notna().to_numpy())
+    return settle(_latest(read), scale, {}), scale, dev_only_ids(table, field)
+
+
+def _latest(rows: Table) -> Table:
+    """A rater who labels an item again has changed their mind."""
+    frame = rows.frame.reset_index(drop=True)
+    by_time = frame.sort_values("updated", kind="stable", na_position="first")
+    last = by_time.groupby(["id", "rater"], dropna=False)["label"].transform("last")
+    outdated = (frame["label"] != last.sort_index()).to_numpy()
+    if outdated.any():
+        rows.warn(
+            f"{counted(outdated.sum(), 'annotation')} left out because the same rater later gave "
+            f"another label, on {quoted(frame['id'][outdated].unique())}."
+        )
+    return replace(rows, frame=rows.frame[["id", "rater", "label"]]).only(~outdated)
+
+
+def _item_ids(table: Table, prefix: str, options: ReadOptions) -> list[Any]:
+    """The samples' ids. The task's own `id` is only Label Studio's counter."""
+    fields = {
+        name[len(prefix) :]: name for name in table.frame.columns if plain(name).startswith(prefix)
+    }
+    named = [str(options.columns.get("id", "item_id")), "item_id", *(["id"] if prefix else [])]
+    for name in [*named, *sorted(LABELS["id"][1])]:
+        if field := matching_column(name, fields):
+            return list(table.values(fields[field]))
+    if table.frame.empty:
+        return []
+    raise InputError(
+        f"{table.name}: the tasks have no 'item_id' to say which sample each is; their fields are "
+        f"{quoted(fields, 20)}. Name the field with {column_option('id', 'YOUR_FIELD')}. "
+        "If your field is called 'id', export as JSON: the other formats overwrite it."
+    )
+
+
+def _control(table: Table, controls: list[str], options: ReadOptions) -> str:
+    """Which question of the project is the label."""
+    named = options.columns.get("label")
+    if control := matching_column(str(named or _OUR_CONTROL), controls):
+        return control
+    if len(controls) > 1 or (named and controls):
+        raise InputError(
+            f"{table.name}: the label could be in {quoted(controls)}. "
+            f"Name one with {column_option('label', 'YOUR_CONTROL')}."
+        )
+    return controls[0] if controls else _OUR_CONTROL
+
+
+def _objects(value: Any) -> list[dict[str, Any]]:
+    if value is None or isinstance(value, str | float | int | dict):
+        return []
+    return [part for part in value if isinstance(part, dict)]
+
+
+def _answers(annotation: dict[str, Any]) -> list[tuple[str, str]]:
+    """Each control that holds something like a label, and what it holds."""
+    return [
+        (str(result.get("from_name")), label)
+        for result in _objects(annotation.get("result"))
+        if isinstance(result.get("value"), dict) and (label := _label(result["value"]))
+    ]
+
+
+def _label(value: dict[str, Any]) -> str | None:
+    field = next((field for field in _LABEL_FIELDS if value.get(field) is not None), None)
+    if field is None:
+        return None
+    if isinstance(value[field], list):
+        return " + ".join(map(str, value[field]))
+    text = cell_text(value[field]) or ""
+    if field == "rating":
+        return f"{text} stars"  # so that one star is never taken for the 1 that means pass
+    return _SIDES.get(text, text)
+
+
+def _rows(table: Table, rows: list[tuple[Any, ...]], numbers: list[Any]) -> Table:
+    frame = pd.DataFrame(rows, pd.Index(numbers, dtype=int), _COLUMNS, dtype=object)
+    return replace(table, frame=frame)
+
+
+def _annotations(table: Table, options: ReadOptions) -> Table:
+    ids = _item_ids(table, "data.", options)
+    tasks = table.frame.reindex(columns=["annotations", "data.shown_order"])
+    found = [
+        (number, item, order, annotation, _answers(annotation))
+        for item, (number, annotations, order) in zip(ids, tasks.itertuples(), strict=True)
+        for annotation in _objects(annotations)
+    ]
+    controls = dict.fromkeys(control for *_, answers in found for control, _ in answers)
+    control = _control(table, list(controls), options)
+    rows = []
+    for _, item, order, annotation, answers in found:
+        user = annotation.get("completed_by")
+        rater = user.get("email") or user.get("id") if isinstance(user, dict) else user
+        label = " + ".join(dict.fromkeys(label for name, label in answers if name == control))
+        updated = str(annotation.get("updated_at") or "")
+        skipped = bool(annotation.get("was_cancelled"))
+        rows.append((item, cell_text(rater), label, order, updated, skipped))
+    return _rows(table, rows, [number for number, *_ in found])
+
+
+def _flat_label(cell: Any) -> str:
+    """A rating or a pairwise choice is a list of objects, and in CSV the JSON text of one."""
+    text = cell_text(cell) or ""
+    try:
+        value = json.loads(text) if text.startswith(("[{", "{")) else text
+    except (ValueError, RecursionError):
+        return text
+    parts = [value] if isinstance(value, dict) else _objects(value)
+    return " + ".join(filter(None, map(_label, parts))) if parts else text
+
+
+def _flat_annotations(table: Table, scale: Scale | None, options: ReadOptions) -> Table:
+    table = table.only(~table.values("annotation_id").isna())  # a blank one is an untouched task
+    ids = _item_ids(table, "", options)
+    sample_keys = {
+        key
+        for name, ranks in SAMPLES.items()
+        if name != "label"
+        for key in frozenset().union(*ranks)
+    }
+    labels = {
+        name: [_flat_label(cell) for cell in table.frame[name].tolist()]
+        for name in table.frame.columns
+        if name not in _BOOKKEEPING and column_key(name) not in sample_keys
+    }
+    named = matching_column(str(options.columns.get("label", _OUR_CONTROL)), labels)
+    controls = [named] if named else _flat_controls(labels, scale, options)
+    if not controls and ids:
+        raise table.lacks("label", "Grades also need their scale, such as `--scale 1-5`.")
+    chosen = labels.get(_control(table, controls, options), [])
+    rest = [list(table.values(name)) for name in ("annotator", "shown_order", "updated_at")]
+    rows = [
+        (item, rater, label, order, updated, False)
+        for item, label, rater, order, updated in zip(ids, chosen, *rest, strict=True)
+    ]
+    return _rows(table, rows, list(table.frame.index))
+
+
+def _flat_controls(
+    labels: dict[str, list[str]], scale: Scale | None, options: ReadOptions
+) -> list[str]:
+    """A flat export does not tell the project's questions from the task's own fields."""
+    return [
+        name
+        for name, cells in labels.items()
+        if any(cell.endswith(" stars") and cell[:-6].isdecimal() for cell in cells)
+        or holds_labels(
+            pd.Categorical([cell or None for cell in cells]), scale, options.label_words
+        )
+    ]

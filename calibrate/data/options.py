@@ -1,0 +1,86 @@
+"""What a user can say about how their files are to be read."""
+
+from collections.abc import Mapping
+from os import PathLike
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from pydantic import Field, field_validator
+
+from calibrate.core.errors import suggest
+from calibrate.core.scales import BINARY, PAIRWISE
+from calibrate.core.settings import Settings
+from calibrate.core.text_files import check_encoding
+from calibrate.data.column_names import OUR_NAMES
+from calibrate.data.words import read_label
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TableSource: TypeAlias = "str | PathLike[str] | pd.DataFrame"
+
+WORD_OPTION = "`--label-word YOURS=OURS` (`label_words` in a study or in Python)"
+
+# YAML turns each of these into true or false before we see it.
+_YAML_BOOLEANS = {True: ("yes", "true", "on"), False: ("no", "false", "off")}
+
+
+class ReadOptions(Settings):
+    """How to read tables that cannot be read rightly as they stand."""
+
+    encoding: str | None = None
+    """The encoding of text files, such as `gbk`. Unset, it is detected."""
+    sheet: str | None = Field(default=None, coerce_numbers_to_str=True)
+    """The sheet to read in an xlsx workbook."""
+    columns: dict[str, str | list[str]] = Field(default_factory=dict)
+    """Our name for a column, and yours. `label` may list a column for each rater."""
+    label_words: dict[str, str] = Field(default_factory=dict)
+    """Your word for a label, and ours. A word mapped to nothing counts as a blank."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str | None) -> str | None:
+        return encoding and check_encoding(encoding)
+
+    @field_validator("columns")
+    @classmethod
+    def _our_columns(cls, columns: dict[str, str | list[str]]) -> dict[str, str | list[str]]:
+        for ours, theirs in columns.items():
+            if ours not in OUR_NAMES:
+                raise ValueError(
+                    f"'{ours}' is not one of our columns; ours comes first, then yours. "
+                    + suggest(ours, OUR_NAMES)
+                )
+            if isinstance(theirs, list) and ours != "label":
+                raise ValueError(f"'{ours}' takes one column; only 'label' takes a list.")
+        return columns
+
+    @field_validator("label_words", mode="before")
+    @classmethod
+    def _our_labels(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        words: dict[str, str] = {}
+        for theirs, ours in given.items():
+            label = "" if ours is None else str(ours).strip()
+            named = read_label(label, BINARY) or read_label(label, PAIRWISE)
+            if label and not named and not label.removeprefix("-").isdecimal():
+                raise ValueError(
+                    f"'{label}' is not a label; your word comes first, then ours: "
+                    "pass, fail, a, b, tie or a grade."
+                )
+            spellings = _YAML_BOOLEANS[theirs] if isinstance(theirs, bool) else (str(theirs),)
+            words |= dict.fromkeys(spellings, label)
+        return words
+
+
+def column_option(ours: str, theirs: str = "YOUR_COLUMN") -> str:
+    """How a message tells the user to name a column."""
+    return f"`--column {ours}={theirs}` (`columns` in a study or in Python)"
+
+
+def read_options(**given: Any) -> ReadOptions:
+    """The options from a call's arguments, of which the empty ones are unset."""
+    return ReadOptions.parse({key: value for key, value in given.items() if value}, "options")
+
+
+DEFAULT_OPTIONS = ReadOptions()

@@ -1,0 +1,1 @@
+"""Tables of cells to samples, labels and verdicts."""

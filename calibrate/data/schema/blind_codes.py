@@ -1,0 +1,107 @@
+"""The code that stands in for an item's id while it is being labelled.
+
+An id can give the answer away, and so can the order of a pair. The code hides both from the eye
+and needs no key, so a sheet or an export stays a labels table wherever it travels. It is no cipher.
+"""
+
+import re
+from base64 import b32decode, b32encode
+from dataclasses import dataclass, replace
+from hashlib import shake_128
+
+import numpy as np
+import pandas as pd
+
+from calibrate.core.errors import InputError
+from calibrate.core.scales import Scale
+from calibrate.data.cells import quoted, translate
+from calibrate.data.table import Table
+from calibrate.data.words import plain
+
+_PREFIX = "blind1-"  # The digit is the format's version.
+_CODE = re.compile(_PREFIX + r"\w{16,}", re.IGNORECASE)
+_CHECK_BYTES = 5
+
+
+@dataclass(frozen=True)
+class Hidden:
+    """What a rater must not see."""
+
+    id: str
+    scale: Scale
+    reversed: bool = False
+    dev_only: bool = False
+
+
+def seal(hidden: Hidden, id_bytes: int = 0) -> str:
+    """The code. Ids are padded to `id_bytes`, since their length could tell as much as they do."""
+    head = f"{hidden.reversed:d}{hidden.dev_only:d} {hidden.scale} ".encode()
+    content = head + hidden.id.encode().ljust(id_bytes)
+    check = shake_128(content).digest(_CHECK_BYTES)
+    return _PREFIX + b32encode(check + _masked(content, check)).decode().rstrip("=").lower()
+
+
+def unseal(code: str) -> Hidden | None:
+    """What a code holds; None if it is no code, or a damaged one."""
+    if not _CODE.fullmatch(code):
+        return None
+    text = code[len(_PREFIX) :]
+    try:
+        packed = b32decode(text + "=" * (-len(text) % 8), casefold=True)
+    except ValueError:
+        return None
+    check = packed[:_CHECK_BYTES]
+    content = _masked(packed[_CHECK_BYTES:], check)
+    if shake_128(content).digest(_CHECK_BYTES) != check:
+        return None
+    flags, scale, item = content.decode().split(" ", 2)
+    return Hidden(item.rstrip(" "), Scale.parse(scale), flags[0] == "1", flags[1] == "1")
+
+
+def _masked(content: bytes, check: bytes) -> bytes:
+    mask = shake_128(check).digest(len(content))
+    return bytes(byte ^ noise for byte, noise in zip(content, mask, strict=True))
+
+
+def open_codes(table: Table, column: str, scale: Scale | None) -> tuple[Table, Scale | None]:
+    """The table with an id, `shown_order` and `split` for each code, and the scale asked on."""
+    codes = table.values(column)
+    coded = np.asarray(pd.Series(codes.categories).str.fullmatch(_CODE), dtype=bool)
+    if not coded.any():
+        return table, scale
+    hidden = {code: found for code in codes.categories[coded] if (found := unseal(code))}
+    is_code = np.asarray(codes.isin(codes.categories[coded]))
+    if (damaged := is_code & ~codes.isin(list(hidden))).any():
+        raise table.error(
+            damaged,
+            f"the code {quoted(codes[damaged][:1])} has been changed",
+            "Copy it back from the sheet as it was sent out, or delete the row.",
+        )
+    scales = list(dict.fromkeys(found.scale for found in hidden.values()))
+    if len(scales) > 1 or scale not in (None, scales[0]):
+        fix = "Keep each scale in its own file." if scales[1:] else f"It cannot be read as {scale}."
+        raise InputError(
+            f"{table.name}: people were asked on the scale {' and '.join(map(str, scales))}. {fix}"
+        )
+    prefix = _prefix(column)
+    meanings = {
+        column: {code: found.id for code, found in hidden.items()},
+        prefix + "shown_order": {code: "ba" for code, found in hidden.items() if found.reversed},
+        prefix + "split": {code: "dev" for code, found in hidden.items() if found.dev_only},
+    }
+    opened = {
+        name: np.where(is_code, translate(codes, meaning.get), table.values(name))
+        for name, meaning in meanings.items()
+    }
+    return replace(table, frame=table.frame.assign(**opened)), scales[0]
+
+
+def dev_only_ids(table: Table, column: str) -> frozenset[str]:
+    """The ids in `column` whose `split` says that their labels may decide nothing."""
+    is_dev = translate(table.values(_prefix(column) + "split"), plain) == "dev"
+    return frozenset(table.values(column)[is_dev].dropna())
+
+
+def _prefix(column: str) -> str:
+    """A full Label Studio export holds the task's fields under `data.`."""
+    return "data." if column.startswith("data.") else ""

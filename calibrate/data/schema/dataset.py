@@ -1,0 +1,111 @@
+"""Samples and their human labels, read together."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from calibrate.core.errors import InputError
+from calibrate.core.messages import Phrase, counted
+from calibrate.core.records import Dataset
+from calibrate.core.scales import Scale
+from calibrate.data.cells import quoted
+from calibrate.data.column_names import PERHAPS_GENERATOR, TEXTS, column_key
+from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource, column_option
+from calibrate.data.schema.blind_codes import unseal
+from calibrate.data.schema.ids import positions_by_id
+from calibrate.data.schema.label_rows import as_labels
+from calibrate.data.schema.labels import labels_in, load_labels
+from calibrate.data.schema.samples import load_samples, samples_frame
+from calibrate.data.table import Table
+
+
+def read_dataset(
+    samples: TableSource,
+    labels: "TableSource | None" = None,
+    *,
+    scale: Scale | str | None = None,
+    pass_at: int | None = None,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    need_labels: bool = True,
+) -> Dataset:
+    """Samples with the labels in `labels`, or else those among their own columns.
+
+    Without `scale`, the labels are binary or pairwise; grades need their scale.
+    """
+    declared = None if scale is None else Scale.parse(scale)
+    table = load_samples(samples, options)
+    frame = samples_frame(table)
+    pairs = "answer_a" in frame and "answer_b" in frame
+    if unseal(frame["id"].iloc[0]):
+        raise InputError(
+            f"{table.name}: this was written for blind labelling. Give it as the labels, with "
+            "the samples that it was made from."
+        )
+    _mention_model_column(table)
+    if labels is None:
+        _refuse_a_row_for_each_rater(table)
+        # Here the answers stand beside the label, in the order that it refers to.
+        own = table.frame.drop(columns="shown_order", errors="ignore").assign(id=frame["id"].array)
+        if not need_labels and "label" not in own:
+            own = own.assign(label=None)
+        rows, found = labels_in(
+            replace(table, frame=own), declared, options, pairs, only_labels=False
+        )
+    else:
+        rows, found, dev_only = load_labels(labels, declared, options, frame)
+        positions_by_id(rows, frame)
+        frame = _kept_out_of_test(frame, dev_only, rows)
+        if "label" in frame and table.name != rows.name:
+            table.warn(f"its 'label' column is not used; the labels come from {rows.name}.")
+    if need_labels and rows.frame.empty:
+        raise InputError("\n".join([f"{rows.name}: no item has a label yet.", *rows.warnings]))
+    if pass_at is None and found.task == "graded" and len(found.labels) == 2:
+        pass_at = int(found.labels[1])  # Of two grades, any verdict is within one of the label.
+    found.check_pass_at(pass_at, rows.name)
+    warnings = tuple(dict.fromkeys([*table.warnings, *rows.warnings]))
+    return Dataset(frame, as_labels(rows, found).table, found, pass_at, warnings)
+
+
+def _mention_model_column(table: Table) -> None:
+    """It may as well be the judge's model, so it is not taken for the generator unasked."""
+    found = [name for name in table.frame.columns if column_key(name) in PERHAPS_GENERATOR]
+    if found and "generator" not in table and "generator_a" not in table:
+        table.warn(
+            Phrase(
+                f"if '{found[0]}' names the models that wrote the answers, say so with "
+                f"{column_option('generator', found[0])}. Until then, self-preference is "
+                "not checked.",
+                f"若“{found[0]}”列是生成回答的模型，请用 `--column generator={found[0]}` 指明；"
+                "否则不会检查自我偏好。",
+            )
+        )
+
+
+def _refuse_a_row_for_each_rater(table: Table) -> None:
+    """With no ids, each rater's row would count as an item, and every interval be too narrow."""
+    texts = [name for name in TEXTS if name in table]
+    if "id" in table or "rater" not in table or not texts:
+        return
+    rows = pd.DataFrame({name: table.values(name) for name in [*texts, "rater"]})
+    if (again := (rows.duplicated(texts) & ~rows.duplicated()).to_numpy()).any():
+        raise table.error(
+            again,
+            "this item is in an earlier row too, under another rater",
+            "Give each item one row, and several raters' labels a column each.",
+        )
+
+
+def _kept_out_of_test(samples: pd.DataFrame, dev_only: frozenset[str], rows: Table) -> pd.DataFrame:
+    """An item picked for being hard stays in dev, even beside samples that do not say so."""
+    if not dev_only:
+        return samples
+    was_dev = samples["split"] == "dev" if "split" in samples else np.zeros(len(samples), bool)
+    moved = samples["id"].isin(dev_only) & ~was_dev
+    if not moved.any():
+        return samples
+    rows.warn(
+        f"{counted(moved.sum(), 'item')} labelled as dev, and so kept out of the test split: "
+        f"{quoted(samples['id'][moved])}."
+    )
+    return samples.assign(split=np.where(was_dev | moved, "dev", "test"))

@@ -1,0 +1,160 @@
+"""Labels as they were written, one to a row, to labels on a scale."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from calibrate.core.messages import counted
+from calibrate.core.scales import BINARY, PAIRWISE, Scale
+from calibrate.data.cells import Mask, quoted, read_number, translate
+from calibrate.data.options import WORD_OPTION
+from calibrate.data.table import Table
+from calibrate.data.words import own_word, plain, read_label
+
+UNNAMED_RATER = "human"
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Human labels, with no samples."""
+
+    table: pd.DataFrame
+    """`id`, `rater`, `label`, all text: one row for each item and rater."""
+    scale: Scale
+    warnings: tuple[str, ...] = ()
+    dev_only: frozenset[str] = frozenset()
+    """The ids that were sent out as dev items. They may be no random sample, so decide nothing."""
+
+
+def without_blank_words(written: pd.Categorical, words: Mapping[str, str]) -> pd.Categorical:
+    """Blank out the words that the user has mapped to nothing."""
+    if "" not in words.values():
+        return written
+    return translate(written, lambda text: None if own_word(text, words) == "" else text)
+
+
+def is_reversed(table: Table, column: str) -> Mask:
+    """Where an order column says `ba`. A blank is `ab`."""
+    typed = table.values(column)
+    orders = translate(typed, plain)
+    if (unknown := ~orders.isna() & ~orders.isin(["ab", "ba"])).any():
+        problem = f"'{column}' is {quoted(typed[unknown][:1])}"
+        fix = "Write ab (as stored) or ba (reversed), or rename the column."
+        raise table.error(unknown, problem, fix)
+    return np.asarray(orders == "ba")
+
+
+def holds_labels(written: pd.Categorical, scale: Scale | None, words: Mapping[str, str]) -> bool:
+    """Whether most of a column reads as labels, which a column of notes does not."""
+
+    def label(text: str) -> str | None:
+        if scale:
+            return read_label(text, scale, words)
+        grade = own_word(text, words) or text
+        named = read_label(text, BINARY, words) or read_label(text, PAIRWISE, words)
+        return named or (grade if read_number(grade) in range(11) else None)
+
+    written = without_blank_words(written, words)
+    return bool(2 * (~translate(written, label).isna()).sum() > (~written.isna()).sum())
+
+
+def infer_scale(rows: Table, words: Mapping[str, str], pairs: bool) -> Scale:
+    """Binary or pairwise. Grades are never inferred: the ends of their scale may be unused."""
+    written = without_blank_words(rows.values("label"), words)
+    read = {
+        scale: ~translate(written, partial(read_label, scale=scale, words=words)).isna()
+        for scale in (BINARY, PAIRWISE)
+    }
+    if pairs or read[PAIRWISE].sum() > read[BINARY].sum():
+        return PAIRWISE
+
+    def number(text: str) -> str | None:
+        meant = own_word(text, words) or text
+        return text if math.isfinite(read_number(meant.removesuffix("分"))) else None
+
+    grades = ~translate(written, number).isna() & ~read[BINARY]
+    if grades.any():
+        raise rows.error(
+            grades,
+            f"the label {quoted(written[grades][:1])} looks like a grade",
+            "Grades need a declared scale: give the lowest and highest, such as `--scale 1-5`, "
+            "or `scale: 1-5` in a study file. If it chooses between two answers, head those "
+            "answer_a and answer_b, and write a, b or tie.",
+        )
+    return BINARY
+
+
+def on_scale(rows: Table, scale: Scale, words: Mapping[str, str]) -> tuple[Table, Mask]:
+    """The rows with our word for each label, and which held something that is no label."""
+    written = without_blank_words(rows.values("label"), words)
+    labels = translate(written, lambda text: read_label(text, scale, words))
+    column = pd.Series(labels).astype("str")
+    if scale == PAIRWISE:
+        stored = column.replace({"a": "b", "b": "a"})
+        column = column.mask(is_reversed(rows, "shown_order"), stored)
+    return replace(
+        rows, frame=rows.frame.assign(label=column.array)
+    ), ~written.isna() & labels.isna()
+
+
+def settle(rows: Table, scale: Scale, words: Mapping[str, str]) -> Table:
+    """Rows of `id`, `rater` and `label`: no blanks, no unknown labels, each rater once an item."""
+    read, unknown = on_scale(rows, scale, words)
+    if unknown.any():
+        allowed = (
+            f"whole numbers from {scale.labels[0]} to {scale.labels[-1]}"
+            if scale.task == "graded"
+            else ", ".join(reversed(scale.labels))
+        )
+        raise rows.error(
+            unknown,
+            f"{quoted(rows.values('label')[unknown][:1])} is not a label",
+            f"The labels are {allowed}. Correct it, leave it blank, or say what it means with "
+            f"{WORD_OPTION}.",
+        )
+    read = read.only(read.frame["label"].notna().to_numpy())
+    frame = pd.DataFrame({"id": read.filled("id"), "rater": _raters(read)}, read.frame.index)
+    frame = frame.astype("str").fillna(UNNAMED_RATER).assign(label=read.frame["label"].array)
+    return _once_for_each_rater(replace(read, frame=frame))
+
+
+def _raters(rows: Table) -> pd.Categorical:
+    """`Ann` and `ann` are one person, who must not get two votes."""
+    typed = rows.values("rater")
+    spellings: dict[str, str] = {}
+    raters = translate(typed, lambda name: spellings.setdefault(plain(name), name))
+    if merged := [name for name in typed.categories if name not in raters.categories]:
+        rows.warn(f"the raters {quoted(merged)} are taken for the same names in another case.")
+    return raters
+
+
+def _once_for_each_rater(rows: Table) -> Table:
+    if not rows.frame.duplicated(["id", "rater"]).any():
+        return rows
+    copies = rows.frame.duplicated().to_numpy()
+    if copies.any():
+        first = rows.at(int(copies.argmax()))
+        rows.warn(f"{counted(copies.sum(), 'repeated label')} counted once, first in {first}.")
+    rows = rows.only(~copies)
+    frame = rows.frame
+    if (changed := frame.duplicated(["id", "rater"]).to_numpy()).any():
+        item, rater, label = frame.iloc[int(changed.argmax())]
+        earlier = int(((frame["id"] == item) & (frame["rater"] == rater)).argmax())
+        by = "" if rater == UNNAMED_RATER else f" by {quoted([rater])}"
+        raise rows.error(
+            changed,
+            f"the id {quoted([item])} is labelled '{label}'{by}, but "
+            f"'{frame['label'].iloc[earlier]}' in {rows.at(earlier)}",
+            "Keep one, or if two people gave them, say who in a 'rater' column.",
+        )
+    return rows
+
+
+def as_labels(rows: Table, scale: Scale, dev_only: frozenset[str] = frozenset()) -> Labels:
+    """What `settle` gave, without its row numbers."""
+    warnings = tuple(dict.fromkeys(rows.warnings))
+    return Labels(rows.frame.reset_index(drop=True), scale, warnings, dev_only)

@@ -1,0 +1,59 @@
+"""The labels table: what people said about each item."""
+
+import pandas as pd
+
+from calibrate.core.scales import BINARY, Scale
+from calibrate.data.column_names import LABELS
+from calibrate.data.formats.sources import NoRowsError, load_table
+from calibrate.data.importers.label_studio import as_export, export_labels
+from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
+from calibrate.data.schema.blind_codes import dev_only_ids, open_codes
+from calibrate.data.schema.label_rows import Labels, as_labels, infer_scale, settle
+from calibrate.data.schema.rater_columns import label_rows
+from calibrate.data.schema.stray_columns import refuse_stray_columns
+from calibrate.data.table import Table, with_our_names
+
+
+def read_labels(
+    source: TableSource,
+    *,
+    scale: Scale | str | None = None,
+    options: ReadOptions = DEFAULT_OPTIONS,
+) -> Labels:
+    """Labels with no samples: a row for each label, a column for each rater, or an export."""
+    declared = None if scale is None else Scale.parse(scale)
+    try:
+        return as_labels(*load_labels(source, declared, options))
+    except NoRowsError as error:
+        empty = pd.DataFrame(columns=["id", "rater", "label"], dtype="str")
+        return Labels(empty, declared or BINARY, (str(error),))
+
+
+def load_labels(
+    source: TableSource,
+    scale: Scale | None,
+    options: ReadOptions,
+    samples: pd.DataFrame | None = None,
+) -> tuple[Table, Scale, frozenset[str]]:
+    """Settled labels that still know their rows, their scale, and `Labels.dev_only`."""
+    pairs = samples is not None and "answer_a" in samples and "answer_b" in samples
+    table = load_table(source, "labels", options)
+    if export := as_export(table):
+        return export_labels(export, scale, options, pairs)
+    table = with_our_names(table, LABELS, options)
+    if "id" not in table:
+        raise table.lacks("id")
+    if samples is not None:
+        refuse_stray_columns(table, samples, "group")
+    pairs = pairs or ("answer_a" in table and "answer_b" in table)
+    table, scale = open_codes(table, "id", scale)
+    return *labels_in(table, scale, options, pairs, only_labels=True), dev_only_ids(table, "id")
+
+
+def labels_in(
+    table: Table, scale: Scale | None, options: ReadOptions, pairs: bool, *, only_labels: bool
+) -> tuple[Table, Scale]:
+    """The settled labels in a table that has our column names."""
+    rows = label_rows(table, scale, options, only_labels=only_labels)
+    scale = scale or infer_scale(rows, options.label_words, pairs)
+    return settle(rows, scale, options.label_words), scale

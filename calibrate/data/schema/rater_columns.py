@@ -1,0 +1,128 @@
+"""Which columns of a table hold human labels, and whose they are."""
+
+import re
+from dataclasses import replace
+
+import pandas as pd
+
+from calibrate.core.errors import InputError, suggest
+from calibrate.core.messages import Message, Phrase
+from calibrate.core.scales import Scale
+from calibrate.data.cells import quoted, trimmed
+from calibrate.data.column_names import KNOWN_KEYS, column_key
+from calibrate.data.options import ReadOptions, column_option
+from calibrate.data.schema.label_rows import holds_labels
+from calibrate.data.table import Table, check_named_columns, matching_column
+from calibrate.data.words import plain
+
+_ROLES = (
+    "rater|annotator|labell?er|reviewer|human|expert|label|"
+    "标注员|标注人|标注者|评分人|评审员|专家|人工|标注|标签"
+)
+_PERSON = rf"(?:{_ROLES})(?:[^a-z]|[a-d]$)"
+_NOT_A_PERSONS_LABEL = (
+    r"note|comment|reason|explan|confiden|count|agree|source|seconds|minutes|duration|flag|"
+    r"(?<![a-z])(?:id|time|date|name|ai|auto|done|checked|reviewed|verified)(?![a-z])|"
+    r"gpt|claude|gemini|llama|qwen|deepseek|glm|llm|judge|model|pred|"
+    r"kimi|doubao|智能|自动|裁判|豆包|通义|千问|文心|智谱|混元|星火|预标|"
+    r"^column \d|^unnamed|备注|说明|理由|时间|日期|模型|机器|置信"
+)
+_LIST_THEM = Phrase(
+    f"List the right ones with {column_option('label', 'FIRST,SECOND')}.",
+    "若不对，请用 `--column label=列1,列2` 指定。",
+)
+_ALSO_LABEL = ("verdict", "grade", "rating", "score", "winner", "preference", "评分")
+
+
+def label_rows(
+    table: Table, scale: Scale | None, options: ReadOptions, *, only_labels: bool
+) -> Table:
+    """A row of `id`, `rater` and `label` for each cell that may hold a label.
+
+    Where the table holds `only_labels`, any column of labels is a rater's. Among samples it could
+    be a judge's, so there its header must say that it is a person's.
+    """
+    raters = _listed(table, options) or _rater_columns(table, scale, options, only_labels)
+    if not raters:
+        return table
+    shared = table.frame[[name for name in ("id", "shown_order") if name in table]]
+    if len(raters) == 1 and "rater" in table:
+        return replace(table, frame=table.frame.assign(label=table.frame[raters[0]]))
+    parts = [shared.assign(rater=name, label=trimmed(table.frame[name])) for name in raters]
+    return replace(table, frame=pd.concat(parts).sort_index(kind="stable"))
+
+
+def _listed(table: Table, options: ReadOptions) -> list[str]:
+    """The columns that the user lists for `label`. On the command line, commas part them."""
+    listed = options.columns.get("label", [])
+    if isinstance(listed, str):
+        listed = listed.split(",") if "," in listed and "label" not in table else []
+    columns = []
+    for typed in listed:
+        column = matching_column(typed, table.frame.columns)
+        if column is None:
+            raise InputError(
+                f"{table.name}: no column '{typed}', which --column or `columns` gives for "
+                f"'label'. {suggest(typed, table.frame.columns)}"
+            )
+        columns.append(column)
+    return columns
+
+
+def _rater_columns(
+    table: Table, scale: Scale | None, options: ReadOptions, only_labels: bool
+) -> list[str]:
+    """The columns that hold labels; none if the `label` column does."""
+    check_named_columns(table, ["label", "rater"], options)
+    others = [name for name in table.frame.columns if column_key(name) not in KNOWN_KEYS]
+    people = [name for name in others if re.match(_PERSON, plain(name))]
+    if "label" in table and table.values("label").notna().any():
+        if unused := [name for name in people if _is_rater(table, name, scale, options)]:
+            table.warn(
+                Phrase(
+                    f"the labels are in 'label', so {quoted(unused)} are not used. {_LIST_THEM}",
+                    f"标注取自 label 列，未使用 {quoted(unused)}。{_LIST_THEM.zh}",
+                )
+            )
+        return []
+    candidates = others if only_labels else people
+    raters = [name for name in candidates if _is_rater(table, name, scale, options)]
+    if only_labels and not set(raters) & set(people):
+        raters = [name for name in table.frame.columns if column_key(name) in _ALSO_LABEL] or raters
+    if not raters and "label" in table:
+        return []
+    if not raters:
+        raise table.lacks("label", "" if only_labels else "Or give a labels file.")
+    if len(raters) > 1 and ("rater" in table or column_key(raters[0]) in _ALSO_LABEL):
+        raise table.lacks("label", f"It could be any of {quoted(raters)}.")
+    passed_over = [n for n in candidates if n not in raters and table.values(n).notna().any()]
+    if passed_over or not all(map(_is_numbered, raters)):
+        table.warn(_where_labels_are(raters, passed_over))
+    return raters
+
+
+def _where_labels_are(raters: list[str], passed_over: list[str]) -> Message:
+    english = f"the human labels are read from {quoted(raters, 20)}"
+    chinese = f"人工标注取自 {quoted(raters, 20)}"
+    if len(raters) > 1:
+        english, chinese = f"{english}, a column for each rater", f"{chinese}，每列一位标注员"
+    if passed_over:
+        english += f", and not from {quoted(passed_over)}"
+        chinese += f"，未使用 {quoted(passed_over)}"
+    return Phrase(f"{english}. {_LIST_THEM}", f"{chinese}。{_LIST_THEM.zh}")
+
+
+def _is_numbered(header: str) -> bool:
+    """Such as `rater_1`, which can be nothing else; `human_relevance` may be another question."""
+    return (
+        re.fullmatch(rf"(?:{_ROLES})(?:label)?(?:\d+|[a-d])(?:label)?", column_key(header))
+        is not None
+    )
+
+
+def _is_rater(table: Table, name: str, scale: Scale | None, options: ReadOptions) -> bool:
+    # One rater who wrote in other words must raise an error, not be passed over.
+    return _is_numbered(name) or (
+        not re.search(_NOT_A_PERSONS_LABEL, plain(name))
+        and holds_labels(table.values(name), scale, options.label_words)
+    )

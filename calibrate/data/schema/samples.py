@@ -1,0 +1,161 @@
+"""The samples table: a row for each item."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from calibrate.core.errors import InputError, suggest
+from calibrate.core.messages import counted
+from calibrate.data.cells import as_typed, quoted, translate, trimmed
+from calibrate.data.column_names import LABELS, SAMPLES, column_key
+from calibrate.data.formats.sources import load_table, load_tables
+from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
+from calibrate.data.schema.passages import is_broken_list, read_passages
+from calibrate.data.table import Table, check_named_columns, matching_column, with_our_names
+from calibrate.data.words import plain
+
+NUMBERED = "numbered"
+"""The key in a samples frame's `attrs` that is true where row numbers stand in for ids."""
+
+_LISTS = ("contexts", "reference", "relevant_contexts", "contexts_a", "contexts_b")
+_SPLITS = {
+    **dict.fromkeys(["dev", "development", "val", "valid", "validation", "train"], "dev"),
+    **dict.fromkeys(["开发", "开发集", "验证", "验证集", "训练", "训练集"], "dev"),
+    **dict.fromkeys(["test", "测试", "测试集"], "test"),
+}
+_NUMBERED_PASSAGE = re.compile(r"(?:contexts?|passage|上下文|检索内容)(\d{1,4})")
+
+
+def read_samples(source: TableSource, options: ReadOptions = DEFAULT_OPTIONS) -> pd.DataFrame:
+    """Samples as `Dataset.samples` describes them. `attrs["warnings"]` holds any warnings."""
+    return samples_frame(load_samples(source, options))
+
+
+def iter_samples(
+    source: TableSource, options: ReadOptions = DEFAULT_OPTIONS, rows: int = 10_000
+) -> Iterator[pd.DataFrame]:
+    """`read_samples`, `rows` at a time. CSV, JSON Lines and Parquet are never held whole."""
+    seen = np.empty(0, np.int64)  # sorted hashes, a small part of the size of the ids themselves
+    for part in load_tables(source, "samples", options, rows):
+        table = _named(part, options)
+        samples = samples_frame(table, first_number=len(seen) + 1)
+        hashes = np.fromiter(map(hash, samples["id"].tolist()), np.int64)
+        repeated = seen.searchsorted(hashes, "right") > seen.searchsorted(hashes)
+        if repeated.any():
+            problem = f"the id {quoted(samples['id'][repeated][:1])} is used earlier too"
+            raise table.error(repeated, problem, "Give each item its own id.")
+        hashes.sort()
+        seen = np.insert(seen, seen.searchsorted(hashes), hashes)
+        yield samples
+
+
+def find_column(samples: pd.DataFrame, typed: str, options: ReadOptions = DEFAULT_OPTIONS) -> str:
+    """The column of `samples` that a user means, by its name in their file or by ours."""
+    if column := matching_column(typed, samples.columns):
+        return column
+    key = column_key(typed)
+    renamed = [ours for ours, theirs in options.columns.items() if column_key(str(theirs)) == key]
+    renamed += [ours for ours, ranks in SAMPLES.items() if any(key in rank for rank in ranks)]
+    for ours in renamed:
+        if ours in samples:
+            return ours
+    raise InputError(f"The samples have no column '{typed}'. {suggest(typed, samples.columns)}")
+
+
+def load_samples(source: TableSource, options: ReadOptions) -> Table:
+    """The samples as they arrived, under our column names."""
+    return _named(load_table(source, "samples", options), options)
+
+
+def _named(table: Table, options: ReadOptions) -> Table:
+    table = with_our_names(table, SAMPLES, options)
+    check_named_columns(table, [name for name in SAMPLES if name not in LABELS], options)
+    check_named_columns(table, ["id"], options)
+    if ("answer_a" in table) != ("answer_b" in table):
+        raise table.lacks("answer_b" if "answer_a" in table else "answer_a", "A pair needs both.")
+    return table
+
+
+def samples_frame(table: Table, first_number: int = 1) -> pd.DataFrame:
+    """Check and tidy what `load_samples` gave."""
+    ids = _ids(table, first_number)
+    columns = {"id": ids}
+    for name in table.frame.columns.drop("id", errors="ignore"):
+        if (column := _column(table, name, ids)) is not None:
+            columns[name] = column
+    if "contexts" not in columns and (contexts := _numbered_passages(table)) is not None:
+        columns["contexts"] = contexts
+    samples = pd.DataFrame(columns, copy=False).reset_index(drop=True)
+    samples.attrs = {"warnings": tuple(table.warnings), NUMBERED: "id" not in table}
+    return samples
+
+
+def _ids(table: Table, first_number: int) -> pd.Series:
+    index = table.frame.index
+    if "id" not in table:
+        return pd.Series(range(first_number, first_number + len(index)), index).astype("str")
+    ids = pd.Series(table.filled("id"), index).astype("str")
+    repeated = ids.duplicated().to_numpy()
+    if repeated.any():
+        first = ids.iloc[repeated.argmax()]
+        problem = f"the id {quoted([first])} is also in {table.at(int((ids == first).argmax()))}"
+        fix = "Give each item its own id and one row; several raters' labels go in a column each."
+        raise table.error(repeated, problem, fix)
+    return ids
+
+
+def _column(table: Table, name: str, ids: pd.Series) -> pd.Series | None:
+    """One column, tidied; None for one of ours that nobody filled in."""
+    cells = table.frame[name]
+    if name in _LISTS:
+        return _lists(table, name)
+    text = trimmed(cells)
+    if text.isna().all():
+        return None if name in SAMPLES else text
+    if name in ("question", "answer", "answer_a", "answer_b"):
+        typed = as_typed(cells)
+        if name != "question" and (empty := (typed.notna() & text.isna()).to_numpy()).any():
+            table.warn(
+                f"'{name}' is empty in {counted(empty.sum(), table.unit)}, first "
+                f"{table.at(int(empty.argmax()))}. Each counts as an empty answer."
+            )
+        return typed.mask(text.isna()) if name == "question" else typed
+    if name == "group":
+        return text.fillna("(alone) " + ids)
+    return _splits(table) if name == "split" else text
+
+
+def _lists(table: Table, name: str) -> pd.Series:
+    cells = table.frame[name].tolist()
+    lists = [read_passages(cell) for cell in cells]
+    broken = np.fromiter(map(is_broken_list, cells, lists), bool)
+    if broken.any():
+        table.warn(
+            f"'{name}' opens like a list but is not one in {counted(broken.sum(), table.unit)}, "
+            f"first {table.at(int(broken.argmax()))}. Each is read as one passage; was it cut off?"
+        )
+    return pd.Series(lists, table.frame.index, dtype=object)
+
+
+def _numbered_passages(table: Table) -> pd.Series | None:
+    """A spreadsheet often has a column for each passage: `context_1`, `context_2` and so on."""
+    numbered = sorted(
+        (int(match[1]), name)
+        for name in table.frame.columns
+        if (match := _NUMBERED_PASSAGE.fullmatch(column_key(name)))
+    )
+    if not numbered:
+        return None
+    rows = table.frame[[name for _, name in numbered]].to_numpy(object)
+    return pd.Series([read_passages(row) for row in rows], table.frame.index, dtype=object)
+
+
+def _splits(table: Table) -> pd.Series:
+    typed = table.filled("split")
+    splits = translate(typed, lambda text: _SPLITS.get(plain(text)))
+    if (unknown := splits.isna()).any():
+        fix = "Write dev or test, or rename the column if it means something else."
+        raise table.error(unknown, f"{quoted(typed[unknown][:1])} is not a split", fix)
+    return pd.Series(splits, table.frame.index).astype("str")

@@ -1,0 +1,38 @@
+"""Columns that belong with the samples, found in a labels or verdict table."""
+
+import pandas as pd
+
+from calibrate.core.errors import InputError
+from calibrate.data.column_names import SAMPLES, column_key
+from calibrate.data.table import Table
+
+_WITHOUT_IT = {
+    "group": "the items would count as independent",
+    "split": "dev items would count toward the certificate",
+    "queue": "items that were escalated would count as a random sample",
+}
+
+
+def refuse_stray_columns(table: Table, samples: pd.DataFrame, *names: str) -> None:
+    """Passing over one of `names` could certify a judge that should not be."""
+    for name in set(names).difference(samples.columns):
+        keys = set().union(*SAMPLES.get(name, [{name}]))
+        for column in table.frame.columns:
+            if column_key(column) in keys and "id" in table and _divides_items(table, column):
+                fix = (
+                    "Run a study on queue.csv instead"
+                    if name == "queue"
+                    else "Add it to the samples"
+                )
+                raise InputError(
+                    f"{table.name}: '{column}' is read from the samples only, and they have no "
+                    f"such column, so {_WITHOUT_IT[name]}. {fix}, or rename it if it means "
+                    "something else."
+                )
+
+
+def _divides_items(table: Table, column: str) -> bool:
+    """A column that differs between judges or raters is about them, not about the items."""
+    pairs = pd.DataFrame({"id": table.values("id"), "value": table.values(column)})
+    pairs = pairs.drop_duplicates()
+    return pairs["id"].is_unique and 1 < pairs["value"].nunique() < len(pairs)

@@ -1,0 +1,142 @@
+"""A table as it arrived, which can say where each of its rows came from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from calibrate.core.errors import InputError, suggest
+from calibrate.core.messages import Phrase, counted, msg
+from calibrate.data.cells import Mask, categories, quoted
+from calibrate.data.column_names import DOUBTFUL_KEYS, Names, column_key
+from calibrate.data.options import ReadOptions, column_option
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells under unique headers. The frame's index holds the row numbers that the user sees."""
+
+    name: str
+    frame: pd.DataFrame
+    unit: str = "row"
+    warnings: list[str] = field(default_factory=list)
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.frame.columns
+
+    def at(self, position: int) -> str:
+        """Such as `row 7`."""
+        return f"{self.unit} {self.frame.index[position]}"
+
+    def error(self, rows: Mask, problem: str, fix: str) -> InputError:
+        """An error that names the first of `rows`, and counts the others."""
+        others = int(rows.sum()) - 1
+        more = f" ({counted(others, 'more ' + self.unit)} like it)" if others else ""
+        return InputError(f"{self.name}, {self.at(int(rows.argmax()))}: {problem}{more}. {fix}")
+
+    def warn(self, message: str) -> None:
+        self.warnings.append(msg("{name}: {message}", name=self.name, message=message))
+
+    def only(self, rows: Mask) -> "Table":
+        """The same table with just `rows`."""
+        return self if rows.all() else replace(self, frame=self.frame[rows])
+
+    def values(self, column: str) -> pd.Categorical:
+        """A column's text without stray spaces. All is missing if there is no such column."""
+        if column in self:
+            return categories(self.frame[column])
+        return pd.Categorical.from_codes(np.full(len(self.frame), -1), pd.Index([], dtype="str"))
+
+    def filled(self, column: str) -> pd.Categorical:
+        """`values` of a column that every row must fill."""
+        if column not in self:
+            raise self.lacks(column)
+        values = self.values(column)
+        if values.isna().any():
+            fix = f"Fill it in, or delete the {self.unit}."
+            raise self.error(values.isna(), f"'{column}' is blank", fix)
+        return values
+
+    def lacks(self, column: str, other_fix: str = "") -> InputError:
+        """The error for a column that is needed and absent."""
+        return InputError(
+            f"{self.name}: no '{column}' column; it has {quoted(self.frame.columns, 20)}. "
+            f"Rename one, or name it with {column_option(column)}. {other_fix}".strip()
+        )
+
+
+def matching_column(typed: str, columns: Iterable[str]) -> str | None:
+    """The one column that `typed` names, whatever its case and spacing."""
+    alike = [column for column in columns if column_key(column) == column_key(typed)]
+    return typed if typed in alike else alike[0] if len(alike) == 1 else None
+
+
+def displaced(header: str) -> str:
+    """What a column is called once another has been given its name."""
+    return f"{header} (original)"
+
+
+def with_our_names(table: Table, names: Names, options: ReadOptions) -> Table:
+    """The table with each of `names` in place of the user's or another tool's name for it."""
+    headers = list(table.frame.columns)
+    chosen = {
+        ours: column
+        for ours, theirs in options.columns.items()
+        if ours in names and isinstance(theirs, str)
+        if (column := matching_column(theirs, headers))
+    }
+    # A question's text can serve as its id too.
+    taken = {column for ours, column in chosen.items() if ours != "id"}
+    keys = {column: column_key(column) for column in headers if column not in taken}
+    for ours, ranks in names.items():
+        if ours not in chosen and (column := _surest_column(table, ours, ranks, keys)):
+            chosen[ours] = column
+
+    columns = {}
+    for header in headers:
+        own = displaced(header) if header in chosen else header
+        for name in [ours for ours, column in chosen.items() if column == header] or [own]:
+            columns[name] = table.frame[header]
+    return replace(table, frame=pd.DataFrame(columns, table.frame.index, copy=False))
+
+
+def _surest_column(
+    table: Table, ours: str, ranks: tuple[frozenset[str], ...], keys: dict[str, str]
+) -> str | None:
+    found = [[column for column, key in keys.items() if key in rank] for rank in ranks]
+    surest = next(filter(None, found), [])
+    fix = f"name it with {column_option(ours)}."
+    if len(surest) > 1:
+        raise InputError(
+            f"{table.name}: the columns {quoted(surest)} could each be '{ours}'. "
+            f"Rename all but the right one, or {fix}"
+        )
+    if not surest:
+        return None
+    # The wrong labels or answers change every figure, so there even a faint rival is named.
+    rivals = found if ours in ("label", "answer") else found[:2]
+    others = [column for rank in rivals for column in rank if column != surest[0]]
+    if others or keys[surest[0]] in DOUBTFUL_KEYS:
+        instead, instead_zh = (
+            (f", not {quoted(others)}", f"，而不是 {quoted(others)}") if others else ("", "")
+        )
+        table.warn(
+            Phrase(
+                f"'{surest[0]}' is used as the {ours}{instead}. To use another column, {fix}",
+                f"以“{surest[0]}”列作为 {ours}{instead_zh}。"
+                f"若不对，请用 `--column {ours}=列名` 指定。",
+            )
+        )
+    return surest[0]
+
+
+def check_named_columns(table: Table, ours: Iterable[str], options: ReadOptions) -> None:
+    """Refuse a `columns` entry that found nothing: a mistyped `group` would go unnoticed."""
+    for name in ours:
+        theirs = options.columns.get(name)
+        if isinstance(theirs, str) and name not in table:
+            raise InputError(
+                f"{table.name}: no column '{theirs}', which --column or `columns` gives for "
+                f"'{name}'. {suggest(theirs, table.frame.columns)}"
+            )

@@ -1,1 +1,0 @@
-"""Public sets that people labelled, fetched from their makers and put in the three tables."""

@@ -1,0 +1,1 @@
+"""How items were sampled, and how the error rate is spent."""

@@ -1,0 +1,1 @@
+"""Judges that are built from other judges' verdicts."""

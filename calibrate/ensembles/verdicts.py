@@ -1,0 +1,184 @@
+"""Combined judges as rows of the verdict table, where they are judges like any other."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from calibrate.core.errors import InputError
+from calibrate.core.fingerprints import fingerprint, verdict_rows
+from calibrate.core.intervals import tidy
+from calibrate.core.records import FAILURE_KINDS, ORDERS, Dataset, JudgeProfile, Verdicts
+from calibrate.ensembles.recipe import Combination
+from calibrate.ensembles.voting import combination_of, combine, member_source
+from calibrate.metrics.calls import Calls, calls_by_judge
+from calibrate.metrics.confidence import Source, item_votes
+from calibrate.metrics.items import decision_scale
+from calibrate.stats.arrays import Ints
+from calibrate.stats.shares import FAILED
+from calibrate.stats.votes import Votes
+
+
+@dataclass(frozen=True)
+class Member:
+    """One member's part in a combined judge, on some items."""
+
+    judge: JudgeProfile
+    calls: Calls
+    source: Source
+    votes: Votes
+    asked: float = 0.0
+    """The share of the items on which its verdict is needed."""
+
+
+def combined_profiles(
+    combinations: Sequence[Combination],
+    judges: Sequence[JudgeProfile],
+    dataset: Dataset,
+    recorded: Sequence[pd.DataFrame],
+) -> list[JudgeProfile]:
+    """What is known of combined judges before any call. `recorded` holds recorded verdicts."""
+    known = {judge.name: judge for judge in judges}
+    for combination in combinations:
+        known[combination.name] = _profile(combination, known, dataset, recorded)
+    return [known[combination.name] for combination in combinations]
+
+
+def _profile(
+    combination: Combination,
+    judges: Mapping[str, JudgeProfile],
+    dataset: Dataset,
+    recorded: Sequence[pd.DataFrame],
+) -> JudgeProfile:
+    members = [judges[name] for name in combination.members]
+    settings = {member.name: dict(member.configuration) for member in members}
+    for table in recorded:
+        # A recorded member is known by its verdicts alone.
+        for name in settings.keys() & set(table["judge"].unique()):
+            settings[name]["verdicts"] = fingerprint(verdict_rows(table, name, dataset))
+    return JudgeProfile(
+        combination.name,
+        decision_scale(dataset),
+        own_names=_own_names(members),
+        configuration={
+            "combined": combination.model_dump(exclude={"name"}, exclude_none=True),
+            "members": settings,
+        },
+    )
+
+
+def _own_names(members: Sequence[JudgeProfile]) -> tuple[str, ...]:
+    """Every member's model is its own. If one is unnamed, self-preference cannot be measured."""
+    if not all(member.model_names for member in members):
+        return ()
+    return tuple(
+        dict.fromkeys(n for each in members for n in (*each.model_names, each.family) if n)
+    )
+
+
+def with_combined(
+    dataset: Dataset, verdicts: Verdicts, combined: Sequence[JudgeProfile]
+) -> Verdicts:
+    """The verdicts, and then those of each combined judge on the labelled items."""
+    rows = np.flatnonzero(dataset.samples["id"].isin(dataset.labels["id"]))
+    for judge in combined:
+        votes, members = members_at_work(judge, dataset, verdicts, rows)
+        added = _table(judge, dataset.samples["id"].iloc[rows], votes, members)
+        verdicts = replace(
+            verdicts,
+            table=pd.concat(
+                [verdicts.table, added, *_probed(judge, dataset, verdicts)], ignore_index=True
+            ),
+            judges=(*verdicts.judges, _with_history(judge, members)),
+        )
+    return verdicts
+
+
+def _probed(judge: JudgeProfile, dataset: Dataset, verdicts: Verdicts) -> Iterator[pd.DataFrame]:
+    """Its verdicts under each probe that a member ran, so that combining sheds no gate."""
+    names, table, ids = set(judge.configuration["members"]), verdicts.table, dataset.samples["id"]
+    for probe, asked in table[table["judge"].isin(names)].groupby("probe", observed=True):
+        rows = np.flatnonzero(ids.isin(asked["id"]))
+        edited = replace(verdicts, table=asked.assign(probe=None))
+        votes, members = members_at_work(judge, dataset, edited, rows)
+        if set(asked["judge"]) != names:  # What the others would say is not known.
+            votes = Votes(np.full(len(rows), FAILED), np.zeros(len(rows)))
+        added = _table(judge, ids.iloc[rows], votes, members)
+        sides = asked.drop_duplicates("id").set_index("id")["probe_side"]
+        yield added.assign(probe=str(probe), probe_side=added["id"].map(sides))
+
+
+def members_at_work(
+    judge: JudgeProfile, dataset: Dataset, verdicts: Verdicts, rows: Ints
+) -> tuple[Votes, list[Member]]:
+    """A combined judge's votes on some rows of the samples, and its members' parts in them."""
+    combination, pairwise = combination_of(judge), dataset.scale.task == "pairwise"
+    assert combination is not None
+    known = {each.name: each for each in verdicts.judges}
+    theirs = replace(verdicts, judges=tuple(known[name] for name in combination.members))
+    members = {}
+    for member, calls in calls_by_judge(dataset, theirs):
+        source = member_source(combination, calls)
+        votes = item_votes(calls.take(rows), member, source, pairwise=pairwise)
+        members[member.name] = Member(member, calls.take(rows), source, votes)
+    if combination.both_orders and not _in_both_orders(list(members.values())):
+        raise InputError(
+            f"Judge '{judge.name}' needs the verdicts of '{combination.both_orders}' in both "
+            "orders. Give that judge swap: true, or add its rows with the order ba."
+        )
+
+    def ask(name: str, items: Ints) -> Votes:
+        member = members[name] = replace(members[name], asked=len(items) / len(rows))
+        return Votes(member.votes.codes[items], member.votes.confidence[items])
+
+    votes = combine(combination, ask, np.arange(len(rows)), pairwise=pairwise)
+    return votes, list(members.values())
+
+
+def calls_per_item(judge: JudgeProfile, calls: Calls) -> int:
+    """How many times a judge's `cost_per_1000` is spent on an item when it makes all its calls."""
+    return calls.codes.shape[1] if combination_of(judge) is None else 1
+
+
+def _in_both_orders(members: Sequence[Member]) -> bool:
+    return all(len(np.unique(member.calls.swapped)) == len(ORDERS) for member in members)
+
+
+def _table(
+    judge: JudgeProfile, ids: "pd.Series[str]", votes: Votes, members: Sequence[Member]
+) -> pd.DataFrame:
+    """The verdict stands under both orders if that is how every member reached it."""
+    failed = votes.codes == FAILED
+    kinds = [member.calls.failures for member in members if member.calls.failures is not None]
+    kind = np.maximum(np.hstack(kinds).max(axis=1), 0)
+    rows = pd.DataFrame(
+        {
+            "id": ids.array,
+            "judge": judge.name,
+            "repeat": 0,
+            "verdict": pd.Series(np.array(judge.scale.labels)[votes.codes]).mask(failed),
+            "confidence": np.where(failed, np.nan, votes.confidence),
+            "failure": pd.Series(np.array(FAILURE_KINDS)[kind]).where(failed),
+        }
+    )
+    orders = ORDERS if _in_both_orders(members) else ORDERS[:1]
+    return pd.concat([rows.assign(order=order) for order in orders])
+
+
+def _with_history(judge: JudgeProfile, members: Sequence[Member]) -> JudgeProfile:
+    """It is as old as its oldest member, retires with the first, and costs what it asks of them."""
+    profiles = [member.judge for member in members]
+    prices: list[Any] = [each.usage.get("cost_per_1000") for each in profiles]
+    usage = {}
+    if None not in prices:
+        uses = (each.asked * calls_per_item(each.judge, each.calls) for each in members)
+        usage["cost_per_1000"] = tidy(np.dot(prices, list(uses)))
+    return replace(
+        judge,
+        usage=usage,
+        answered_by=_own_names(profiles),
+        asked_on=min(filter(None, (each.asked_on for each in profiles)), default=None),
+        retires_on=min(filter(None, (each.retires_on for each in profiles)), default=None),
+    )

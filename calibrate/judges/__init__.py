@@ -1,0 +1,1 @@
+"""The judge interface, and each kind of judge."""

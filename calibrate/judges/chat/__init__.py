@@ -1,0 +1,1 @@
+"""Chat models behind the OpenAI and Anthropic SDKs."""

@@ -1,0 +1,141 @@
+"""`anthropic/` judges: the Messages API."""
+
+import json
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from calibrate.judges.chat.judge import (
+    CUT_OFF,
+    BatchState,
+    ChatJudge,
+    NotRunError,
+    count,
+    id_of,
+    to_bytes,
+)
+from calibrate.judges.chat.server_errors import dig
+from calibrate.judges.interface import CallError, Json, ParsedReply
+from calibrate.rubrics.prompts import Prompt
+
+# The API requires a limit, and thinking counts against it.
+DEFAULT_MAX_TOKENS = 8192
+
+_BATCHES = "/v1/messages/batches"
+_STATUS_OF_ERROR = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "request_too_large": 413,
+}
+
+
+class AnthropicJudge(ChatJudge):
+    chat_path = "/v1/messages"
+    models_path = "/v1/models"
+    retirement_field = "retires_at"
+    most_batch_requests = 100_000
+    most_batch_bytes = 240_000_000
+
+    def _connect(self, **options: Any) -> Any:
+        return self._sdk.AsyncAnthropic(**options)
+
+    def _body(self, prompt: Prompt) -> Json:
+        output: Json = {}
+        if self.config.structured_output:
+            output["format"] = {"type": "json_schema", "schema": prompt.schema}
+        if self.config.reasoning_effort:
+            output["effort"] = self.config.reasoning_effort
+        rubric = {"type": "text", "text": prompt.system, "cache_control": {"type": "ephemeral"}}
+        return {
+            "model": self.config.model_id,
+            "max_tokens": self.config.max_tokens or DEFAULT_MAX_TOKENS,
+            "system": [rubric],
+            "messages": [{"role": "user", "content": prompt.user}],
+            "output_config": output or None,
+        }
+
+    def _is_reply(self, body: Any) -> bool:
+        return isinstance(dig(body, "content"), list)
+
+    def _read_envelope(self, reply: Json) -> tuple[ParsedReply, str]:
+        cached = count(dig(reply, "usage", "cache_read_input_tokens"))
+        written = count(dig(reply, "usage", "cache_creation_input_tokens"))
+        envelope = ParsedReply(
+            input_tokens=count(dig(reply, "usage", "input_tokens")) + cached + written,
+            output_tokens=count(dig(reply, "usage", "output_tokens")),
+            cached_tokens=cached,
+            cache_write_tokens=written,
+        )
+        match reply.get("stop_reason"):
+            case "max_tokens" | "pause_turn":
+                return replace(envelope, failure="truncated", explanation=CUT_OFF), ""
+            case "model_context_window_exceeded":
+                why = "The reply was cut off, because the item fills the model's context window."
+                return replace(envelope, failure="truncated", explanation=why), ""
+            case "refusal":
+                category = dig(reply, "stop_details", "category")
+                why = f"The model refused{f' ({category})' if category else ''}."
+                return replace(envelope, failure="refused", explanation=why), ""
+            case "schema_enforcement_failed":
+                why = "The provider could not hold the reply to its schema."
+                return replace(envelope, failure="unreadable", explanation=why), ""
+        texts = [dig(block, "text") for block in reply["content"] if dig(block, "type") == "text"]
+        return envelope, "".join(text for text in texts if isinstance(text, str))
+
+    def batch_line(self, key: str, request: Json) -> bytes:
+        return to_bytes({"custom_id": key, "params": request})
+
+    async def stage_batch(self, lines: Sequence[bytes]) -> str:
+        # A batch here carries no label of ours, so its size and time are all there is to go by.
+        return str(len(lines))
+
+    async def create_batch(self, lines: Sequence[bytes], mark: str) -> str:
+        return id_of(await self._post_json(_BATCHES, b'{"requests":[' + b",".join(lines) + b"]}"))
+
+    async def find_batches(self, mark: str, since: float) -> list[str]:
+        found: list[str] = []
+        after: Json = {}
+        while True:
+            page = await self._get_json(_BATCHES, params={"limit": 100, **after})
+            batches = page.get("data") or []
+            recent = [batch for batch in batches if _created(batch) >= since]
+            found += [id_of(batch) for batch in recent if str(_size(batch)) == mark]
+            if not (recent and len(recent) == len(batches) and page.get("has_more")):
+                return found[::-1]
+            after = {"after_id": id_of(batches[-1])}
+
+    async def batch_state(self, batch_id: str) -> BatchState:
+        batch = await self._get_json(f"{_BATCHES}/{batch_id}")
+        return BatchState(batch_id, batch.get("processing_status") == "ended", batch)
+
+    async def batch_results(self, state: BatchState) -> AsyncIterator[tuple[str, Json | CallError]]:
+        # The key goes with this request, so a `results_url` at another server is not followed.
+        url = str(state.described.get("results_url"))
+        if not url.startswith(f"{self.server.url}/"):
+            url = f"{_BATCHES}/{state.id}/results"
+        for line in await self._get_lines(url):
+            yield str(line.get("custom_id")), self._line_outcome(line.get("result"))
+
+    def _line_outcome(self, result: Any) -> Json | CallError:
+        if dig(result, "type") in ("expired", "canceled"):
+            return NotRunError()
+        if dig(result, "type") == "succeeded":
+            return self._outcome(200, json.dumps(result.get("message")), {}, {})
+        status = _STATUS_OF_ERROR.get(str(dig(result, "error", "error", "type")), 500)
+        return self._outcome(status, json.dumps(dig(result, "error")), {}, {})
+
+
+def _created(batch: Any) -> float:
+    try:
+        return datetime.fromisoformat(str(dig(batch, "created_at"))).timestamp()
+    except ValueError:
+        return float("inf")
+
+
+def _size(batch: Any) -> int:
+    counts = dig(batch, "request_counts")
+    return sum(map(count, counts.values())) if isinstance(counts, dict) else 0

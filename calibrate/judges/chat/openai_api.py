@@ -1,0 +1,162 @@
+"""`openai/` judges: Chat Completions, at OpenAI or any compatible server."""
+
+import json
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from calibrate.core.model_names import family_key
+from calibrate.judges.chat.judge import (
+    CUT_OFF,
+    BatchState,
+    ChatJudge,
+    NotRunError,
+    count,
+    id_of,
+    to_bytes,
+)
+from calibrate.judges.chat.logprobs import verdict_probability
+from calibrate.judges.chat.server_errors import dig, server_words
+from calibrate.judges.interface import CallError, Json, ParsedReply
+from calibrate.rubrics.prompts import Prompt
+
+_ONLY_THINKING = (
+    "The reply's content is empty, and its text is in 'reasoning_content'. Check the server's "
+    "reasoning parser, or turn thinking off with 'extra_body'."
+)
+_ENDED = ("completed", "failed", "expired", "cancelled")
+_BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
+
+
+class OpenAIJudge(ChatJudge):
+    chat_path = "/chat/completions"
+    models_path = "/models"
+    retirement_field = "shutdown_date"
+    most_batch_requests = 50_000
+    most_batch_bytes = 190_000_000
+
+    def _connect(self, **options: Any) -> Any:
+        return self._sdk.AsyncOpenAI(**options)
+
+    def _body(self, prompt: Prompt) -> Json:
+        config = self.config
+        body = {
+            "model": config.model_id,
+            "messages": [
+                {"role": "system", "content": prompt.system},
+                {"role": "user", "content": prompt.user},
+            ],
+            "response_format": self._response_format(prompt),
+            "temperature": config.temperature,
+            "top_p": config.top_p,
+            "seed": config.seed,
+            "reasoning_effort": config.reasoning_effort,
+        }
+        if config.max_tokens:
+            # OpenAI's models refuse the old name, and several other servers ignore the new one.
+            is_openais = self.server.is_providers_own or family_key(config.model_id) == "gpt"
+            body["max_completion_tokens" if is_openais else "max_tokens"] = config.max_tokens
+        if config.logprobs:
+            body |= {"logprobs": True, "top_logprobs": 5}
+        if self.server.is_providers_own:
+            body["store"] = False
+        return body
+
+    def _response_format(self, prompt: Prompt) -> Json | None:
+        if self.config.structured_output == "json_object":
+            return {"type": "json_object"}
+        if not self.config.structured_output:
+            return None
+        schema = {"name": "verdict", "strict": True, "schema": prompt.schema}
+        return {"type": "json_schema", "json_schema": schema}
+
+    def _is_reply(self, body: Any) -> bool:
+        choice = dig(body, "choices", 0)
+        stop = dig(choice, "finish_reason")
+        has_message = isinstance(dig(choice, "message"), dict)
+        return (has_message and stop not in _BROKEN_OFF) or stop == "content_filter"
+
+    def _read_envelope(self, reply: Json) -> tuple[ParsedReply, str]:
+        usage = reply.get("usage")
+        envelope = ParsedReply(
+            input_tokens=count(dig(usage, "prompt_tokens")),
+            output_tokens=count(dig(usage, "completion_tokens")),
+            cached_tokens=count(dig(usage, "prompt_tokens_details", "cached_tokens")),
+            cache_write_tokens=count(dig(usage, "prompt_tokens_details", "cache_write_tokens")),
+        )
+        stop = dig(reply, "choices", 0, "finish_reason")
+        message = dig(reply, "choices", 0, "message")
+        text = _text_of(dig(message, "content"))
+        refusal = dig(message, "refusal")
+        if stop == "length":
+            return replace(envelope, failure="truncated", explanation=CUT_OFF), text
+        if refusal or stop in ("content_filter", "sensitive"):
+            why = server_words(refusal) if refusal else "A content filter stopped the reply."
+            return replace(envelope, failure="refused", explanation=why), text
+        if not text.strip() and (dig(message, "reasoning_content") or dig(message, "reasoning")):
+            return replace(envelope, failure="unreadable", explanation=_ONLY_THINKING), text
+        return envelope, text
+
+    def _confidence(self, reply: Json, reading: ParsedReply) -> float | None:
+        tokens = dig(reply, "choices", 0, "logprobs", "content")
+        if not tokens or reading.verdict is None or reading.details:
+            return None
+        return verdict_probability(tokens, reading.verdict)
+
+    def batch_line(self, key: str, request: Json) -> bytes:
+        line = {"custom_id": key, "method": "POST", "url": "/v1/chat/completions", "body": request}
+        return to_bytes(line)
+
+    async def stage_batch(self, lines: Sequence[bytes]) -> str:
+        with self._translated_errors():
+            response = await self._client.files.with_raw_response.create(
+                file=("requests.jsonl", b"\n".join([*lines, b""])), purpose="batch"
+            )
+        return id_of(self._as_object(response.http_response.text))
+
+    async def create_batch(self, lines: Sequence[bytes], mark: str) -> str:
+        order = {
+            "input_file_id": mark,
+            "endpoint": "/v1/chat/completions",
+            "completion_window": "24h",
+        }
+        return id_of(await self._post_json("/batches", to_bytes(order)))
+
+    async def find_batches(self, mark: str, since: float) -> list[str]:
+        after: Json = {}
+        while True:
+            page = await self._get_json("/batches", params={"limit": 100, **after})
+            batches = page.get("data") or []
+            found = [id_of(batch) for batch in batches if dig(batch, "input_file_id") == mark]
+            if found or not (batches and page.get("has_more")):
+                return found
+            if count(dig(batches[-1], "created_at")) < since:
+                return []
+            after = {"after": id_of(batches[-1])}
+
+    async def batch_state(self, batch_id: str) -> BatchState:
+        batch = await self._get_json(f"/batches/{batch_id}")
+        failure = None
+        if batch.get("status") == "failed":
+            failure = server_words(dig(batch, "errors", "data", 0) or "no reason given")
+        return BatchState(batch_id, batch.get("status") in _ENDED, batch, failure)
+
+    async def batch_results(self, state: BatchState) -> AsyncIterator[tuple[str, Json | CallError]]:
+        for name in ("output_file_id", "error_file_id"):
+            if file_id := state.described.get(name):
+                for line in await self._get_lines(f"/files/{file_id}/content"):
+                    yield str(line.get("custom_id")), self._line_outcome(line)
+
+    def _line_outcome(self, line: Json) -> Json | CallError:
+        if dig(line, "error", "code") in ("batch_expired", "batch_cancelled"):
+            return NotRunError()
+        status = count(dig(line, "response", "status_code")) or 500
+        body = dig(line, "response", "body") or {"error": line.get("error")}
+        return self._outcome(status, json.dumps(body), {}, {})
+
+
+def _text_of(content: Any) -> str:
+    if isinstance(content, list):
+        parts = [dig(part, "text") for part in content if dig(part, "type") == "text"]
+        return "".join(part for part in parts if isinstance(part, str))
+    return content if isinstance(content, str) else ""

@@ -1,0 +1,108 @@
+"""What a server's refusal means: try again, give up on the item, or stop."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from calibrate.judges.interface import (
+    AccountError,
+    CallError,
+    FatalError,
+    Json,
+    RejectedError,
+    TransientError,
+)
+
+LONGEST_WAIT = 300
+"""Seconds. A server that asks for a longer pause stops the judge, so that the user decides."""
+
+_NO_MONEY = re.compile(
+    r"insufficient.(quota|balance|credit)|billing_not_active|spend_limit|credit.balance"
+    r"|exceeded_current_quota|arrearage|余额不足|欠费",
+    re.IGNORECASE,
+)
+_TOO_LONG = re.compile(
+    r"context.(length|size|window)|(prompt|input) is too long|input length|token limit"
+    r"|request_too_large|string_above_max_length|超长",
+    re.IGNORECASE,
+)
+_FILTERED = re.compile(
+    r"content.(filter|policy|management)|data_?inspection_?failed|invalid_prompt"
+    r"|content exists risk|敏感内容",
+    re.IGNORECASE,
+)
+_SCHEMA = re.compile(r"response.format|json.schema|output_config|structured.output", re.IGNORECASE)
+_SCHEMA_HINT = "If this server cannot take a reply schema, set 'structured_output: false'."
+_SETTINGS_HINT = "Mend the judge's settings; 'extra_body' adds or removes any field of the request."
+
+
+def dig(value: Any, *path: str | int) -> Any:
+    """What lies at `path` in JSON of unknown shape, or None."""
+    for step in path:
+        if isinstance(step, str):
+            value = value.get(step) if isinstance(value, dict) else None
+        else:
+            value = value[step] if isinstance(value, list) and step < len(value) else None
+    return value
+
+
+def server_words(body: Any) -> str:
+    """The message in an error's body, on one line that is safe to print."""
+    places = (dig(body, "error", "message"), dig(body, "message"), dig(body, "error"), body)
+    words = next((place for place in places if place and isinstance(place, str)), None)
+    text = words or json.dumps(body, ensure_ascii=False)
+    return " ".join("".join(c if c.isprintable() else " " for c in text[:2000]).split())[:500]
+
+
+def is_filtered(status: int, body: Any) -> bool:
+    """Whether a content filter turned this item away, which is an answer and not a fault."""
+    return status in (400, 451) and bool(_FILTERED.search(json.dumps(body, ensure_ascii=False)))
+
+
+def classify(
+    status: int, body: Any, headers: Mapping[str, str], request: Json, key_hint: str
+) -> CallError:
+    """The error for a response that holds no reply."""
+    said = f'HTTP {status}: "{server_words(body)}"'
+    whole = json.dumps(body, ensure_ascii=False)
+    if status == 402 or _NO_MONEY.search(whole):
+        return AccountError(f"{said} The account is out of money, or at its spending limit.")
+    if status == 401:
+        return AccountError(f"{said} {key_hint}")
+    if status == 403:
+        return FatalError(f"{said} The key may not cover this model. {key_hint}")
+    if status in (404, 405) or 300 <= status < 400:
+        return FatalError(f"{said} Check 'model' and 'base_url' (for openai/ it ends in /v1).")
+    if status in (408, 409, 425, 429) or not 400 <= status < 500:
+        wait = _retry_after(headers)
+        if wait is not None and wait > LONGEST_WAIT:
+            return FatalError(f"{said} The server asks for a pause of {wait / 60:.0f} minutes.")
+        return TransientError(said, status=status, retry_after=wait)
+    if status == 413 or _TOO_LONG.search(whole):
+        return CallError(f"{said} The item is too long for this model.")
+    return _rejection(said, whole, request)
+
+
+def _rejection(said: str, whole: str, request: Json) -> CallError:
+    if _SCHEMA.search(whole):
+        return FatalError(f"{said} {_SCHEMA_HINT}")
+    sent_schema = "response_format" in request or dig(request, "output_config", "format")
+    message = f"{said} {_SETTINGS_HINT} {_SCHEMA_HINT if sent_schema else ''}".strip()
+    names_a_setting = any(name in whole for name in request.keys() - {"messages", "model"})
+    return FatalError(message) if names_a_setting else RejectedError(message)
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
+        with suppress(KeyError, ValueError):
+            seconds = float(headers[name]) * unit
+            return max(seconds, 0) if math.isfinite(seconds) else None
+    with suppress(KeyError, ValueError, TypeError):
+        until = parsedate_to_datetime(headers["retry-after"])
+        return max((until - datetime.now(UTC)).total_seconds(), 0)
+    return None

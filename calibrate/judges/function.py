@@ -1,0 +1,200 @@
+"""Any Python function, plain or async, as a judge."""
+
+import asyncio
+import inspect
+import json
+import math
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
+from dataclasses import replace
+from functools import cache
+from hashlib import sha256
+from importlib import import_module, invalidate_caches
+from operator import attrgetter
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from calibrate.core.errors import InputError, suggest
+from calibrate.core.records import FAILURE_KINDS
+from calibrate.core.scales import Scale
+from calibrate.judges.config import JudgeConfig
+from calibrate.judges.interface import CallError, Json, Judge, ParsedReply, Sample
+from calibrate.judges.parsing.reply_labels import label_of
+from calibrate.judges.scores import on_scale
+from calibrate.rubrics.rubric import Rubric
+from calibrate.rubrics.samples import is_missing
+
+ALGORITHM = 1
+_KEYS = ("verdict", "score", "confidence", "explanation", "failure", "model")
+_IMPORTED: dict[ModuleType, bytes | None] = {}
+
+
+def build(config: JudgeConfig, rubric: Rubric, base_dir: Path) -> "FunctionJudge":
+    """Find `python/module:function` beside the study file, or else among installed modules."""
+    where = f"The judge '{config.name}'"
+    module_name, _, name = config.model_id.rpartition(":")
+    if not module_name or not name:
+        raise InputError(f"{where}: write '{config.model}' as python/module:function.")
+    try:
+        module = _load(module_name.removesuffix(".py"), base_dir.resolve())
+    except Exception as error:
+        raise InputError(
+            f"{where}: '{module_name}' cannot be imported: {type(error).__name__}: {error}. "
+            f"It is looked for in {base_dir.resolve()}, then among installed modules."
+        ) from None
+    try:
+        function = attrgetter(name)(module)
+    except AttributeError:
+        public = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
+        raise InputError(
+            f"{where}: '{module_name}' has no function '{name}'. {suggest(name, public)}"
+        ) from None
+    try:
+        inspect.signature(function).bind({})
+    except (TypeError, ValueError):
+        raise InputError(
+            f"{where}: '{name}' must be a function of one argument, the sample."
+        ) from None
+    return FunctionJudge(config, function, _source_hash(module, function))
+
+
+def _load(name: str, base_dir: Path) -> ModuleType:
+    if str(base_dir) not in sys.path:
+        sys.path.append(str(base_dir))
+    invalidate_caches()
+    path = base_dir / f"{name if '/' in name else name.replace('.', '/')}.py"
+    if path.is_file() and not (path.parent / "__init__.py").is_file():
+        return _run_source(path, path.read_bytes())
+    module = import_module(name.replace("/", "."))
+    source = _file_of(module)
+    if _IMPORTED.setdefault(module, source) != source:
+        raise ImportError("it was edited after this process imported it, so restart the process")
+    return module
+
+
+@cache
+def _run_source(path: Path, source: bytes) -> ModuleType:
+    """Once for each text of the file: after an edit, `import` would give the code of before."""
+    module = ModuleType(f"calibrate_judge_{sha256(bytes(path)).hexdigest()[:12]}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    exec(compile(source, path, "exec"), vars(module))
+    return module
+
+
+def _file_of(module: ModuleType) -> bytes | None:
+    path = Path(getattr(module, "__file__", None) or "")
+    return path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else None
+
+
+def _source_hash(module: ModuleType, function: Callable[..., Any]) -> str:
+    """Of the named module and the one that defines the function; in a notebook, of the function."""
+    digest = sha256()
+    for source in dict.fromkeys([module, inspect.getmodule(function) or module]):
+        if text := _file_of(source):
+            digest.update(text)
+        elif inspect.isfunction(function):
+            try:
+                digest.update(inspect.getsource(function).encode())
+            except OSError:
+                digest.update(
+                    function.__code__.co_code + repr(function.__code__.co_consts).encode()
+                )
+    return digest.hexdigest()
+
+
+class FunctionJudge(Judge):
+    def __init__(self, config: JudgeConfig, function: Callable[..., Any], fingerprint: str) -> None:
+        self.endpoint = config.model
+        self.fingerprint = fingerprint
+        """The hash of its source, so that an edit asks afresh and ends its certificate."""
+        self._config = config
+        self._scale = Scale.parse(config.scale)
+        self._function = function
+        self._threads = ThreadPoolExecutor(config.concurrency)
+
+    def request(self, sample: Sample) -> Json:
+        shown = {
+            name: None if is_missing(cell) else cell
+            for name, cell in sample.items()
+            if name != "label"
+        }
+        return {"algorithm": ALGORITHM, "source": self.fingerprint, "sample": _as_json(shown)}
+
+    async def send(self, requests: Sequence[Json]) -> list[Json]:
+        return [{"returned": await self._call(request["sample"])} for request in requests]
+
+    async def _call(self, sample: Json) -> Any:
+        loop = asyncio.get_running_loop()
+        try:
+            returned = await loop.run_in_executor(self._threads, self._start, deepcopy(sample))
+            return _as_json(await returned if inspect.isawaitable(returned) else returned)
+        except (Exception, SystemExit) as error:
+            raise CallError(f"{self.endpoint} raised {type(error).__name__}: {error}") from error
+
+    def _start(self, sample: Json) -> Any:
+        try:
+            return self._function(sample)
+        except StopIteration as error:
+            # A future cannot carry this one exception, and would never finish.
+            raise RuntimeError("StopIteration") from error
+
+    def read(self, request: Json, reply: Json, sample: Sample) -> ParsedReply:
+        returned = reply["returned"]
+        if isinstance(returned, dict):
+            fields = returned
+        else:
+            is_score = isinstance(returned, float) and self._scale.task != "graded"
+            fields = {"score" if is_score else "verdict": returned}
+        reading = ParsedReply(
+            explanation=_text(fields, "explanation"), model=_text(fields, "model")
+        )
+        if fields.get("failure") in FAILURE_KINDS:
+            return replace(reading, failure=fields["failure"])
+        if problem := self._problem(fields):
+            cause = f"The function returned {json.dumps(returned, ensure_ascii=False)[:300]}"
+            return replace(reading, failure="unreadable", explanation=f"{cause}: {problem}.")
+        verdict = label_of(fields.get("verdict"), self._scale)
+        score, confidence = fields.get("score"), fields.get("confidence")
+        reading = replace(reading, verdict=verdict, score=score, confidence=confidence)
+        return on_scale(reading, self._scale)
+
+    def _problem(self, fields: Json) -> str | None:
+        verdict, score = fields.get("verdict"), fields.get("score")
+        if verdict is None and score is None:
+            return f"no verdict and no score. A mapping's keys are {', '.join(_KEYS)}"
+        if verdict is not None and label_of(verdict, self._scale) is None:
+            return f"not a label of the scale {self._scale}. Return a score as {{'score': 0.8}}"
+        own_range = self._scale.task == "binary" and not 0 <= self._config.score_threshold <= 1
+        for key in ("score", "confidence"):
+            number = fields.get(key)
+            if number is None:
+                continue
+            if not isinstance(number, int | float):
+                return f"its {key} is not a number"
+            if not 0 <= number <= 1 and not (key == "score" and own_range):
+                return f"its {key} is not from 0 to 1"
+        return None
+
+    async def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+
+def _text(fields: Json, key: str) -> str | None:
+    return None if fields.get(key) is None else str(fields[key])
+
+
+def _as_json(value: Any) -> Any:
+    """NumPy's numbers become Python's, and NaN, which tools return on failure, becomes null."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): _as_json(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_json(inner) for inner in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if value is None or isinstance(value, str | int) else repr(value)

@@ -1,0 +1,215 @@
+"""Judges that run on this machine: NLI models, and rerankers for the relevance of passages."""
+
+import asyncio
+from abc import abstractmethod
+from collections.abc import Sequence
+from threading import Lock
+
+from calibrate.core.errors import InputError
+from calibrate.core.scales import Scale
+from calibrate.judges.config import JudgeConfig
+from calibrate.judges.interface import Json, Judge, ParsedReply, Sample
+from calibrate.judges.local.cross_encoder import (
+    Checkpoint,
+    CrossEncoder,
+    Scorer,
+    find_checkpoint,
+    require_packages,
+    windows,
+)
+from calibrate.judges.local.entailment import claims_in, entailment_index, find_support
+from calibrate.judges.parsing.parts import good_share, passage_details
+from calibrate.judges.scores import lean, on_scale
+from calibrate.rubrics.rubric import Rubric
+from calibrate.rubrics.samples import numbered_passages, text_of, texts_of
+from calibrate.rubrics.sentences import cited_numbers
+
+ALGORITHM = 1
+
+# An NLI model reads no instructions, so a rubric tells it only which text must entail which.
+_CLAIMS_AND_SOURCE = {
+    "faithfulness": ("answer", "contexts"),
+    "claims": ("answer", "contexts"),
+    "citations": ("answer", "contexts"),
+    "reference_claims": ("reference", "contexts"),
+    "answer-correctness": ("answer", "reference"),
+}
+# One model already uses every core; two at once only slow each other.
+_ONE_AT_A_TIME = Lock()
+
+
+def build(config: JudgeConfig, rubric: Rubric) -> "LocalJudge":
+    checkpoint = find_checkpoint(config.model_id, config.folder)
+    return judge_with(config, rubric, checkpoint, CrossEncoder(checkpoint))
+
+
+def judge_with(
+    config: JudgeConfig, rubric: Rubric, checkpoint: Checkpoint, scorer: Scorer
+) -> "LocalJudge":
+    """The kind of judge that this model's outputs make it, if it can apply the rubric."""
+    where = f"The judge '{config.name}': {config.model}"
+    if len(checkpoint.labels) == 1:
+        if rubric.file.parts != "passages" or "question" not in rubric.columns:
+            raise InputError(f"{where} is a reranker. Give it 'rubric: context-relevance'.")
+        return RerankerJudge(config, rubric, checkpoint, scorer)
+    if entailment_index(checkpoint.labels) is None:
+        raise InputError(
+            f"{where} is neither an NLI model nor a reranker: its config names no entailment "
+            "label. Try hf/cross-encoder/nli-deberta-v3-base. For a chat model, start a server "
+            "and use openai/ with base_url."
+        )
+    if (rubric.file.parts or rubric.name) not in _CLAIMS_AND_SOURCE:
+        raise InputError(
+            f"{where} is an NLI model, which cannot apply the rubric '{rubric.name}'. Choose "
+            "faithfulness, faithfulness-claims, citation-quality, context-recall or "
+            "answer-correctness."
+        )
+    return NliJudge(config, rubric, checkpoint, scorer)
+
+
+class LocalJudge(Judge):
+    batch_size = 32
+
+    def __init__(
+        self, config: JudgeConfig, rubric: Rubric, checkpoint: Checkpoint, scorer: Scorer
+    ) -> None:
+        self.endpoint = config.model
+        self.fingerprint = checkpoint.revision
+        """The version of its weights."""
+        self._threshold = config.score_threshold
+        self._scale = Scale.parse(config.scale)
+        self._rubric = rubric
+        self._labels = checkpoint.labels
+        self._scorer = scorer
+
+    def check_ready(self) -> None:
+        require_packages(self.endpoint.removeprefix("hf/"), "torch", "transformers")
+
+    def request(self, sample: Sample) -> Json:
+        column = self._rubric.judged_column
+        sides = [
+            self._side({**sample, column: sample.get(side)})
+            for side in self._rubric.judged_columns(self._scale)
+        ]
+        return {"algorithm": ALGORITHM, "weights": self.fingerprint, "sides": sides}
+
+    async def send(self, requests: Sequence[Json]) -> list[Json]:
+        def work() -> list[Json]:
+            with _ONE_AT_A_TIME:
+                scored = iter(self._score([side for r in requests for side in r["sides"]]))
+            return [{"sides": [next(scored) for _ in request["sides"]]} for request in requests]
+
+        return await asyncio.to_thread(work)
+
+    def read(self, request: Json, reply: Json, sample: Sample) -> ParsedReply:
+        sides = zip(request["sides"], reply["sides"], strict=True)
+        first, *second = (self._read_side(side, numbers, sample) for side, numbers in sides)
+        if second:
+            first = ParsedReply(score=lean(first.score or 0, second[0].score or 0))
+        return on_scale(first, self._scale)
+
+    async def close(self) -> None:
+        if isinstance(self._scorer, CrossEncoder):
+            self._scorer.unload()
+
+    @abstractmethod
+    def _side(self, sample: Sample) -> Json:
+        """What the model must score for one answer."""
+
+    @abstractmethod
+    def _score(self, sides: list[Json]) -> list[list[list[float]]]:
+        """The model's numbers for each part of each side."""
+
+    @abstractmethod
+    def _read_side(self, side: Json, numbers: list[list[float]], sample: Sample) -> ParsedReply: ...
+
+
+class NliJudge(LocalJudge):
+    """Its score is the entailment of the weakest sentence."""
+
+    def _side(self, sample: Sample) -> Json:
+        claimed, source = _CLAIMS_AND_SOURCE[self._rubric.file.parts or self._rubric.name]
+        if self._rubric.file.parts == "citations":
+            passages = dict(numbered_passages(sample))
+            claims = [
+                {"text": claim, "version": 0, "cites": number, "source": passages.get(number, "")}
+                for claim in claims_in(text_of(sample, claimed))
+                for number in cited_numbers(claim)
+            ]
+            return {"claims": claims}
+        claims = [
+            {"text": claim, "version": version}
+            for version, text in enumerate(texts_of(sample, claimed))
+            for claim in claims_in(text)
+        ]
+        return {"claims": claims, "sources": texts_of(sample, source)}
+
+    def _score(self, sides: list[Json]) -> list[list[list[float]]]:
+        checks = [
+            (claim["text"], (claim["source"],) if "source" in claim else tuple(side["sources"]))
+            for side in sides
+            for claim in side["claims"]
+        ]
+        found = (
+            [round(support.entailed, 4), round(support.contradicted, 4)]
+            for support in find_support(checks, self._scorer, self._labels)
+        )
+        return [[next(found) for _ in side["claims"]] for side in sides]
+
+    def _read_side(self, side: Json, numbers: list[list[float]], sample: Sample) -> ParsedReply:
+        versions: dict[int, list[tuple[float, Json]]] = {}
+        for claim, (entailed, contradicted) in zip(side["claims"], numbers, strict=True):
+            unsupported = "contradicted" if contradicted >= 0.5 else "not_mentioned"
+            part = {
+                "text": claim["text"] + (f" → [{claim['cites']}]" if "cites" in claim else ""),
+                "verdict": "supported" if entailed >= self._threshold else unsupported,
+            }
+            versions.setdefault(claim["version"], []).append((entailed, part))
+        if not versions:
+            return ParsedReply(score=good_share([], self._rubric), explanation="Nothing to check.")
+        # Of several acceptable references, the best supported one counts.
+        marked = max(versions.values(), key=lambda claims: min(score for score, _ in claims))
+        score, weakest = min(marked, key=lambda claim: claim[0])
+        parts = [part for _, part in marked]
+        return ParsedReply(
+            score=score,
+            explanation=f"The weakest sentence (entailment {score:.2f}): {weakest['text']}",
+            details={
+                "parts": parts,
+                "measures": {"supported_share": good_share(parts, self._rubric)},
+            },
+        )
+
+
+class RerankerJudge(LocalJudge):
+    """Its score is the relevance of the best passage, or of the worst if all must be relevant."""
+
+    def _side(self, sample: Sample) -> Json:
+        return {"question": text_of(sample, "question"), "passages": texts_of(sample, "contexts")}
+
+    def _score(self, sides: list[Json]) -> list[list[list[float]]]:
+        scorer = self._scorer
+        pairs_by_passage = [
+            [
+                (question, window)
+                for question in windows(side["question"], scorer.room // 2, scorer)
+                for window in windows(passage, scorer.room - scorer.count_tokens(question), scorer)
+            ]
+            for side in sides
+            for passage in side["passages"]
+        ]
+        shares = iter(scorer.probabilities([pair for pairs in pairs_by_passage for pair in pairs]))
+        best = ([round(max(next(shares)[0] for _ in pairs), 4)] for pairs in pairs_by_passage)
+        return [[next(best) for _ in side["passages"]] for side in sides]
+
+    def _read_side(self, side: Json, numbers: list[list[float]], sample: Sample) -> ParsedReply:
+        scores = [score for (score,) in numbers]
+        decide = max if self._rubric.file.pass_when == "any" else min
+        score = decide(scores, default=good_share([], self._rubric))
+        if self._scale.task == "pairwise":
+            return ParsedReply(score=score)
+        relevant = {
+            number: passage_score >= self._threshold
+            for (number, _), passage_score in zip(numbered_passages(sample), scores, strict=True)
+        }
+        return ParsedReply(score=score, details=passage_details(relevant, sample))

@@ -1,0 +1,1 @@
+"""A chat model's text to a verdict."""

@@ -1,0 +1,242 @@
+"""Send samples out to be labelled blind, and gather the labels that come back."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from calibrate.core.errors import InputError, suggest
+from calibrate.core.messages import counted
+from calibrate.data.cells import quoted
+from calibrate.data.importers.label_studio import labels_from_tasks
+from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions
+from calibrate.data.schema.blind_codes import unseal
+from calibrate.data.schema.label_rows import UNNAMED_RATER, Labels
+from calibrate.data.schema.labels import read_labels
+from calibrate.data.schema.samples import read_samples
+from calibrate.labelling import page
+from calibrate.labelling.form import (
+    BlindItem,
+    Form,
+    blind_items,
+    blindness_warnings,
+    in_order,
+    make_form,
+)
+from calibrate.labelling.labels_file import Merged, check_labels_path, merge_labels
+from calibrate.labelling.server import Project, Server, connect
+from calibrate.rubrics.rubric import load_rubric
+
+_TITLE_LENGTHS = range(3, 51)
+
+
+@dataclass(frozen=True)
+class Pushed:
+    project: Project
+    url: str
+    added: int
+    known: int
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Sheets:
+    paths: tuple[Path, ...]
+    items: int
+    warnings: tuple[str, ...]
+
+
+def push_samples(
+    samples: Path,
+    rubric: str,
+    *,
+    scale: str | None = None,
+    language: str = "en",
+    project: str | None = None,
+    raters: int | None = None,
+    url: str | None = None,
+    options: ReadOptions = DEFAULT_OPTIONS,
+) -> Pushed:
+    """Put the samples in a Label Studio project, which is made if need be. Repeating it is safe."""
+    frame, form, warnings = _prepare(samples, rubric, scale, language, options)
+    name = (project or _default_title(samples, rubric)).strip()
+    if not name.isdecimal() and len(name) not in _TITLE_LENGTHS:
+        raise InputError(f"--project: a title has 3 to 50 characters, and '{name}' does not.")
+    server = connect(url)
+    projects = server.projects()
+    items = blind_items(form, frame)
+    if name.isdecimal() or any(found.title == name for found in projects):
+        target = _find_project(server, projects, name)
+        items = _not_yet_pushed(server, target, form, items)
+        if raters is not None:
+            server.set_raters(target, raters)
+    else:
+        target = server.create_project(name, page.label_config(form), raters or 1)
+    server.add_tasks(target, [page.task_data(form, item) for item in items])
+    address = f"{server.url}/projects/{target.id}/data?labeling=1"
+    return Pushed(target, address, len(items), len(frame) - len(items), warnings)
+
+
+def pull_labels(
+    project: str,
+    out: Path,
+    *,
+    update: bool = False,
+    scale: str | None = None,
+    url: str | None = None,
+    options: ReadOptions = DEFAULT_OPTIONS,
+) -> Merged:
+    """Add each rater's labels in a project, named by its number or title, to the file `out`."""
+    check_labels_path(out)
+    server = connect(url)
+    source = _find_project(server, server.projects(), project.strip())
+    stamp = page.read_stamp(source.config)
+    arrived = labels_from_tasks(
+        server.export(source),
+        where=f"Project {source.id}",
+        scale=scale or (stamp and stamp[0]),
+        options=options,
+        rater_names=server.emails(),
+    )
+    return merge_labels(arrived, out, update=update)
+
+
+def write_sheets(
+    samples: Path,
+    rubric: str,
+    out: Path,
+    *,
+    scale: str | None = None,
+    language: str = "en",
+    raters: Sequence[str] = (),
+    options: ReadOptions = DEFAULT_OPTIONS,
+) -> Sheets:
+    """Write a blind workbook to `out`, or one beside it for each rater, each in its own order."""
+    from calibrate.labelling.sheet import write_sheet  # openpyxl is slow to import
+
+    if out.suffix.lower() != ".xlsx":
+        raise InputError(f"{out}: the sheet is a workbook. Name it .xlsx.")
+    names = [name.strip() for name in raters]
+    tags = [re.sub(r"[^\w@.-]+", "_", name) for name in names]
+    if not all(names) or len({tag.casefold() for tag in tags}) < len(names):
+        raise InputError(f"--rater: each needs a name of their own, and got {quoted(raters)}.")
+    paths = [out.with_stem(f"{out.stem}-{tag}") for tag in tags] or [out]
+    for path in paths:
+        if path.exists():
+            raise InputError(f"{path} exists, and may hold labels. Choose another --out.")
+    frame, form, warnings = _prepare(samples, rubric, scale, language, options)
+    for path, rater in zip(paths, names or [""], strict=True):
+        write_sheet(form, blind_items(form, frame), rater, path)
+    return Sheets(tuple(paths), len(frame), warnings)
+
+
+def import_labels(
+    files: Sequence[Path],
+    out: Path,
+    *,
+    rater: str | None = None,
+    update: bool = False,
+    scale: str | None = None,
+    options: ReadOptions = DEFAULT_OPTIONS,
+) -> Merged:
+    """Add the labels of filled-in sheets, exports or any labels tables to the file `out`."""
+    check_labels_path(out)
+    parts = [_by(rater, read_labels(file, scale=scale, options=options), file) for file in files]
+    filled = {file: part for file, part in zip(files, parts, strict=True) if len(part.table)}
+    if len({part.scale for part in filled.values()}) > 1:
+        scales = ", ".join(f"{file} is {part.scale}" for file, part in filled.items())
+        raise InputError(f"These labels are on different scales: {scales}. Import them apart.")
+    table = pd.concat([part.table for part in parts], ignore_index=True).drop_duplicates()
+    unnamed = [file for file, part in filled.items() if UNNAMED_RATER in set(part.table["rater"])]
+    nameless = sum(sum(part.table["rater"] == UNNAMED_RATER) for part in parts)
+    if nameless > table["id"][table["rater"] == UNNAMED_RATER].nunique():
+        raise InputError(
+            f"{quoted(unnamed)} label the same items and do not say who filled them in. Import "
+            "one at a time, each with --rater NAME."
+        )
+    if (twice := table.duplicated(["id", "rater"])).any():
+        item, name, _ = table[twice].iloc[0]
+        raise InputError(
+            f"{quoted([name])} gives {quoted([item])} different labels in {quoted(filled)}. "
+            "Import the earlier file, then the later with --update; or, if two people filled "
+            "them in, each with --rater NAME."
+        )
+    warnings = [warning for part in parts for warning in part.warnings]
+    warnings += [f"{file}: no label is filled in." for file in files if file not in filled]
+    arrived = Labels(
+        table.reset_index(drop=True),
+        next(iter(filled.values()), parts[0]).scale,
+        tuple(warnings),
+        frozenset().union(*(part.dev_only for part in parts)),
+    )
+    return merge_labels(arrived, out, update=update)
+
+
+def _by(rater: str | None, labels: Labels, file: Path) -> Labels:
+    if not rater or not rater.strip():
+        return labels
+    if len(names := labels.table["rater"].unique()) > 1:
+        raise InputError(f"{file}: --rater names one person, but it holds {quoted(names)}.")
+    return replace(labels, table=labels.table.assign(rater=rater.strip()))
+
+
+def _prepare(
+    samples: Path, rubric: str, scale: str | None, language: str, options: ReadOptions
+) -> tuple[pd.DataFrame, Form, tuple[str, ...]]:
+    loaded = load_rubric(rubric, language)
+    frame = read_samples(samples, options)
+    try:
+        form = make_form(loaded, frame, scale)
+    except InputError as error:
+        raise InputError(f"{samples}: {error}") from None
+    return frame, form, (*frame.attrs["warnings"], *blindness_warnings(form, frame))
+
+
+def _default_title(samples: Path, rubric: str) -> str:
+    """Every set in a lab has a `samples` file, so there the folder tells them apart."""
+    name = samples.resolve().parent.name if samples.stem == "samples" else samples.stem
+    return f"{name[:24]} - {Path(rubric).stem}"[: _TITLE_LENGTHS[-1]]
+
+
+def _find_project(server: Server, projects: list[Project], name: str) -> Project:
+    found = [project for project in projects if str(project.id) == name]
+    found = found or [project for project in projects if project.title == name]
+    if len(found) > 1:
+        numbers = ", ".join(str(project.id) for project in found)
+        raise InputError(f"The projects {numbers} are all called '{name}'. Give the number.")
+    if not found:
+        titles = [project.title for project in projects]
+        others = suggest(name, titles) if titles else "It has none yet."
+        raise InputError(f"Label Studio at {server.url} has no project '{name}'. {others}")
+    return found[0]
+
+
+def _not_yet_pushed(
+    server: Server, project: Project, form: Form, items: list[BlindItem]
+) -> list[BlindItem]:
+    """Refuses to mix two questions in a project, or two texts under one id."""
+    where = f"Project {project.id} ('{project.title}')"
+    if page.read_stamp(project.config) != (form.scale, page.question_stamp(form)):
+        raise InputError(
+            f"{where} was not made from this rubric, scale, language and set of columns. "
+            "Push as you did before, or give --project a new title."
+        )
+    pushed = {
+        hidden.id: (in_order(form, page.task_texts(form, data), hidden.reversed))
+        for data in server.task_data(project)
+        if (hidden := unseal(str(data.get(page.CODE_FIELD))))
+    }
+    changed = sorted(
+        item.hidden.id
+        for item in items
+        if item.hidden.id in pushed
+        and pushed[item.hidden.id] != in_order(form, item.texts, item.hidden.reversed)
+    )
+    if changed:
+        raise InputError(
+            f"{where} holds {counted(len(changed), 'item')} with the same id and other text: "
+            f"{quoted(changed)}. Their labels would be taken for these. Give the new ones new ids."
+        )
+    return [item for item in items if item.hidden.id not in pushed]

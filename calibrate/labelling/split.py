@@ -1,0 +1,53 @@
+"""Divide samples into dev, to tune on, and test, to decide on."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from calibrate.core.errors import InputError
+from calibrate.data.formats.write import write_table
+from calibrate.data.options import TableSource, read_options
+from calibrate.data.schema.samples import read_samples
+from calibrate.design.splits import falls_in_dev
+
+
+def split(
+    samples: TableSource,
+    *,
+    dev: float = 0.3,
+    seed: int = 0,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    out: str | PathLike[str] | None = None,
+) -> pd.DataFrame:
+    """The samples with a `split` column that puts about the share `dev` of them in dev.
+
+    A group stays whole; with no `group` column, so do the items that share a question. Splitting
+    a longer file with the same seed leaves the earlier items where they were.
+    """
+    if not 0 < dev < 1:
+        raise InputError(f"The dev share is {dev:g}. Give a share between 0 and 1, such as 0.3.")
+    if out is not None and Path(out).exists():
+        raise InputError(f"{out} already exists. Name a new file, so that nothing is lost.")
+    table = read_samples(samples, read_options(columns=columns, encoding=encoding, sheet=sheet))
+    if "split" in table:
+        raise InputError(
+            "The samples already have a split. Splitting again would move items that were tuned "
+            "on into the test; remove the column if nobody has read their errors yet."
+        )
+    unit = next(name for name in ("group", "question", "id") if name in table)
+    names = table[unit].str.strip().replace("", None).fillna(table["id"])
+    is_dev = falls_in_dev(names, dev, seed)
+    if is_dev.all() or not is_dev.any():
+        raise InputError(
+            f"The samples have only {names.nunique():,} different values of '{unit}', and all "
+            "fell on one side. Add samples, or try another share or seed."
+        )
+    table = table.assign(split=np.where(is_dev, "dev", "test"))
+    if out is not None:
+        write_table(table, Path(out))
+    return table

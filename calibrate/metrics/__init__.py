@@ -1,0 +1,1 @@
+"""What is measured of a judge, and the gates that hold it."""

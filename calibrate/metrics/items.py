@@ -1,0 +1,154 @@
+"""The labelled items of a study, as arrays on the scale that decisions are made on."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from calibrate.core.errors import InputError
+from calibrate.core.records import Dataset
+from calibrate.core.scales import BINARY, Scale
+from calibrate.stats.arrays import Flags, Floats, Ints
+from calibrate.stats.raters import Ratings
+from calibrate.stats.shares import reference_shares, vote_counts
+
+MAX_DECIDED_GRADES = 21
+
+
+@dataclass(frozen=True)
+class Items:
+    """Every array has a row for each item; where it has columns for answers, a pair has two."""
+
+    scale: Scale
+    rows: Ints
+    """Where each item stands in the samples table."""
+    human: Floats
+    """The reference label, as shares over the scale's labels."""
+    groups: Ints | None = None
+    lengths: Floats | None = None
+    generators: Ints | None = None
+    """Positions in `generator_names`; -1 where none is named."""
+    generator_names: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def pairwise(self) -> bool:
+        return self.scale.task == "pairwise"
+
+    @property
+    def graded(self) -> bool:
+        return self.scale.task == "graded"
+
+    def subset(self, kept: Flags) -> "Items":
+        if kept.all():
+            return self
+        return replace(
+            self,
+            rows=self.rows[kept],
+            human=self.human[kept],
+            groups=None if self.groups is None else self.groups[kept],
+            lengths=None if self.lengths is None else self.lengths[kept],
+            generators=None if self.generators is None else self.generators[kept],
+        )
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A data set's labelled items, divided by what they may be used for."""
+
+    test: Items
+    """The items that decide."""
+    dev: Items | None
+    """The items whose errors may be read and tuned on, where there is a split."""
+    ratings: Ratings
+    """Each rater's labels on the test items, by position in `test`."""
+    rater_names: tuple[str, ...]
+    grades: Floats
+    """The reference label of each test item on the labels' own scale, before any pass mark."""
+    unlabelled: int
+
+    @property
+    def readable(self) -> Items:
+        """The items whose disagreements may be listed."""
+        return self.test if self.dev is None else self.dev
+
+
+def decision_scale(dataset: Dataset) -> Scale:
+    """Pass or fail where there is a pass mark, otherwise the labels' own scale."""
+    if dataset.pass_at is not None:
+        return BINARY
+    if len(dataset.scale.labels) > MAX_DECIDED_GRADES:
+        raise InputError(
+            f"The scale {dataset.scale} has more than {MAX_DECIDED_GRADES} grades, too fine to "
+            "compare grade by grade. Set a pass mark with pass_at (--pass-at)."
+        )
+    return dataset.scale
+
+
+def decision_codes(scale: Scale, pass_at: int | None) -> Ints:
+    """For each label of `scale`, its code once any pass mark is applied."""
+    if pass_at is None:
+        return np.arange(len(scale.labels))
+    return np.array([int(grade) >= pass_at for grade in scale.labels], dtype=np.intp)
+
+
+def positions(values: "pd.Series[str]", among: "pd.Index[str]") -> Ints:
+    """Where each value stands in `among`, or -1; each distinct value is looked up once."""
+    codes, distinct = pd.factorize(values)
+    return np.asarray(np.append(among.get_indexer(distinct.astype(str)), -1)[codes])
+
+
+def labelled_items(dataset: Dataset) -> Labelled:
+    """Join the labels to the samples, leaving out the items that have none."""
+    samples, labels, scale = dataset.samples, dataset.labels, decision_scale(dataset)
+    row = positions(labels["id"], pd.Index(samples["id"]))
+    grade = positions(labels["label"], pd.Index(dataset.scale.labels))
+    label = decision_codes(dataset.scale, dataset.pass_at)[grade]
+    votes = vote_counts(row, label, len(samples), len(scale.labels))
+    has_label = np.bincount(row, minlength=len(samples)) > 0
+    is_dev = np.zeros(len(samples), dtype=bool)
+    if "split" in samples:
+        is_dev = (samples["split"] == "dev").to_numpy(dtype=bool)
+    is_test = has_label & ~is_dev
+    if not is_test.any():
+        where = " in the test split" if has_label.any() else ""
+        raise InputError(f"No item{where} has a human label, so there is nothing to decide on.")
+
+    everything = _with_features(
+        Items(
+            scale, np.arange(len(samples)), reference_shares(votes, graded=scale.task == "graded")
+        ),
+        samples,
+    )
+    test = everything.subset(is_test)
+    on_test = is_test[row]
+    position = (is_test.cumsum() - 1)[row[on_test]]
+    rater, rater_names = pd.factorize(labels["rater"][on_test], sort=True)
+    grade_votes = vote_counts(position, grade[on_test], len(test), len(dataset.scale.labels))
+    return Labelled(
+        test=test,
+        dev=everything.subset(has_label & is_dev) if (has_label & is_dev).any() else None,
+        ratings=Ratings(position, rater, label[on_test]),
+        rater_names=tuple(map(str, rater_names)),
+        grades=reference_shares(grade_votes, graded=dataset.scale.task == "graded"),
+        unlabelled=int((~has_label).sum()),
+    )
+
+
+def _with_features(items: Items, samples: pd.DataFrame) -> Items:
+    suffixes = ("_a", "_b") if items.pairwise else ("",)
+    answers = [f"answer{suffix}" for suffix in suffixes]
+    generators = [f"generator{suffix}" for suffix in suffixes]
+    if "group" in samples:
+        items = replace(items, groups=pd.factorize(samples["group"])[0])
+    if all(column in samples for column in answers):
+        lengths = [samples[column].astype("str").str.len().fillna(0) for column in answers]
+        items = replace(items, lengths=np.column_stack(lengths).astype(float))
+    if any(column in samples for column in generators):
+        codes, names = pd.factorize(samples.reindex(columns=generators).to_numpy(object).ravel())
+        if len(names):
+            named = codes.reshape(len(samples), -1)
+            items = replace(items, generators=named, generator_names=tuple(map(str, names)))
+    return items

@@ -1,0 +1,36 @@
+"""How many more labels would settle a gate, if the judge keeps doing as it has."""
+
+from collections.abc import Callable, Mapping
+from math import ceil
+
+from calibrate.metrics.gates import Gate
+from calibrate.stats.bounds import Evidence
+
+MAX_LABELS = 10_000_000
+
+
+def labels_needed(
+    gate: Gate, evidence: Mapping[str, Evidence], items: int, tail: float
+) -> int | None:
+    """More labelled items for the gate to pass; None if no likely number would do."""
+
+    def passes(total: int) -> bool:
+        return gate.decide_from(evidence, tail, total / items).status == "passed"
+
+    total = fewest_that_pass(passes, items + 1)
+    return None if total is None else total - items
+
+
+def fewest_that_pass(
+    passes: Callable[[int], bool], least: int, *, most: int = MAX_LABELS, precision: float = 0.005
+) -> int | None:
+    """The smallest size from `least` up that passes, for a test that stays passed as size grows."""
+    too_few, enough = least - 1, least
+    while not passes(enough):
+        if enough >= most:
+            return None
+        too_few, enough = enough, min(2 * enough, most)
+    while enough - too_few > ceil(precision * enough):
+        middle = (too_few + enough) // 2
+        too_few, enough = (too_few, middle) if passes(middle) else (middle, enough)
+    return enough

@@ -1,0 +1,184 @@
+"""Charts with two axes: verdicts against length, cost and share against agreement."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from calibrate.core.messages import msg
+from calibrate.core.records import Findings
+from calibrate.metrics.calls import calls_by_judge
+from calibrate.metrics.items import Items
+from calibrate.metrics.measures import longer_side
+from calibrate.metrics.registry import whole_share, written_limit
+from calibrate.report.charts.svg import (
+    ACCENT,
+    BAD,
+    GOOD,
+    INK,
+    MUTED,
+    UNSURE,
+    Chart,
+    folded,
+    titled_chart,
+)
+from calibrate.report.standings import Standing
+from calibrate.report.wording import Language, heading, say, status_mark
+from calibrate.stats.arrays import Floats
+from calibrate.stats.shares import points, verdict_points, verdict_shares
+
+_HEIGHT = 150
+_MAX_BINS, _MIN_IN_A_BIN = 5, 10
+_MAX_NAMED = 9
+_MARKERS = {"certified": ("o", GOOD), "inconclusive": ("s", UNSURE)}
+
+
+def length_charts(
+    findings: Findings, items: Items, names: Sequence[str], language: Language
+) -> Iterator[tuple[str, Chart]]:
+    """For each named judge, its verdicts beside the labels, from short answers to long ones."""
+    if items.lengths is None:
+        return
+    side = longer_side(items.lengths)
+    longest, shortest = items.lengths.max(axis=1), items.lengths.min(axis=1)
+    length = longest / np.maximum(shortest, 1) if items.pairwise else longest
+    profiles = {judge.name: judge for judge in findings.verdicts.judges}
+    chosen = replace(findings.verdicts, judges=tuple(profiles[name] for name in names))
+    labels = len(items.scale.labels)
+    for judge, calls in calls_by_judge(findings.dataset, chosen):
+        judged = verdict_points(verdict_shares(calls.codes[items.rows], labels))
+        both = np.column_stack([items.human @ points(labels), judged])
+        if items.pairwise:
+            both = np.where(side[:, None] > 0, both, 1 - both)
+        kept = (side != 0) & np.isfinite(judged)
+        bins = _binned(length[kept], both[kept])
+        if len(bins) > 1:
+            yield judge.name, _length_chart(judge.name, bins, items, language)
+
+
+def _binned(length: Floats, values: Floats) -> Floats:
+    """For runs of about as many items each: the median length, and the mean of each column."""
+    count = min(_MAX_BINS, len(length) // _MIN_IN_A_BIN)
+    if count < 2:
+        return np.empty((0, 3))
+    run = (pd.Series(length).rank().to_numpy() - 1) * count // len(length)
+    return np.array(
+        [
+            [np.median(length[run == one]), *values[run == one].mean(axis=0)]
+            for one in np.unique(run)
+        ]
+    )
+
+
+def _length_chart(name: str, bins: Floats, items: Items, language: Language) -> Chart:
+    t = partial(say, language)
+    across = t("Length of the answer, in characters", "回答长度（字符数）")
+    ticks = [f"{length:,.0f}" for length in bins[:, 0]]
+    shown = msg("Mean grade") if items.graded else msg("Share passed")
+    if items.pairwise:
+        shown = msg("How often the longer answer wins")
+        across = t("How many times as long it is", "较长回答的长度倍数")
+        ticks = [f"{ratio:,.1f}×" for ratio in bins[:, 0]]
+    with titled_chart(name, t(shown), _HEIGHT, left=40, right=8, below=62) as (figure, axes):
+        at = np.arange(len(bins))
+        axes.plot(at, bins[:, 2], "o-", color=ACCENT, linewidth=2, label=t("judge", "评判器"))
+        axes.plot(at, bins[:, 1], "s--", color=MUTED, mfc="white", label=t("labels", "标注"))
+        axes.set(xlim=(-0.4, len(bins) - 0.6), ylim=(-0.04, 1.04))
+        axes.set_xticks(at, ticks)
+        ends = items.scale.labels[0], items.scale.labels[-1]
+        heights = [f"{(int(ends[0]) + int(ends[1])) / 2:g}"] if items.graded else []
+        axes.set_yticks(
+            [0, 0.5, 1], [ends[0], *heights, ends[1]] if items.graded else ["0%", "50%", "100%"]
+        )
+        axes.grid(axis="y")
+        _name_across(axes, across)
+        axes.legend(loc=(0.2, -60 / _HEIGHT), ncols=2, borderpad=0, columnspacing=3)
+    return figure
+
+
+def cost_chart(judges: Sequence[Standing], metric: str, language: Language) -> Chart | None:
+    """Each priced judge as a point; the best few are numbered and named below."""
+    priced = [(judge, judge.cost) for judge in judges if judge.cost is not None]
+    costs = [cost for _, cost in priced]
+    if not any(costs):
+        return None
+    t, name = partial(say, language), heading(metric)
+    key = [
+        line
+        for number, (judge, _) in enumerate(priced[:_MAX_NAMED], 1)
+        for line in folded(f"{number}. {status_mark(judge.status)} {judge.name}", 54)
+    ]
+    with titled_chart(
+        t(f"{name} against cost", f"{name.zh}与成本"),
+        t("Up and to the left is better", "越靠左上越好"),
+        _HEIGHT,
+        left=40,
+        right=16,
+        below=48 + 15 * len(key),
+    ) as (figure, axes):
+        for number, (judge, cost) in enumerate(priced, 1):
+            marker, colour = _MARKERS.get(judge.status, ("X", BAD))
+            point = cost, judge.entry["metrics"][metric]["estimate"]
+            axes.plot(*point, marker, color=colour, markersize=7, clip_on=False)
+            if number <= _MAX_NAMED:
+                axes.annotate(str(number), point, (5, 3), textcoords="offset points")
+        if 0 < 30 * min(costs) < max(costs):
+            axes.set_xscale("log")
+            axes.xaxis.set(major_locator=LogLocator(numticks=6), minor_locator=NullLocator())
+        else:
+            axes.set_xlim(0, max(costs) * 1.08)
+            axes.xaxis.set_major_locator(MaxNLocator(4))
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda at, _: f"{at:g}"))
+        _agreement_up(axes, judges[0], metric, language)
+        _name_across(axes, t("Cost of 1,000 verdicts", "每 1,000 次判定的成本"))
+        for down, line in enumerate(key):
+            axes.text(-0.135, -(56 + 15 * down) / _HEIGHT, line, transform=axes.transAxes)
+    return figure
+
+
+def share_chart(judge: Standing, language: Language) -> Chart:
+    """Agreement as the judge takes on more items, its surest first."""
+    t, escalation = partial(say, language), judge.entry["escalation"]
+    metric, curve = escalation["metric"], escalation["curve"]
+    share, estimate, low, high = (
+        [point[key] for point in curve] for key in ("share", "estimate", "low", "high")
+    )
+    name = heading(metric)
+    subtitle = t(f"{name}, surest items first", f"{name.zh}，最有把握的样本在前")
+    if unattended := judge.entry["unattended"]:
+        part = whole_share(unattended["share"])
+        subtitle += t(f"; ★ certified: {part}", f"；★ 已认证 {part}")
+    with titled_chart(judge.name, subtitle, _HEIGHT, left=40, right=16, below=42) as (figure, axes):
+        axes.fill_between(share, low, high, color=ACCENT, alpha=0.15, linewidth=0)
+        axes.plot(share, estimate, "o-", color=ACCENT, markersize=4, clip_on=False)
+        for point in curve:
+            if point["passed"]:
+                axes.plot(point["share"], point["estimate"], "*", c=GOOD, ms=15, clip_on=False)
+        axes.set_xlim(0, 1)
+        axes.set_xticks([0, 0.25, 0.5, 0.75, 1], ["0%", "25%", "50%", "75%", "100%"])
+        _agreement_up(axes, judge, metric, language)
+        _name_across(axes, t("Share of items that it decides alone", "由它独立判定的样本比例"))
+    return figure
+
+
+def _agreement_up(axes: Axes, judge: Standing, metric: str, language: Language) -> None:
+    limit = judge.policy.min_agreement
+    if limit is not None:
+        axes.axhline(limit, color=INK, linewidth=1, linestyle="--")
+        words = say(language, "policy ", "策略要求 ") + written_limit(metric, limit)
+        place = axes.get_yaxis_transform()
+        axes.annotate(words, (0, limit), (4, -12), xycoords=place, textcoords="offset points")
+    low, high = axes.get_ylim()
+    low, high = max(low - 0.12 * (high - low) - 0.01, -0.01), min(high + 0.02, 1.005)
+    axes.set_ylim(low, high)
+    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda at, _: f"{round(at * 100, 4) + 0:g}%"))
+    axes.grid(axis="y")
+
+
+def _name_across(axes: Axes, name: str) -> None:
+    axes.text(0.5, -35 / _HEIGHT, name, transform=axes.transAxes, ha="center", color=MUTED)

@@ -1,0 +1,114 @@
+"""The disagreements as the page lists them, within a budget of bytes."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from calibrate.core.messages import msg
+from calibrate.core.records import Findings
+from calibrate.metrics.items import Labelled
+from calibrate.report.disagreements import (
+    Misses,
+    call_rows,
+    find_misses,
+    in_fair_order,
+    parts_of,
+    reference_labels,
+)
+from calibrate.report.html.render import render
+from calibrate.report.wording import Language
+from calibrate.stats.arrays import Ints
+
+MAX_ITEMS = 1000
+MAX_BYTES = 5_000_000
+
+TEXT_COLUMNS = ("question", "answer", "answer_a", "answer_b", "reference")
+PASSAGE_COLUMNS = ("contexts", "contexts_a", "contexts_b")
+
+_PAIR_ORDERS = {
+    "ab": msg("A shown first"),
+    "ba": msg("B shown first"),
+}
+_PASSAGE_ORDERS = {
+    "ab": msg("passages in order"),
+    "ba": msg("passages reversed"),
+}
+
+
+@dataclass(frozen=True)
+class Listing:
+    items: list[Markup]
+    total: int
+    """The disputed items, listed or not."""
+    by_judge: list[tuple[str, int]]
+    """Each judge's disputed items, listed or not."""
+
+
+def list_disagreements(
+    findings: Findings, labelled: Labelled, judges: Sequence[str], language: Language, text: bool
+) -> Listing:
+    """`judges` are best first, and the best have first claim on the room."""
+    items, found = labelled.readable, find_misses(findings, labelled)
+    misses = [found[name] for name in judges]
+    order = in_fair_order(misses, len(items))
+    chosen = order[:MAX_ITEMS]
+    samples = findings.dataset.samples.iloc[items.rows[chosen]]
+    samples = samples.astype(object).where(samples.notna(), None)
+    ratings = _ratings(findings, list(samples["id"]))
+    verdicts = _verdicts(findings, labelled, misses, chosen)
+    listed: list[tuple[int, Markup]] = []
+    room = MAX_BYTES
+    for at, sample, reference in zip(
+        chosen, samples.to_dict("records"), reference_labels(items, chosen), strict=True
+    ):
+        html = render(
+            "report/item.html",
+            language,
+            id=sample["id"],
+            sample=sample if text else None,
+            reference=reference,
+            ratings=ratings[sample["id"]],
+            verdicts=verdicts[at],
+            judges=len(judges),
+            parts_of=parts_of,
+            order_words=_PAIR_ORDERS if items.pairwise else _PASSAGE_ORDERS,
+        )
+        room -= len(html.encode(errors="replace"))
+        if room < 0:
+            break
+        listed.append((len(verdicts[at]), Markup(html)))
+    listed.sort(key=lambda pair: -pair[0])
+    totals = [(each.judge, len(each.at)) for each in misses]
+    return Listing([html for _, html in listed], len(order), totals)
+
+
+def _ratings(findings: Findings, ids: list[str]) -> Mapping[str, list[tuple[str, str]]]:
+    labels, ratings = findings.dataset.labels, defaultdict(list)
+    theirs = labels.loc[labels["id"].isin(ids), ["id", "rater", "label"]]
+    for item, rater, label in theirs.itertuples(index=False):
+        ratings[item].append((rater, label))
+    return ratings
+
+
+def _verdicts(
+    findings: Findings, labelled: Labelled, misses: Sequence[Misses], chosen: Ints
+) -> Mapping[int, list[dict[str, Any]]]:
+    """For each item, the judges that differ, each with one call for every distinct outcome."""
+    by_item: dict[int, dict[int, dict[str, Any]]] = defaultdict(dict)
+    for number, each in enumerate(misses):
+        columns = call_rows(findings, labelled.readable, each, chosen)
+        both_orders = len(np.unique(each.calls.swapped)) > 1
+        for values in zip(*columns.values(), strict=True):
+            call = dict(zip(columns, values, strict=True))
+            judge = by_item[call["at"]].setdefault(
+                number,
+                {"number": number, "name": each.judge, "both_orders": both_orders, "calls": {}},
+            )
+            outcome = call["order"], call["verdict"], call["failure"]
+            first = judge["calls"].setdefault(outcome, call | {"times": 0})
+            first["times"] += 1
+    return {at: list(judges.values()) for at, judges in by_item.items()}

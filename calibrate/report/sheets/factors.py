@@ -1,0 +1,116 @@
+"""What `calibrate compare` shows for a whole grid."""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+
+from calibrate._certify.factors import FactorEffect, MatchedPair
+from calibrate.core.intervals import Interval
+from calibrate.core.messages import Message, Phrase, counted, msg
+from calibrate.report.sheets.change_table import with_interval
+from calibrate.report.sheets.sheet import Section, Sheet, Table
+from calibrate.report.wording import setting
+from calibrate.stats.differences import side_of
+
+_HEADINGS = (msg("Change in agreement"), msg("Better"))
+_MAX_PAIRS_IN_TEXT = 20
+
+
+def by_factor(effects: Sequence[FactorEffect]) -> Mapping[str, list[FactorEffect]]:
+    return {factor: list(own) for factor, own in groupby(effects, lambda effect: effect.factor)}
+
+
+def factor_sheet(
+    effects: Sequence[FactorEffect], unmatched: Sequence[str], confidence: float
+) -> Sheet:
+    factors = by_factor(effects)
+    lines = [_finding(factor, own) for factor, own in factors.items()]
+    if names := ", ".join(unmatched):
+        lines.append(
+            msg("Nothing can be said of {names}: no two judges differ in that alone.", names=names)
+        )
+    level, count = f"{confidence * 100:g}%", effects[0].comparisons
+    lines.append(
+        Phrase(
+            f"The intervals hold together at {level}, over {counted(count, 'comparison')}.",
+            f"各区间已按 {count:,} 次比较校正，整体置信度为 {level}。",
+        )
+    )
+    clear = [
+        factor
+        for factor, own in factors.items()
+        if any(side_of(e.difference) or any(pair.winner for pair in e.pairs) for e in own)
+    ]
+    headline = msg("No factor makes a clear difference")
+    if clear:
+        headline = Phrase(
+            f"What makes a difference: {', '.join(clear)}", f"带来差异的因素：{'、'.join(clear)}"
+        )
+    sections = [part for factor, own in factors.items() for part in _sections(factor, own)]
+    title = msg("Comparison by factor")
+    return Sheet(title, "good" if clear else "unsure", headline, lines, sections)
+
+
+def _finding(factor: str, effects: Sequence[FactorEffect]) -> Message:
+    values = list(dict.fromkeys(setting(value) for e in effects for value in (e.a, e.b)))
+    wins = [(_better(e, e.difference), {setting(e.a), setting(e.b)}) for e in effects]
+    beaten = {value: [both - {value} for won, both in wins if won == value] for value in values}
+    best = max(values, key=lambda value: len(beaten[value]))
+    others = [name for loser in beaten[best] for name in loser]
+    if not others:
+        english, chinese = "no value is clearly better on average", "平均而言没有哪个取值明显更好"
+    elif len(others) == len(values) - 1 > 1:
+        english, chinese = f"{best} beats all the others", f"{best} 优于其他所有取值"
+    else:
+        english = f"{best} beats {', '.join(others)} on average"
+        chinese = f"平均而言 {best} 优于 {'、'.join(others)}"
+    if len(effects) == 1 and len(effects[0].pairs) > 1:
+        effect = effects[0]
+        for value in values:
+            held = [_held(p) for p in effect.pairs if _better(effect, p.difference) == value]
+            if held:
+                english += f"; {value} is clearly better where {' and where '.join(held)}"
+                chinese += f"；在 {'、'.join(held)} 时，{value} 明显更好"
+    return Phrase(f"{factor}: {english}.", f"{factor}：{chinese}。")
+
+
+def _sections(factor: str, effects: Sequence[FactorEffect]) -> list[Section]:
+    averages = [
+        [
+            _versus(e),
+            str(len(e.pairs)),
+            with_interval(e.metric, e.difference),
+            _better(e, e.difference),
+        ]
+        for e in effects
+    ]
+    headings = [msg("Comparison"), msg("Pairs"), *_HEADINGS]
+    sections = [Section(factor, table=Table(headings, averages))]
+    pairs = [
+        [_versus(e), _held(p), with_interval(e.metric, p.difference), _better(e, p.difference)]
+        for e in effects
+        if len(e.pairs) > 1
+        for p in e.pairs
+    ]
+    if pairs:
+        sections.append(
+            Section(
+                msg("{factor}, pair by pair", factor=factor),
+                table=Table([headings[0], msg("Where"), *_HEADINGS], pairs),
+                page_only=len(pairs) > _MAX_PAIRS_IN_TEXT,
+            )
+        )
+    return sections
+
+
+def _versus(effect: FactorEffect) -> Message:
+    a, b = setting(effect.a), setting(effect.b)
+    return msg("{a} minus {b}", a=a, b=b)
+
+
+def _better(effect: FactorEffect, change: Interval) -> str:
+    return ("", setting(effect.a), setting(effect.b))[side_of(change)]
+
+
+def _held(pair: MatchedPair) -> str:
+    held = ", ".join(f"{name}={setting(value)}" for name, value in pair.held.items())
+    return held or f"{pair.a} / {pair.b}"

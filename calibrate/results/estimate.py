@@ -1,0 +1,75 @@
+"""The corrected pass rate that users hold."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from calibrate.core.intervals import Interval
+
+ESTIMATE_FORMAT = 1
+
+Method = Literal["ppi", "recall"]
+Status = Literal["passed", "failed", "inconclusive"]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The share of items that people would pass; of pairs, how often they would prefer `a`."""
+
+    estimate: float
+    low: float
+    high: float
+    confidence: float
+    method: Method
+    judge: str
+    metric: str
+    """What was judged: the verdicts' rubric, or else the judge's name."""
+    pairwise: bool
+    judge_rate: float
+    """The judge's own rate, uncorrected. A failure counts as no pass."""
+    items: int
+    labelled: int
+    failures: int
+    """The items with no verdict."""
+    labels_only: Interval | None
+    """What the labels say without the judge, where they are a random sample."""
+    assumptions: tuple[str, ...]
+    warnings: tuple[str, ...]
+    baseline: "Estimate | None" = None
+    difference: Interval | None = None
+    """This version's rate minus the baseline's."""
+    limits: Mapping[str, float] = field(default_factory=dict)
+    """`min_rate` and `max_drop`, where they were given."""
+
+    @property
+    def gates(self) -> dict[str, Status]:
+        """A gate passes only when the whole interval is on the good side of its limit."""
+        gates = {}
+        if "min_rate" in self.limits:
+            gates["min_rate"] = _against(self.low, self.high, self.limits["min_rate"])
+        if "max_drop" in self.limits and (change := self.difference):
+            gates["max_drop"] = _against(change.low, change.high, -self.limits["max_drop"])
+        return gates
+
+    @property
+    def passed(self) -> bool:
+        """Whether every gate that was asked for passed."""
+        return all(status == "passed" for status in self.gates.values())
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format": ESTIMATE_FORMAT,
+            **vars(self),
+            "labels_only": self.labels_only and self.labels_only.to_dict(),
+            "assumptions": list(self.assumptions),
+            "warnings": list(self.warnings),
+            "baseline": self.baseline and self.baseline.to_dict(),
+            "difference": self.difference and self.difference.to_dict(),
+            "limits": dict(self.limits),
+            "gates": self.gates,
+            "passed": self.passed,
+        }
+
+
+def _against(low: float, high: float, floor: float) -> Status:
+    return "passed" if low >= floor else "failed" if high < floor else "inconclusive"

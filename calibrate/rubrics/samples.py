@@ -1,0 +1,69 @@
+"""What a judge may take from one sample."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from calibrate.core.errors import InputError
+from calibrate.judges.interface import Sample
+
+PASSAGE_NUMBERS = "passage_numbers"
+"""Set on a sample whose passages were moved. Each keeps its number, so that [2] still cites it."""
+
+
+def is_missing(cell: Any) -> bool:
+    return cell is None or cell is pd.NA or cell is pd.NaT or (cell != cell) is True
+
+
+def texts_of(sample: Sample, column: str) -> list[str]:
+    """A cell as a list of texts: empty if the cell is absent or blank."""
+    cell = sample.get(column)
+    if isinstance(cell, str):
+        return [cell] if cell.strip() else []
+    if isinstance(cell, Iterable) and not isinstance(cell, dict):
+        return [str(text) for text in cell]
+    return [] if is_missing(cell) else [str(cell)]
+
+
+def text_of(sample: Sample, column: str) -> str:
+    return "\n\n".join(texts_of(sample, column))
+
+
+def numbered_passages(sample: Sample) -> list[tuple[int, str]]:
+    """The passages in the order shown, each with its number in the stored order, from 1."""
+    passages = texts_of(sample, "contexts")
+    numbers = sample.get(PASSAGE_NUMBERS) or range(1, len(passages) + 1)
+    return list(zip(numbers, passages, strict=True))
+
+
+def with_passages(sample: Sample, passages: Sequence[tuple[int, str]]) -> Sample:
+    return {
+        **sample,
+        "contexts": [text for _, text in passages],
+        PASSAGE_NUMBERS: [number for number, _ in passages],
+    }
+
+
+def require_columns(samples: pd.DataFrame, columns: Iterable[str], who: str) -> None:
+    """Refuse samples that lack a column, or a cell of one, that `who` needs."""
+    for column in columns:
+        if column not in samples:
+            raise InputError(
+                f"{who} needs the column '{column}', but the samples have only "
+                f"{', '.join(map(str, samples.columns))}. Add it, or choose another rubric."
+            )
+        cells = samples[column].tolist()
+        blank = [row for row, cell in enumerate(cells) if not texts_of({column: cell}, column)]
+        if column == "contexts" and len(blank) < len(cells):
+            # A search that found nothing is a real case, and an empty list records it.
+            blank = [row for row in blank if not isinstance(cells[row], list)]
+        if column in ("answer", "answer_a", "answer_b") and len(blank) < len(cells):
+            # So is a system that said nothing, and removing such items would flatter it.
+            blank = [row for row in blank if not isinstance(cells[row], str)]
+        if blank:
+            others = f" and {len(blank) - 1} more" if len(blank) > 1 else ""
+            raise InputError(
+                f"{who} needs '{column}', which is blank for the item "
+                f"'{samples['id'].iloc[blank[0]]}'{others}. Fill it in, or remove the item."
+            )

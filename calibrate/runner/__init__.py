@@ -1,0 +1,1 @@
+"""Making calls: dispatch, batches, pacing, cost and the reply store."""

@@ -1,0 +1,176 @@
+"""The reply store: one SQLite file beside the study.
+
+A reply is written raw as it arrives, so an interrupted run loses only the calls in flight, and a
+better reader costs no new call. Its key is a hash of the endpoint, the whole request, the repeat
+and the round. The same file remembers submitted batches and earlier trials.
+"""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock
+
+from calibrate.core.errors import InputError, StoppedError
+from calibrate.judges.interface import Json
+
+STORE_NAME = "replies.sqlite"
+
+# A released step is never edited: a change is a new step. The version is the number applied.
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    (
+        """CREATE TABLE replies (
+            key TEXT PRIMARY KEY, reply TEXT NOT NULL, latency REAL, batch INTEGER NOT NULL,
+            received_at REAL NOT NULL)""",
+        """CREATE TABLE retirements (
+            endpoint TEXT, model TEXT, retires_on TEXT, PRIMARY KEY (endpoint, model))""",
+        """CREATE TABLE batches (
+            number INTEGER PRIMARY KEY AUTOINCREMENT, mark TEXT NOT NULL,
+            submitted_at REAL NOT NULL, provider_id TEXT)""",
+        """CREATE TABLE batched (
+            key TEXT PRIMARY KEY, batch INTEGER NOT NULL REFERENCES batches) WITHOUT ROWID""",
+        "CREATE TABLE item_sets (digest TEXT PRIMARY KEY, items BLOB NOT NULL)",
+        """CREATE TABLE trials (
+            judge TEXT, item_set TEXT REFERENCES item_sets, labels TEXT, round TEXT,
+            settings TEXT NOT NULL, verdicts BLOB, name TEXT NOT NULL, tried_at REAL NOT NULL,
+            PRIMARY KEY (judge, item_set, labels, round))""",
+    ),
+)
+
+
+class StoreError(StoppedError):
+    """The store cannot be written. What it already holds is safe."""
+
+
+@dataclass(frozen=True)
+class StoredReply:
+    reply: Json
+    latency: float | None
+    batch: bool
+    received_at: float
+
+
+def reply_key(endpoint: str, request: Json, repeat: int, round_name: str | None) -> str:
+    """Keys are not sorted: the order of a schema's fields decides the order of the reply's."""
+    return sha256(json.dumps([endpoint, request, repeat, round_name]).encode()).hexdigest()
+
+
+def lock_path(store: Path, purpose: str) -> Path:
+    """A hidden, empty file beside the store, by which processes take turns."""
+    return store.with_name(f".{store.name}-{purpose}.lock")
+
+
+class Store:
+    """Several processes may use one store at once; within a process, one thread at a time."""
+
+    def __init__(self, path: Path | None) -> None:
+        """Open or make the store at `path`. With None it lives in memory."""
+        self.path = path
+        try:
+            self._db = sqlite3.connect(
+                path or ":memory:", timeout=60, isolation_level=None, check_same_thread=False
+            )
+            self._prepare()
+        except (sqlite3.OperationalError, OSError) as error:
+            raise StoreError(self._cannot_write(error)) from None
+        except sqlite3.DatabaseError as error:
+            raise InputError(self._damaged(error)) from None
+
+    def _prepare(self) -> None:
+        if self._version() < len(MIGRATIONS) and self.path:
+            # Changing the journal mode does not wait for other connections, so they queue here.
+            with FileLock(lock_path(self.path, "schema")):
+                self._db.execute("PRAGMA journal_mode = WAL")
+                self._migrate()
+        else:
+            self._migrate()
+        self._db.execute("PRAGMA synchronous = NORMAL")
+
+    def _version(self) -> int:
+        version: int = self._db.execute("PRAGMA user_version").fetchone()[0]
+        if version > len(MIGRATIONS):
+            raise InputError(
+                f"{self.path}: written by a newer calibrate (store version {version}; this one "
+                f"reads up to {len(MIGRATIONS)}). Upgrade calibrate. The file is unchanged."
+            )
+        return version
+
+    def _migrate(self) -> None:
+        for version in range(self._version(), len(MIGRATIONS)):
+            with self.transaction():
+                for statement in MIGRATIONS[version]:
+                    self._db.execute(statement)
+                self._db.execute(f"PRAGMA user_version = {version + 1}")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._db.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All of the writes inside, or none."""
+        self.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.execute("COMMIT")
+        finally:
+            self._db.rollback()
+
+    def execute(self, statement: str, *values: Any) -> list[Any]:
+        """The rows of one statement."""
+        try:
+            return self._db.execute(statement, values).fetchall()
+        except sqlite3.OperationalError as error:
+            raise StoreError(self._cannot_write(error)) from None
+        except sqlite3.DatabaseError as error:
+            raise InputError(self._damaged(error)) from None
+
+    def _cannot_write(self, error: Exception) -> str:
+        return (
+            f"{self.path} cannot be written: {error}. The replies in it are safe. Free some disk "
+            "space or make its folder writable, and the same command resumes."
+        )
+
+    def _damaged(self, error: Exception) -> str:
+        return (
+            f"{self.path}: not a usable reply store: {error}. Restore a copy, or move it aside "
+            "to start a new one, which asks every judge again and forgets earlier trials."
+        )
+
+    def has(self, key: str) -> bool:
+        return bool(self.execute("SELECT 1 FROM replies WHERE key = ?", key))
+
+    def get(self, key: str) -> StoredReply | None:
+        statement = "SELECT reply, latency, batch, received_at FROM replies WHERE key = ?"
+        for reply, latency, batch, received_at in self.execute(statement, key):
+            return StoredReply(json.loads(reply), latency, bool(batch), received_at)
+        return None
+
+    def put(
+        self, replies: Iterable[tuple[str, Json]], latency: float | None, *, batch: bool = False
+    ) -> None:
+        """Keep replies by key. The first reply to a request stands for ever."""
+        with self.transaction():
+            for key, reply in replies:
+                text = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
+                self.execute(
+                    "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?)",
+                    *(key, text.encode("utf-8", "backslashreplace").decode()),
+                    *(latency, batch, time.time()),
+                )
+
+    def retirement(self, endpoint: str, model: str) -> Sequence[str | None]:
+        """Empty if the provider was never asked; else the one date, or None, that it gave."""
+        statement = "SELECT retires_on FROM retirements WHERE endpoint = ? AND model = ?"
+        return [row[0] for row in self.execute(statement, endpoint, model)]
+
+    def set_retirement(self, endpoint: str, model: str, day: str | None) -> None:
+        self.execute("INSERT OR REPLACE INTO retirements VALUES (?, ?, ?)", endpoint, model, day)

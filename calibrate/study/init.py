@@ -1,0 +1,40 @@
+"""Make a lab: the starter files, in a folder of the user's."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from calibrate.core.text_files import writing
+from calibrate.study.starter_files import STARTER_LAB, starter_files
+
+_IGNORED_BY_GIT = ".env\n*.sqlite*\n"
+
+
+@dataclass(frozen=True)
+class Lab:
+    written: tuple[Path, ...]
+    kept: tuple[Path, ...]
+    """The files that were there already. They are left as they are."""
+
+
+def init(folder: str | PathLike[str] = ".") -> Lab:
+    """Write `judges/`, `human_labels/`, `notebooks/` and `reports/`. Nothing is overwritten."""
+    written, kept = [], []
+    for name, content in _contents():
+        path = Path(folder).expanduser() / name
+        with writing(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                with path.open("xb") as file:
+                    file.write(content)
+                written.append(path)
+            except FileExistsError:
+                kept.append(path)
+    return Lab(tuple(written), tuple(kept))
+
+
+def _contents() -> Iterator[tuple[Path, bytes]]:
+    for name in starter_files():
+        yield name, (STARTER_LAB / name).read_bytes()
+    yield Path(".gitignore"), _IGNORED_BY_GIT.encode()
