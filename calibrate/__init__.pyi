@@ -16,5 +16,6 @@ from .core.errors import NotCertifiedError as NotCertifiedError
 from .core.errors import StoppedError as StoppedError
 from .core.policy import Policy as Policy
 from .labelling.split import split as split
+from .study.init import init as init
 
 __version__: str

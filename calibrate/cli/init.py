@@ -6,15 +6,15 @@ from typing import Annotated
 
 import typer
 
+import calibrate
+
 app = typer.Typer()
 
 
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(help="Where the lab goes.")] = Path()) -> None:
     """Make a lab with example judges, starter sets and notebooks. Overwrites nothing."""
-    from calibrate.study.init import init as make_lab
-
-    lab = make_lab(folder)
+    lab = calibrate.init(folder)
     typer.echo(f"Wrote {len(lab.written)} files in {folder.resolve()}.")
     if lab.kept:
         typer.echo(f"{len(lab.kept)} were there already, and are left as they are.")

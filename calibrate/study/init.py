@@ -19,7 +19,24 @@ class Lab:
 
 
 def init(folder: str | PathLike[str] = ".") -> Lab:
-    """Write `judges/`, `human_labels/`, `notebooks/` and `reports/`. Nothing is overwritten."""
+    """Write `judges/`, `human_labels/`, `notebooks/` and `reports/`. Nothing is overwritten.
+
+    Args:
+        folder: Where the lab goes. It is made if need be.
+
+    Returns:
+        The paths of the files `written`, and of those `kept` because they were there already.
+
+    Raises:
+        InputError: The folder cannot be written.
+
+    Examples:
+        >>> lab = calibrate.init("my-lab")
+        >>> "starter.yaml" in [path.name for path in lab.written]
+        True
+        >>> calibrate.init("my-lab").written
+        ()
+    """
     written, kept = [], []
     for name, content in _contents():
         path = Path(folder).expanduser() / name
