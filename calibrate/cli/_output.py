@@ -17,14 +17,14 @@ Text = Annotated[
 
 
 def show_result(result: "Result", language: str = "en") -> None:
-    from calibrate.core.messages import parse_language
-    from calibrate.report.terminal.result import console, result_view
-    from calibrate.report.wording import say
+    from calibrate.core.messages import localize, msg, parse_language
+    from calibrate.report.terminal.result import result_view
+    from calibrate.report.terminal.text import console
 
     spoken = parse_language(language)
     console().print(result_view(result.findings.summary, spoken))
     if result.folder is not None:
-        typer.echo(say(spoken, "Report: ", "报告：") + str(result.folder / "report.html"))
+        typer.echo(localize(spoken, msg("Report: {path}", path=result.folder / "report.html")))
     if result.set_aside is not None:
-        kept = say(spoken, "What the folder held before is kept in ", "该文件夹原有的结果保存在 ")
-        typer.echo(f"{kept}{result.set_aside}")
+        kept = msg("What the folder held before is kept in {path}", path=result.set_aside)
+        typer.echo(localize(spoken, kept))

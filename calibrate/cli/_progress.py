@@ -9,7 +9,7 @@ from rich import progress as bars
 from rich.console import Console
 from rich.table import Column
 
-from calibrate.report.terminal.result import plain
+from calibrate.report.terminal.text import plain
 
 if TYPE_CHECKING:
     from calibrate.runner.jobs import Progress

@@ -34,7 +34,7 @@ class Output:
     def show(self, answer: "Shown") -> None:
         from calibrate.core.messages import parse_language
         from calibrate.report.sheets.sheet import as_terminal
-        from calibrate.report.terminal.result import console
+        from calibrate.report.terminal.text import console
         from calibrate.results.evidence import to_json
 
         language = parse_language(self.language)

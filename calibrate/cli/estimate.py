@@ -80,7 +80,7 @@ def estimate(
     """Estimate a pass rate from many verdicts, corrected by a few labels."""
     from calibrate._estimate import api as workflow
     from calibrate.report.terminal.estimate import estimate_view
-    from calibrate.report.terminal.result import console, plain
+    from calibrate.report.terminal.text import console, plain
     from calibrate.results.evidence import to_json
 
     pairs, odd = divmod(len(tables), 2)

@@ -260,7 +260,7 @@ def _list(heading: str, lines: list[str], about_the_rest: str) -> None:
 
 
 def _say(*lines: str, warnings: Iterable[str] = ()) -> None:
-    from calibrate.report.terminal.result import plain
+    from calibrate.report.terminal.text import plain
 
     for line in (*(f"Warning: {warning}" for warning in warnings), *lines):
         typer.echo(plain(line).plain)

@@ -44,8 +44,8 @@ def score(
     """Run a certified judge on unlabelled samples, and queue for people what it is unsure of."""
     from calibrate._deploy.score_files import QUEUE_FILE, VERDICTS_FILE
     from calibrate.cli._progress import progress_display
-    from calibrate.report.terminal.result import console
     from calibrate.report.terminal.score import score_view
+    from calibrate.report.terminal.text import console
     from calibrate.results.evidence import to_json
 
     folder = out or Path("reports", f"scored-{samples.stem}")

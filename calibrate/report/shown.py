@@ -12,7 +12,6 @@ from rich.console import Console
 from calibrate.core.messages import parse_language
 from calibrate.core.text_files import write_text
 from calibrate.report.sheets.sheet import Sheet, as_html, as_markdown, as_terminal
-from calibrate.results.evidence import to_json
 
 
 class Shown(ABC):
@@ -27,7 +26,8 @@ class Shown(ABC):
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        content: dict[str, Any] = json.loads(to_json({"format": 1, **self._content()}))
+        strict = json.dumps({"format": 1, **self._content()}, allow_nan=False)
+        content: dict[str, Any] = json.loads(strict)
         return content
 
     def to_markdown(self, *, language: str = "en", text: bool = True) -> str:

@@ -2,7 +2,7 @@
 
 import json
 
-from calibrate.core.messages import Message, Phrase, in_chinese, msg
+from calibrate.core.messages import Message, capitalized, in_chinese, msg
 from calibrate.metrics.registry import title
 
 Language = str
@@ -48,8 +48,7 @@ def say(language: Language, english: str, chinese: str | None = None) -> str:
 
 def heading(metric: str) -> Message:
     """A figure's name at the start of a line."""
-    name = title(metric)
-    return Phrase(name[:1].upper() + name[1:], name.zh)
+    return capitalized(title(metric))
 
 
 def status_word(status: str) -> str:

@@ -7,11 +7,11 @@ from calibrate._audit.drift import Drift
 from calibrate._audit.reasons import notes_on, reasons_for
 from calibrate._audit.review import Review
 from calibrate._audit.trend import Trend
-from calibrate.core.messages import Message, Phrase, joined, msg
+from calibrate.core.messages import Message, joined, listed, msg
 from calibrate.metrics.registry import written
 from calibrate.report.sheets.change_table import NOTHING, change_rows, with_interval
 from calibrate.report.sheets.sheet import Section, Sheet, Table, Tone
-from calibrate.report.wording import Language, heading, label_word, status_word
+from calibrate.report.wording import heading, label_word, status_word
 
 if TYPE_CHECKING:
     from markupsafe import Markup
@@ -49,7 +49,7 @@ def audit_sheet(
 
 def _headline(found: Review) -> Message:
     if alarmed := [name for name, drift in found.judges.items() if drift.outcome == "alarm"]:
-        return Phrase(f"Alarm for {', '.join(alarmed)}", f"警报：{'、'.join(alarmed)}")
+        return msg("Alarm for {names}", names=listed(alarmed))
     if found.outcome == "inconclusive":
         return msg("Inconclusive: these data cannot rule out drift")
     return msg("No judge has drifted")
@@ -121,7 +121,7 @@ def _judge(name: str, drift: Drift) -> Section:
 def _trend(
     name: str, drift: Drift, series: Sequence[Mapping[str, Any]], *, charted: bool
 ) -> Section:
-    def charts(language: Language) -> "list[Markup]":
+    def charts(language: str) -> "list[Markup]":
         # Only a page needs matplotlib, which is slow to load.
         from calibrate.report.charts.trend import trend_charts
 

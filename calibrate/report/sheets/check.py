@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from calibrate._certify.certificates import Certificate
-from calibrate.core.messages import Message, Phrase, joined, msg
+from calibrate.core.messages import Message, joined, msg
 from calibrate.core.policy import Policy
 from calibrate.core.scales import BINARY, Scale
 from calibrate.metrics.gates import gates_for
@@ -76,8 +76,7 @@ def _gates(summary: Entry, entry: Entry) -> Table:
                 joined(status_mark(status), status_word(status), by=" "),
             ]
         )
-    headings = [("Gate", "门槛"), ("Measured", "测量值"), ("Limit", "限值"), ("Status", "状态")]
-    return Table([Phrase(*each) for each in headings], rows)
+    return Table([msg("Gate"), msg("Measured"), msg("Limit"), msg("Status")], rows)
 
 
 def _facts(certificate: Certificate) -> Iterator[tuple[Message, str]]:

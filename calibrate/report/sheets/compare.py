@@ -8,7 +8,7 @@ import pandas as pd
 from calibrate._audit.reasons import listed
 from calibrate._compare.head_to_head import HeadToHead
 from calibrate.core.intervals import Interval
-from calibrate.core.messages import Message, Phrase, counted, joined, msg
+from calibrate.core.messages import Message, joined, msg, plural
 from calibrate.metrics.registry import written
 from calibrate.report.sheets.change_table import NOTHING, change_rows
 from calibrate.report.sheets.sheet import Card, Section, Sheet, Table, Tone
@@ -30,10 +30,7 @@ def compare_sheet(found: HeadToHead, summary: Mapping[str, Any], *, text: bool) 
     a, b = found.a.judge, found.b.judge
     sections = [_figures(found, summary["policy"]["confidence"])]
     settings = [
-        Phrase(
-            f"{name}: {setting(one)} in A, {setting(other)} in B",
-            f"{name}：A 为 {setting(one)}，B 为 {setting(other)}",
-        )
+        msg("{name}: {one} in A, {other} in B", name=name, one=setting(one), other=setting(other))
         for name, one, other in setting_differences(found)
     ]
     diff = rubric_diff(a.configuration, b.configuration) if text else []
@@ -77,14 +74,17 @@ def _answer(found: HeadToHead) -> Iterator[Message]:
         other=other,
     )
     if found.labels_needed is not None:
-        more = f"{found.labels_needed:,}"
-        groups, groups_zh = (
-            ("", "") if found.a.items.groups is None else (", in new groups,", "（须来自新的分组）")
-        )
-        yield Phrase(
-            f"At these rates, about {more} more labelled items{groups} would settle it.",
-            f"按目前的表现，再标注约 {more} 条样本{groups_zh}即可判定。",
-        )
+        more = found.labels_needed
+        if found.a.items.groups is None:
+            yield msg(
+                "At these rates, about {more:,} more labelled items would settle it.", more=more
+            )
+        else:
+            yield msg(
+                "At these rates, about {more:,} more labelled items, in new groups, would "
+                "settle it.",
+                more=more,
+            )
     elif found.winner is None and isinstance(change.difference, Interval):
         most = written("agreement", max(-change.difference.low, change.difference.high))
         yield msg(
@@ -99,10 +99,9 @@ def _answer(found: HeadToHead) -> Iterator[Message]:
 
 def _standing(found: HeadToHead, summary: Mapping[str, Any]) -> Iterator[Message]:
     if found.winner and (decision := summary["judges"][found.winner]["decision"]) != "certified":
-        yield joined(
-            msg("Winning is no certificate: against the policy it is "),
-            status_word(decision),
-            Phrase(".", "”。"),
+        yield msg(
+            "Winning is no certificate: against the policy it is {decision}.",
+            decision=status_word(decision),
         )
 
 
@@ -134,18 +133,16 @@ def _items(found: HeadToHead, text: bool) -> Iterator[Section]:
     lead = ""
     if found.listed_from == "dev":
         lead = msg("From dev only, so that test stays unread.")
-    for english, chinese, items in (
-        ("fixed", "改对", found.fixed),
-        ("broke", "改错", found.broken),
+    for heading, items in (
+        (plural("B fixed {n:,} item", "B fixed {n:,} items", len(found.fixed)), found.fixed),
+        (plural("B broke {n:,} item", "B broke {n:,} items", len(found.broken)), found.broken),
     ):
-        count = len(items)
-        heading = Phrase(f"B {english} {counted(count, 'item')}", f"B {chinese}了 {count:,} 条")
-        if count > MAX_CARDS:
-            heading = joined(heading, msg(" (--json has them all)"))
+        whole = len(items) <= MAX_CARDS
+        title = heading if whole else joined(heading, msg(" (--json has them all)"))
         names = {"a": found.a.judge.name, "b": found.b.judge.name}
         shown = items.head(MAX_CARDS).astype(object)
         rows = shown.where(pd.notna(shown), None).to_dict("records")
-        yield Section(heading, lead, cards=[_card(row, names, text) for row in rows])
+        yield Section(title, lead, cards=[_card(row, names, text) for row in rows])
 
 
 def _card(row: Mapping[Any, Any], names: Mapping[str, str], text: bool) -> Card:

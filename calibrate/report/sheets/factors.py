@@ -5,7 +5,7 @@ from itertools import groupby
 
 from calibrate._certify.factors import FactorEffect, MatchedPair
 from calibrate.core.intervals import Interval
-from calibrate.core.messages import Message, Phrase, counted, msg
+from calibrate.core.messages import Message, joined, listed, msg, msg_in, plural
 from calibrate.report.sheets.change_table import with_interval
 from calibrate.report.sheets.sheet import Section, Sheet, Table
 from calibrate.report.wording import setting
@@ -30,9 +30,11 @@ def factor_sheet(
         )
     level, count = f"{confidence * 100:g}%", effects[0].comparisons
     lines.append(
-        Phrase(
-            f"The intervals hold together at {level}, over {counted(count, 'comparison')}.",
-            f"各区间已按 {count:,} 次比较校正，整体置信度为 {level}。",
+        plural(
+            "The intervals hold together at {level}, over {n:,} comparison.",
+            "The intervals hold together at {level}, over {n:,} comparisons.",
+            count,
+            level=level,
         )
     )
     clear = [
@@ -42,9 +44,7 @@ def factor_sheet(
     ]
     headline = msg("No factor makes a clear difference")
     if clear:
-        headline = Phrase(
-            f"What makes a difference: {', '.join(clear)}", f"带来差异的因素：{'、'.join(clear)}"
-        )
+        headline = msg("What makes a difference: {factors}", factors=listed(clear))
     sections = [part for factor, own in factors.items() for part in _sections(factor, own)]
     title = msg("Comparison by factor")
     return Sheet(title, "good" if clear else "unsure", headline, lines, sections)
@@ -57,20 +57,24 @@ def _finding(factor: str, effects: Sequence[FactorEffect]) -> Message:
     best = max(values, key=lambda value: len(beaten[value]))
     others = [name for loser in beaten[best] for name in loser]
     if not others:
-        english, chinese = "no value is clearly better on average", "平均而言没有哪个取值明显更好"
+        finding = msg("no value is clearly better on average")
     elif len(others) == len(values) - 1 > 1:
-        english, chinese = f"{best} beats all the others", f"{best} 优于其他所有取值"
+        finding = msg("{best} beats all the others", best=best)
     else:
-        english = f"{best} beats {', '.join(others)} on average"
-        chinese = f"平均而言 {best} 优于 {'、'.join(others)}"
+        finding = msg("{best} beats {others} on average", best=best, others=listed(others))
     if len(effects) == 1 and len(effects[0].pairs) > 1:
         effect = effects[0]
         for value in values:
             held = [_held(p) for p in effect.pairs if _better(effect, p.difference) == value]
             if held:
-                english += f"; {value} is clearly better where {' and where '.join(held)}"
-                chinese += f"；在 {'、'.join(held)} 时，{value} 明显更好"
-    return Phrase(f"{factor}: {english}.", f"{factor}：{chinese}。")
+                where = joined(*held, by=msg_in("between conditions", " and where "))
+                finding = msg(
+                    "{finding}; {value} is clearly better where {where}",
+                    finding=finding,
+                    value=value,
+                    where=where,
+                )
+    return msg("{factor}: {finding}.", factor=factor, finding=finding)
 
 
 def _sections(factor: str, effects: Sequence[FactorEffect]) -> list[Section]:

@@ -12,10 +12,8 @@ from rich.padding import Padding
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from calibrate.core.messages import msg
-from calibrate.report.html.render import render
-from calibrate.report.terminal.result import bullets, plain
-from calibrate.report.wording import Language, say
+from calibrate.core.messages import localize, msg
+from calibrate.report.terminal.text import bullets, plain
 
 if TYPE_CHECKING:
     from markupsafe import Markup
@@ -55,7 +53,7 @@ class Section:
     lines: Sequence[str] = ()
     diff: Sequence[str] = ()
     cards: Sequence[Card] = ()
-    charts: "Callable[[Language], Sequence[Markup]] | None" = None
+    charts: "Callable[[str], Sequence[Markup]] | None" = None
     """Drawn only for a page."""
     page_only: bool = False
 
@@ -69,14 +67,16 @@ class Sheet:
     sections: Sequence[Section]
 
 
-def as_html(sheet: Sheet, language: Language, *, whole_page: bool = True) -> str:
+def as_html(sheet: Sheet, language: str, *, whole_page: bool = True) -> str:
     """A page that loads nothing from outside, or just its content for a notebook."""
+    from calibrate.report.html.render import render  # Only a page needs Jinja.
+
     return render("sheet.html" if whole_page else "sheet_content.html", language, sheet=sheet)
 
 
-def as_terminal(sheet: Sheet, language: Language) -> RenderableType:
+def as_terminal(sheet: Sheet, language: str) -> RenderableType:
     """The answer comes last, where the eye rests when the command ends."""
-    words = partial(say, language)
+    words = partial(localize, language)
     parts = [
         part
         for section in sheet.sections
@@ -114,19 +114,16 @@ def _in_terminal(section: Section, words: Callable[[str], str]) -> Iterator[Rend
                 expand=False,
             )
     if len(section.cards) > _CARDS_IN_A_TERMINAL:
-        yield plain(
-            words(msg("   --html and --json list more.")),
-            "dim",
-        )
+        yield plain(words(msg("   --html and --json list more.")), "dim")
     yield Text()
 
 
-def as_markdown(sheet: Sheet, language: Language) -> str:
+def as_markdown(sheet: Sheet, language: str) -> str:
     """A summary for a pull request. It quotes no sample."""
 
     def words(text: str) -> str:
         # A zero-width space keeps a name such as @team from calling on anyone.
-        on_one_line = " ".join(say(language, text).split())
+        on_one_line = " ".join(localize(language, text).split())
         printable = "".join(filter(str.isprintable, on_one_line))
         return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", printable).replace("@", "@\u200b")
 

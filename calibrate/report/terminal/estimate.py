@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.console import Group, RenderableType
 
 from calibrate.core.intervals import Interval
-from calibrate.report.terminal.result import bullets, plain
+from calibrate.report.terminal.text import bullets, plain
 from calibrate.results.estimate import Estimate
 
 _STYLES = {"passed": "bold green", "inconclusive": "yellow", "failed": "red"}

@@ -7,7 +7,7 @@ from rich import box
 from rich.table import Table
 
 from calibrate._run.dry_run import JudgePreview, Preview
-from calibrate.report.terminal.result import bullets, console, plain
+from calibrate.report.terminal.text import bullets, console, plain
 from calibrate.report.wording import money
 from calibrate.runner.cost import TYPICAL_OUTPUT_TOKENS
 

@@ -1,11 +1,10 @@
 """A result in the terminal, within 80 columns."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from rich import box
-from rich.console import Console, Group, RenderableType
+from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -14,6 +13,7 @@ from calibrate.metrics.registry import whole_share, written
 from calibrate.report.answer import answer
 from calibrate.report.particulars import notes
 from calibrate.report.standings import BIASES, Entry, Standing, main_metrics, standings
+from calibrate.report.terminal.text import bullets, plain
 from calibrate.report.wording import (
     Language,
     heading,
@@ -35,28 +35,7 @@ _HEADINGS = {
     "length_bias": msg("Length"),
     "self_preference": msg("Self"),
 }
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _MAX_EXPLAINED = 12
-
-
-def plain(text: object, style: str = "") -> Text:
-    """Users' text as text: neither markup nor a terminal's escape codes."""
-    return Text(_CONTROL_CHARACTERS.sub(" ", str(text)), style=style, overflow="fold")
-
-
-def bullets(lines: Iterable[str], style: str = "") -> Table:
-    """Sentences with a hanging indent."""
-    grid = Table.grid(padding=(0, 1))
-    grid.add_column(no_wrap=True)
-    grid.add_column(overflow="fold")
-    for line in lines:
-        grid.add_row(" -", plain(line, style))
-    return grid
-
-
-def console() -> Console:
-    """Standard output, no wider than is easy to read."""
-    return Console(width=min(Console().width, 100), highlight=False)
 
 
 def result_view(summary: Entry, language: Language = "en") -> RenderableType:

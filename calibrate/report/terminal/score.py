@@ -5,7 +5,7 @@ from typing import Any
 
 from rich.console import Group, RenderableType
 
-from calibrate.report.terminal.result import bullets, plain
+from calibrate.report.terminal.text import bullets, plain
 
 
 def score_view(summary: Mapping[str, Any]) -> RenderableType:
