@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from calibrate.core.settings import Settings, read_yaml
+from calibrate.core.settings import Settings
+from calibrate.core.yaml_traps import refuse_boolean_limit
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -15,40 +16,61 @@ Share = Annotated[float, Field(ge=0, le=1)]
 class Policy(Settings):
     """The gates and their limits. `None` waives a gate, and the certificate says so."""
 
-    confidence: float = Field(default=0.95, gt=0.5, le=0.9999)
-    """A study certifies a judge that misses the policy at most 1 - confidence of the time."""
-    min_agreement: Share | None = 0.90
-    """Agreement with people; on grades, agreement within one grade."""
-    min_kappa: Annotated[float, Field(ge=-1, le=1)] | None = 0.60
-    """Cohen's kappa; on grades, quadratic weighted kappa."""
-    min_recall: Share | None = 0.70
-    """Recall of each class, when the decision is pass or fail."""
+    # Not attribute docstrings: pydantic would read this file's source at every `calibrate check`.
+    confidence: float = Field(
+        default=0.95,
+        gt=0.5,
+        le=0.9999,
+        description="A study certifies a judge that misses the policy "
+        "at most 1 - confidence of the time.",
+    )
+    min_agreement: Share | None = Field(
+        default=0.90, description="Agreement with people; on grades, agreement within one grade."
+    )
+    min_kappa: Annotated[float, Field(ge=-1, le=1)] | None = Field(
+        default=0.60, description="Cohen's kappa; on grades, quadratic weighted kappa."
+    )
+    min_recall: Share | None = Field(
+        default=0.70, description="Recall of each class, when the decision is pass or fail."
+    )
     max_position_bias: Share | None = 0.10
     max_length_bias: Share | None = 0.10
-    max_self_preference: Share | None = 0.10
-    """Holds preference for the judge's own model and for its family."""
-    max_leniency: Share | None = 0.10
-    """How far the judge's mean grade may lie from people's, either way, on 0..1."""
-    max_probe_bias: dict[str, Share | None] = Field(default_factory=dict)
-    """A limit for each named probe, such as `injection: 0.05`."""
-    required_slices: dict[str, list[str | int | bool] | None] = Field(default_factory=dict)
-    """Slices that must pass too: a column and its values, or null for all of its values."""
-    valid_days: int = Field(default=90, ge=1, le=36500)
-    """How long a certificate lasts."""
-    looks: int = Field(default=1, ge=1, le=100)
-    """How many times these judges will be tested as labels are added."""
-    alt_test_epsilon: Share = 0.1
-    """The lead that a rater is allowed in the alt-test, which is reported and is no gate."""
-    escalate: bool = False
-    """Also certify each judge on just the items that it is sure of."""
+    max_self_preference: Share | None = Field(
+        default=0.10, description="Holds preference for the judge's own model and for its family."
+    )
+    max_leniency: Share | None = Field(
+        default=0.10,
+        description="How far the judge's mean grade may lie from people's, either way, on 0..1.",
+    )
+    max_probe_bias: dict[str, Share | None] = Field(
+        default_factory=dict, description="A limit for each named probe, such as `injection: 0.05`."
+    )
+    required_slices: dict[str, list[str | int | bool] | None] = Field(
+        default_factory=dict,
+        description="Slices that must pass too: a column and its values, "
+        "or null for all of its values.",
+    )
+    valid_days: int = Field(default=90, ge=1, le=36500, description="How long a certificate lasts.")
+    looks: int = Field(
+        default=1,
+        ge=1,
+        le=100,
+        description="How many times these judges will be tested as labels are added.",
+    )
+    alt_test_epsilon: Share = Field(
+        default=0.1,
+        description="The lead that a rater is allowed in the alt-test, "
+        "which is reported and is no gate.",
+    )
+    escalate: bool = Field(
+        default=False, description="Also certify each judge on just the items that it is sure of."
+    )
 
     @field_validator("*", mode="before")
     @classmethod
     def _refuse_yes_or_no(cls, given: Any, field: ValidationInfo) -> Any:
-        """YAML reads `no` and `off` as false, which as a number would be a limit of zero."""
-        values = given.values() if isinstance(given, Mapping) else [given]
-        if field.field_name != "escalate" and any(isinstance(value, bool) for value in values):
-            raise ValueError("expected a number; to waive a gate, write null")
+        if field.field_name != "escalate":
+            refuse_boolean_limit(given)
         return given
 
 
@@ -58,5 +80,7 @@ PolicySource = Policy | Mapping[str, Any] | str | PathLike[str] | None
 def load_policy(source: PolicySource) -> Policy:
     """A policy from a YAML file, a mapping of its keys, or the defaults."""
     if isinstance(source, str | PathLike):
+        from calibrate.core.yaml_files import read_yaml
+
         return Policy.parse(read_yaml(Path(source)), str(source))
     return Policy.parse({} if source is None else source, "policy")

@@ -10,6 +10,7 @@ from calibrate.core.errors import suggest
 from calibrate.core.scales import BINARY, PAIRWISE
 from calibrate.core.settings import Settings
 from calibrate.core.text_files import check_encoding
+from calibrate.core.yaml_traps import possible_spellings
 from calibrate.data.column_names import OUR_NAMES
 from calibrate.data.words import read_label
 
@@ -20,11 +21,8 @@ TableSource: TypeAlias = "str | PathLike[str] | pd.DataFrame"
 
 WORD_OPTION = "`--label-word YOURS=OURS` (`label_words` in a study or in Python)"
 
-# YAML turns each of these into true or false before we see it.
-_YAML_BOOLEANS = {True: ("yes", "true", "on"), False: ("no", "false", "off")}
 
-
-class ReadOptions(Settings):
+class ReadOptions(Settings, use_attribute_docstrings=True):
     """How to read tables that cannot be read rightly as they stand."""
 
     encoding: str | None = None
@@ -68,8 +66,7 @@ class ReadOptions(Settings):
                     f"'{label}' is not a label; your word comes first, then ours: "
                     "pass, fail, a, b, tie or a grade."
                 )
-            spellings = _YAML_BOOLEANS[theirs] if isinstance(theirs, bool) else (str(theirs),)
-            words |= dict.fromkeys(spellings, label)
+            words |= dict.fromkeys(possible_spellings(theirs), label)
         return words
 
 

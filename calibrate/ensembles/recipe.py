@@ -13,7 +13,7 @@ Members = Annotated[list[str], Field(min_length=2)]
 Confidence = Annotated[float, Field(gt=0)]
 
 
-class Combination(Settings):
+class Combination(Settings, use_attribute_docstrings=True):
     """A judge built from the verdicts of judges that are listed before it, at no new cost."""
 
     name: str = Field(min_length=1)

@@ -34,7 +34,7 @@ CHAT_SETTINGS = frozenset(
 _NOT_AT_ANTHROPIC = ("temperature", "top_p", "seed", "logprobs")
 
 
-class Prices(Settings):
+class Prices(Settings, use_attribute_docstrings=True):
     """What a million tokens cost, in any one currency."""
 
     input: float = Field(ge=0)
@@ -47,7 +47,7 @@ class Prices(Settings):
     """The share of the price that a call through the batch service costs."""
 
 
-class JudgeConfig(Settings):
+class JudgeConfig(Settings, use_attribute_docstrings=True):
     """One judge: a model, a rubric and how it is asked."""
 
     name: str = Field(min_length=1)

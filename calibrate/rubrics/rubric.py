@@ -10,13 +10,13 @@ import pandas as pd
 
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.scales import BINARY, PAIRWISE, Scale
-from calibrate.core.settings import read_yaml
+from calibrate.core.starter_files import STARTER_LAB
+from calibrate.core.yaml_files import read_yaml
 from calibrate.data.words import read_label
 from calibrate.judges.interface import Json, Sample
 from calibrate.rubrics.rubric_file import LANGUAGES, Language, PartsKind, RubricFile
 from calibrate.rubrics.samples import require_columns, text_of
 from calibrate.rubrics.wording import WORDING
-from calibrate.study.starter_files import STARTER_LAB
 
 BUILT_IN = STARTER_LAB / "judges" / "rubrics"
 

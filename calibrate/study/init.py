@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from calibrate.core.starter_files import STARTER_LAB, starter_files
 from calibrate.core.text_files import writing
-from calibrate.study.starter_files import STARTER_LAB, starter_files
 
 _IGNORED_BY_GIT = ".env\n*.sqlite*\n"
 

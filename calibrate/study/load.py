@@ -10,7 +10,8 @@ from typing import Any
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.policy import Policy, load_policy
 from calibrate.core.records import Dataset, Verdicts
-from calibrate.core.settings import read_yaml
+from calibrate.core.yaml_files import read_yaml
+from calibrate.core.yaml_traps import refuse_retyped
 from calibrate.data.options import ReadOptions
 from calibrate.data.schema.dataset import read_dataset
 from calibrate.data.schema.samples import find_column
@@ -20,7 +21,6 @@ from calibrate.judges.config import JudgeConfig
 from calibrate.judges.registry import check_samples
 from calibrate.study.grid import spread
 from calibrate.study.study_file import RecordedEntry, StudyFile
-from calibrate.study.yaml_traps import refuse_retyped
 
 
 @dataclass(frozen=True)

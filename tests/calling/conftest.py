@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 from tenacity import wait_none
 
-from calibrate.core.settings import read_yaml
+from calibrate.core.yaml_files import read_yaml
 from calibrate.rubrics import rubric as rubrics
 from calibrate.runner import batches, pacing
 

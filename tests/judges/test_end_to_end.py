@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 import calibrate
+from calibrate.core.starter_files import STARTER_LAB
 from calibrate.rubrics.rubric import built_in_names
 from calibrate.rubrics.sentences import is_chinese
 from calibrate.study.load import load_study
-from calibrate.study.starter_files import STARTER_LAB
 from tests.calling.labs import write_study
 from tests.calling.scripted_server import ScriptedServer, verdict
 from tests.judges.helpers import blocks_of, warranty_samples

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from calibrate.study.starter_files import STARTER_LAB
+from calibrate.core.starter_files import STARTER_LAB
 from tests.calling.labs import write_study
 from tests.calling.scripted_server import ScriptedServer
 from tests.judges.helpers import warranty_samples

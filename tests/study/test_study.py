@@ -1,10 +1,12 @@
 import json
+import subprocess
+import sys
 
 import pytest
 import yaml
 
 from calibrate import InputError
-from calibrate.core.settings import read_yaml
+from calibrate.core.yaml_files import read_yaml
 from calibrate.rubrics.rubric import BUILT_IN
 from calibrate.study.load import load_study
 from calibrate.study.study_file import study_schema
@@ -203,3 +205,10 @@ def test_a_character_that_only_looks_like_yaml_is_named(line, cause, tmp_path):
     (tmp_path / "policy.yaml").write_text(f"looks: 1\n{line}\nvalid_days: 9\n", encoding="utf-8")
     with pytest.raises(InputError, match=cause):
         read_yaml(tmp_path / "policy.yaml")
+
+
+def test_the_policy_loads_no_parser_and_no_table_library():
+    code = "import sys, calibrate.core.policy; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert "calibrate.core.policy" in loaded.split()
+    assert not {"yaml", "charset_normalizer", "numpy", "pandas"} & set(loaded.split())

@@ -1,0 +1,38 @@
+"""Read a YAML file. This is apart from the settings, so that they load without the parser."""
+
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from calibrate.core.errors import InputError
+from calibrate.core.text_files import read_text
+from calibrate.core.yaml_traps import key_problem, look_alike_hint
+
+
+class _Loader(yaml.SafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        earlier: set[str] = set()
+        for key, value in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                is_blank = value.value == "" and not value.style
+                if problem := key_problem(key.value, earlier, is_blank=is_blank):
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                earlier.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def read_yaml(path: Path) -> Any:
+    """The content of a YAML file; an empty file is an empty mapping."""
+    text = read_text(path)
+    try:
+        content = yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(
+            f"{path}{line}: not valid YAML: {error.problem}.{look_alike_hint(text)}"
+        ) from None
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path}: not valid YAML: {error}") from None
+    return {} if content is None else content
