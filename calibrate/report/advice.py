@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from calibrate._certify.reasons import DEV_ONLY
-from calibrate.core.messages import Message, Phrase, msg
+from calibrate.core.messages import Message, listed, msg
 from calibrate.metrics.registry import title
 from calibrate.report.standings import Entry, Standing
 
@@ -74,9 +74,9 @@ def _gaps(judge: Standing) -> Iterator[Message]:
         title(line.metric) for line in judge.gates.values() if line.status == "unmeasured"
     ]
     if unmeasured and entry["decision"] != "rejected":
-        yield Phrase(
-            f"Add what is needed to measure {', '.join(unmeasured)}; the reasons say what that is.",
-            f"按所列原因补齐数据，以便测量{'、'.join(name.zh for name in unmeasured)}。",
+        yield msg(
+            "Add what is needed to measure {metrics}; the reasons say what that is.",
+            metrics=listed(unmeasured),
         )
     failed_calls = sum(entry["failures"].values())
     if 50 * failed_calls > entry["items"]:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from calibrate.core.messages import Message, Phrase, msg
+from calibrate.core.messages import Message, joined, msg
 from calibrate.metrics.registry import whole_share, written, written_limit
 from calibrate.report.advice import next_steps
 from calibrate.report.standings import Entry, Standing, main_metrics
-from calibrate.report.wording import money
+from calibrate.report.wording import before_another, money
 
 
 @dataclass(frozen=True)
@@ -58,21 +58,20 @@ def answer(summary: Entry, judges: Sequence[Standing]) -> Answer:
 def _on_all_items(summary: Entry, judges: Sequence[Standing]) -> Answer:
     best = judges[0]
     lines = [_how_good(summary, best)]
-    if others := sum(judge.status == "certified" for judge in judges[1:]):
-        why, why_zh = ("agrees most", "一致率最高")
-        if len({judge.cost for judge in judges if judge.status == "certified"}) > 1:
-            why, why_zh = ("has the lowest known cost", "已知成本最低")
+    certified = [judge for judge in judges if judge.status == "certified"]
+    if len(certified) > 1:
+        if len({judge.cost for judge in certified}) > 1:
+            why = msg("has the lowest known cost")
+        else:
+            why = msg("agrees most")
         lines.append(
-            Phrase(
-                f"{others + 1} judges are certified; this one {why}.",
-                f"共有 {others + 1} 个评判器通过认证，其中它的{why_zh}。",
-            )
+            msg("{count} judges are certified; this one {why}.", count=len(certified), why=why)
         )
     return Answer(
         "good",
         msg("{name} may run unattended", name=best.name),
         lines,
-        facts=[_on_what(summary), *_until(best), _cost(best.cost, "verdicts", "次判定")],
+        facts=[_on_what(summary), *_until(best), _cost(best.cost, msg("1,000 verdicts"))],
         not_checked=best.entry["outside_scope"],
         expires_on=best.certificate["expires_on"] if best.certificate else None,
     )
@@ -87,7 +86,7 @@ def _on_sure_items(summary: Entry, best: Standing, sure: Entry) -> Answer:
             best.entry["escalation"]["summary"],
             msg("No judge may run on all items without a person."),
         ],
-        facts=[_on_what(summary), *_until(best), _cost(sure["cost_per_1000"], "items", "条样本")],
+        facts=[_on_what(summary), *_until(best), _cost(sure["cost_per_1000"], msg("1,000 items"))],
         not_checked=sure["outside_scope"],
         expires_on=best.certificate["expires_on"] if best.certificate else None,
     )
@@ -97,18 +96,20 @@ def _how_good(summary: Entry, judge: Standing) -> Message:
     metric = main_metrics(summary)[0]
     figure, limit = judge.entry["metrics"][metric], judge.policy.min_agreement
     value, low = (written(metric, figure[key], beside=limit) for key in ("estimate", "low"))
-    did, did_zh = ("matched the label", "与标注一致")
     if metric == "within_one":
-        did, did_zh = ("came within one grade of the label", "与标注相差不超过一级")
-    asked = asked_zh = ""
-    if limit is not None:
-        bar = written_limit(metric, limit)
-        asked, asked_zh = f", and the policy asks for {bar}", f"，策略要求 {bar}"
-    return Phrase(
-        f"It {did} {value} of the time. Allowing for chance, its true rate is at least "
-        f"{low}{asked}.",
-        f"它有 {value} 的判定{did_zh}。考虑抽样误差，真实水平不低于 {low}{asked_zh}。",
-    )
+        did = msg("It came within one grade of the label {value} of the time.", value=value)
+    else:
+        did = msg("It matched the label {value} of the time.", value=value)
+    if limit is None:
+        bound = msg("Allowing for chance, its true rate is at least {low}.", low=low)
+    else:
+        bound = msg(
+            "Allowing for chance, its true rate is at least {low}, and the policy asks for "
+            "{limit}.",
+            low=low,
+            limit=written_limit(metric, limit),
+        )
+    return joined(before_another(did), bound)
 
 
 def task_words(summary: Entry) -> Message:
@@ -138,26 +139,22 @@ def _until(judge: Standing) -> list[tuple[Message, Message]]:
     if judge.certificate is None:
         return []
     day = judge.certificate["expires_on"]
-    why, why_zh = "", ""
+    until = msg("It expires on {day}, or as soon as the judge or its rubric changes.", day=day)
     if day == judge.certificate["retires_on"]:
-        why, why_zh = " with the model", "随模型下线"
-    until = Phrase(
-        f"It expires{why} on {day}, or as soon as the judge or its rubric changes.",
-        f"{day} {why_zh}到期；评判器或评分标准一旦变更，立即失效。",
-    )
+        until = msg(
+            "It expires with the model on {day}, or as soon as the judge or its rubric changes.",
+            day=day,
+        )
     return [(msg("Until when"), until)]
 
 
-def _cost(cost: float | None, unit: str, unit_zh: str) -> tuple[Message, Message]:
+def _cost(cost: float | None, unit: Message) -> tuple[Message, Message]:
     if cost is None:
         said = msg("Not known: the judge has no prices.")
     elif cost == 0:
         said = msg("No charge for its calls.")
     else:
-        said = Phrase(
-            f"{money(cost)} per 1,000 {unit}, in the currency of its prices.",
-            f"每 1,000 {unit_zh} {money(cost)}，币种与所填价格相同。",
-        )
+        said = msg("{cost} per {unit}, in the currency of its prices.", cost=money(cost), unit=unit)
     return msg("At what cost"), said
 
 

@@ -2,10 +2,8 @@
 
 import json
 
-from calibrate.core.messages import Message, capitalized, in_chinese, msg
+from calibrate.core.messages import Message, capitalized, msg, msg_in
 from calibrate.metrics.registry import title
-
-Language = str
 
 _STATUSES = {
     "certified": ("✓", msg("certified")),
@@ -39,15 +37,13 @@ _LABELS = {
 }
 
 
-def say(language: Language, english: str, chinese: str | None = None) -> str:
-    """One of two wordings, or a `Message` in that language. Other text is returned as it is."""
-    if language == "en":
-        return english
-    return in_chinese(english) if chinese is None else chinese
+def before_another(sentence: str) -> Message:
+    """A sentence with the space, if the language has one, that parts it from the next."""
+    return msg_in("a sentence before another", "{sentence} ", sentence=sentence)
 
 
 def heading(metric: str) -> Message:
-    """A figure's name at the start of a line."""
+    """A metric's name at the start of a line."""
     return capitalized(title(metric))
 
 

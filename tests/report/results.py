@@ -1,5 +1,8 @@
 """Results to show."""
 
+import re
+from html import unescape
+
 import pandas as pd
 
 import calibrate
@@ -7,6 +10,10 @@ from tests.analysis.studies import balanced, samples, verdicts, wrong_on_every
 
 MARKUP = '<script>window.ran=1</script><img src="x" onerror="window.ran=1">{{ 7 * 7 }} [bold]$x$'
 LABELS = balanced(240)
+
+
+def words(html):
+    return " ".join(unescape(re.sub(r"(?s)<(style|script).*?</\1>|<[^>]+>", " ", html)).split())
 
 
 def three_decisions(names=("good", "close", "poor"), text="PRIVATE", **options):

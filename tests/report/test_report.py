@@ -8,16 +8,12 @@ from rich.cells import cell_len
 
 import calibrate
 from tests.analysis.studies import samples, verdicts, wrong_on_every
-from tests.report.results import LABELS, MARKUP, three_decisions
+from tests.report.results import LABELS, MARKUP, three_decisions, words
 
 
 @pytest.fixture(scope="module")
 def result():
     return three_decisions()
-
-
-def words(html):
-    return " ".join(unescape(re.sub(r"(?s)<(style|script).*?</\1>|<[^>]+>", " ", html)).split())
 
 
 def first_screen(html):

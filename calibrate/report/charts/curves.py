@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from calibrate.core.messages import msg
+from calibrate.core.messages import localize, msg, msg_in
 from calibrate.core.records import Findings
 from calibrate.metrics.calls import calls_by_judge
 from calibrate.metrics.items import Items
@@ -27,7 +27,7 @@ from calibrate.report.charts.svg import (
     titled_chart,
 )
 from calibrate.report.standings import Standing
-from calibrate.report.wording import Language, heading, say, status_mark
+from calibrate.report.wording import heading, status_mark
 from calibrate.stats.arrays import Floats
 from calibrate.stats.shares import points, verdict_points, verdict_shares
 
@@ -38,7 +38,7 @@ _MARKERS = {"certified": ("o", GOOD), "inconclusive": ("s", UNSURE)}
 
 
 def length_charts(
-    findings: Findings, items: Items, names: Sequence[str], language: Language
+    findings: Findings, items: Items, names: Sequence[str], language: str
 ) -> Iterator[tuple[str, Chart]]:
     """For each named judge, its verdicts beside the labels, from short answers to long ones."""
     if items.lengths is None:
@@ -74,19 +74,33 @@ def _binned(length: Floats, values: Floats) -> Floats:
     )
 
 
-def _length_chart(name: str, bins: Floats, items: Items, language: Language) -> Chart:
-    t = partial(say, language)
-    across = t("Length of the answer, in characters", "回答长度（字符数）")
+def _length_chart(name: str, bins: Floats, items: Items, language: str) -> Chart:
+    t = partial(localize, language)
+    across = t(msg("Length of the answer, in characters"))
     ticks = [f"{length:,.0f}" for length in bins[:, 0]]
     shown = msg("Mean grade") if items.graded else msg("Share passed")
     if items.pairwise:
         shown = msg("How often the longer answer wins")
-        across = t("How many times as long it is", "较长回答的长度倍数")
+        across = t(msg("How many times as long it is"))
         ticks = [f"{ratio:,.1f}×" for ratio in bins[:, 0]]
     with titled_chart(name, t(shown), _HEIGHT, left=40, right=8, below=62) as (figure, axes):
         at = np.arange(len(bins))
-        axes.plot(at, bins[:, 2], "o-", color=ACCENT, linewidth=2, label=t("judge", "评判器"))
-        axes.plot(at, bins[:, 1], "s--", color=MUTED, mfc="white", label=t("labels", "标注"))
+        axes.plot(
+            at,
+            bins[:, 2],
+            "o-",
+            color=ACCENT,
+            linewidth=2,
+            label=t(msg_in("a chart's legend", "judge")),
+        )
+        axes.plot(
+            at,
+            bins[:, 1],
+            "s--",
+            color=MUTED,
+            mfc="white",
+            label=t(msg_in("a chart's legend", "labels")),
+        )
         axes.set(xlim=(-0.4, len(bins) - 0.6), ylim=(-0.04, 1.04))
         axes.set_xticks(at, ticks)
         ends = items.scale.labels[0], items.scale.labels[-1]
@@ -100,21 +114,21 @@ def _length_chart(name: str, bins: Floats, items: Items, language: Language) -> 
     return figure
 
 
-def cost_chart(judges: Sequence[Standing], metric: str, language: Language) -> Chart | None:
+def cost_chart(judges: Sequence[Standing], metric: str, language: str) -> Chart | None:
     """Each priced judge as a point; the best few are numbered and named below."""
     priced = [(judge, judge.cost) for judge in judges if judge.cost is not None]
     costs = [cost for _, cost in priced]
     if not any(costs):
         return None
-    t, name = partial(say, language), heading(metric)
+    t, name = partial(localize, language), heading(metric)
     key = [
         line
         for number, (judge, _) in enumerate(priced[:_MAX_NAMED], 1)
         for line in folded(f"{number}. {status_mark(judge.status)} {judge.name}", 54)
     ]
     with titled_chart(
-        t(f"{name} against cost", f"{name.zh}与成本"),
-        t("Up and to the left is better", "越靠左上越好"),
+        t(msg("{metric} against cost", metric=name)),
+        t(msg("Up and to the left is better")),
         _HEIGHT,
         left=40,
         right=16,
@@ -134,24 +148,24 @@ def cost_chart(judges: Sequence[Standing], metric: str, language: Language) -> C
             axes.xaxis.set_major_locator(MaxNLocator(4))
         axes.xaxis.set_major_formatter(FuncFormatter(lambda at, _: f"{at:g}"))
         _agreement_up(axes, judges[0], metric, language)
-        _name_across(axes, t("Cost of 1,000 verdicts", "每 1,000 次判定的成本"))
+        _name_across(axes, t(msg("Cost of 1,000 verdicts")))
         for down, line in enumerate(key):
             axes.text(-0.135, -(56 + 15 * down) / _HEIGHT, line, transform=axes.transAxes)
     return figure
 
 
-def share_chart(judge: Standing, language: Language) -> Chart:
+def share_chart(judge: Standing, language: str) -> Chart:
     """Agreement as the judge takes on more items, its surest first."""
-    t, escalation = partial(say, language), judge.entry["escalation"]
+    t, escalation = partial(localize, language), judge.entry["escalation"]
     metric, curve = escalation["metric"], escalation["curve"]
     share, estimate, low, high = (
         [point[key] for point in curve] for key in ("share", "estimate", "low", "high")
     )
     name = heading(metric)
-    subtitle = t(f"{name}, surest items first", f"{name.zh}，最有把握的样本在前")
+    subtitle = t(msg("{metric}, surest items first", metric=name))
     if unattended := judge.entry["unattended"]:
         part = whole_share(unattended["share"])
-        subtitle += t(f"; ★ certified: {part}", f"；★ 已认证 {part}")
+        subtitle += t(msg("; ★ certified: {share}", share=part))
     with titled_chart(judge.name, subtitle, _HEIGHT, left=40, right=16, below=42) as (figure, axes):
         axes.fill_between(share, low, high, color=ACCENT, alpha=0.15, linewidth=0)
         axes.plot(share, estimate, "o-", color=ACCENT, markersize=4, clip_on=False)
@@ -161,15 +175,15 @@ def share_chart(judge: Standing, language: Language) -> Chart:
         axes.set_xlim(0, 1)
         axes.set_xticks([0, 0.25, 0.5, 0.75, 1], ["0%", "25%", "50%", "75%", "100%"])
         _agreement_up(axes, judge, metric, language)
-        _name_across(axes, t("Share of items that it decides alone", "由它独立判定的样本比例"))
+        _name_across(axes, t(msg("Share of items that it decides alone")))
     return figure
 
 
-def _agreement_up(axes: Axes, judge: Standing, metric: str, language: Language) -> None:
+def _agreement_up(axes: Axes, judge: Standing, metric: str, language: str) -> None:
     limit = judge.policy.min_agreement
     if limit is not None:
         axes.axhline(limit, color=INK, linewidth=1, linestyle="--")
-        words = say(language, "policy ", "策略要求 ") + written_limit(metric, limit)
+        words = localize(language, msg("policy {limit}", limit=written_limit(metric, limit)))
         place = axes.get_yaxis_transform()
         axes.annotate(words, (0, limit), (4, -12), xycoords=place, textcoords="offset points")
     low, high = axes.get_ylim()

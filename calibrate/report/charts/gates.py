@@ -6,19 +6,19 @@ from functools import partial
 
 from calibrate._certify.factors import FactorEffect
 from calibrate.core.intervals import Interval
-from calibrate.core.messages import in_chinese
+from calibrate.core.messages import localize, msg
 from calibrate.metrics.gates import Gate
 from calibrate.metrics.registry import is_bias, title, written, written_limit
 from calibrate.report.charts.intervals import Row, interval_chart
 from calibrate.report.charts.svg import Chart
 from calibrate.report.standings import Entry, Standing, all_gates, as_figure, main_metrics
-from calibrate.report.wording import Language, heading, label_word, say, setting
+from calibrate.report.wording import heading, label_word, setting
 
 MAX_ROWS = 15
 
 
 def gate_charts(
-    summary: Entry, judges: Sequence[Standing], language: Language
+    summary: Entry, judges: Sequence[Standing], language: str
 ) -> Iterator[tuple[str, Chart]]:
     """A chart for each figure that was measured and is gated, and for each probe."""
     gated = {metric: gate for gate in all_gates(judges) for metric in gate.metrics}
@@ -35,28 +35,28 @@ def gate_charts(
 
 
 def _judges_chart(
-    summary: Entry, judges: Sequence[Standing], gate: Gate, metric: str, language: Language
+    summary: Entry, judges: Sequence[Standing], gate: Gate, metric: str, language: str
 ) -> Chart:
-    t = partial(say, language)
+    t = partial(localize, language)
     rows = [_row(one.name, one.entry["metrics"].get(metric), gate, metric) for one in judges]
     if not gate.floor:
         rows = [row for row in rows if row.figure]
     ceiling = as_figure((summary["humans"]["against_the_rest"] or {}).get(metric))
     if ceiling:
-        name = t("One rater against the other raters", "单个标注员对其余标注员")
+        name = t(msg("One rater against the other raters"))
         rows.append(Row(name, ceiling, written(metric, ceiling.estimate)))
     if baseline := as_figure(summary["baseline"]["metrics"].get(metric)):
         label = label_word(summary["baseline"]["label"])
-        name = t(f"Always saying “{label}”", f"一律判“{in_chinese(label)}”")
+        name = t(msg("Always saying “{label}”", label=label))
         rows.append(Row(name, baseline, written(metric, baseline.estimate)))
     mark = ceiling.estimate if ceiling else None
-    note = t("; dotted: the raters", "；虚线：标注员的水平") if ceiling else ""
+    note = t(msg("; dotted: the raters")) if ceiling else ""
     return _against_gate(t(heading(metric)), _limit(gate, language) + note, rows, gate, mark)
 
 
-def slice_chart(summary: Entry, judge: Standing, column: str, language: Language) -> Chart:
+def slice_chart(summary: Entry, judge: Standing, column: str, language: str) -> Chart:
     """A judge's agreement on each value of a column, the weakest first."""
-    t, metric = partial(say, language), main_metrics(summary)[0]
+    t, metric = partial(localize, language), main_metrics(summary)[0]
     gate, slices = judge.gates[metric].gate, judge.entry["slices"][column]
     weakest = sorted(slices, key=lambda value: slices[value]["metrics"][metric]["estimate"])
     rows = [
@@ -66,37 +66,31 @@ def slice_chart(summary: Entry, judge: Standing, column: str, language: Language
         for value in weakest[:MAX_ROWS]
     ]
     name = heading(metric)
-    subtitle = t(f"{name} by {column} (items)", f"按 {column} 分的{name.zh}（样本数）")
+    subtitle = t(msg("{metric} by {column} (items)", metric=name, column=column))
     if len(slices) > MAX_ROWS:
-        subtitle += t(
-            f"; the lowest {MAX_ROWS} of {len(slices)}",
-            f"；{len(slices)} 类中最低的 {MAX_ROWS} 类",
-        )
+        subtitle += t(msg("; the lowest {shown} of {total}", shown=MAX_ROWS, total=len(slices)))
     return _against_gate(judge.name, subtitle, rows, gate, None)
 
 
-def factor_chart(effects: Sequence[FactorEffect], language: Language) -> Chart:
+def factor_chart(effects: Sequence[FactorEffect], language: str) -> Chart:
     """What changing one factor did, largest first. Of many values, only the best is compared."""
-    t, metric = partial(say, language), effects[0].metric
+    t, metric = partial(localize, language), effects[0].metric
     gains = sorted(map(_as_gain, effects), key=lambda gain: -gain[2].estimate)
     best = Counter(ahead for ahead, _, _ in gains).most_common(1)[0][0]
     if len(gains) > 3:
         gains = [gain for gain in gains if best in gain[:2]]
     rows = [
         Row(
-            t(f"{ahead} instead of {behind}", f"用 {ahead} 代替 {behind}"),
+            t(msg("{ahead} instead of {behind}", ahead=ahead, behind=behind)),
             gap,
             f"{gap.estimate * 100:+.1f}",
             "plain" if gap.low > 0 else "reference",
         )
         for ahead, behind, gap in gains[:MAX_ROWS]
     ]
-    subtitle = t(f"Change in {title(metric)}, in points", f"{title(metric).zh}的变化（百分点）")
+    subtitle = t(msg("Change in {metric}, in points", metric=title(metric)))
     if len(gains) > MAX_ROWS:
-        subtitle += t(
-            f"; the largest {MAX_ROWS} of {len(gains)}",
-            f"；{len(gains)} 组中最大的 {MAX_ROWS} 组",
-        )
+        subtitle += t(msg("; the largest {shown} of {total}", shown=MAX_ROWS, total=len(gains)))
     return interval_chart(
         effects[0].factor,
         subtitle,
@@ -123,13 +117,13 @@ def _row(name: str, stored: Entry | None, gate: Gate, metric: str) -> Row:
     return Row(name, figure, written(metric, figure.estimate), status)
 
 
-def _limit(gate: Gate, language: Language) -> str:
+def _limit(gate: Gate, language: str) -> str:
     if gate.limit is None:
-        return say(language, "The policy sets no limit", "策略未设门槛")
+        return localize(language, msg("The policy sets no limit"))
     limit = written_limit(gate.name, gate.limit)
     if gate.floor:
-        return say(language, f"Needs {limit} or more", f"要求不低于 {limit}")
-    return say(language, f"Must stay within {limit}", f"要求在 {limit} 以内")
+        return localize(language, msg("Needs {limit} or more", limit=limit))
+    return localize(language, msg("Must stay within {limit}", limit=limit))
 
 
 def _against_gate(

@@ -12,7 +12,6 @@ from calibrate.report.charts.curves import cost_chart, length_charts, share_char
 from calibrate.report.charts.gates import factor_chart, gate_charts, slice_chart
 from calibrate.report.charts.svg import Chart
 from calibrate.report.standings import Standing, main_metrics
-from calibrate.report.wording import Language
 
 FEATURED = 3
 """How many judges have charts of their own."""
@@ -41,7 +40,7 @@ def draw_charts(
     judges: Sequence[Standing],
     items: Items,
     slice_columns: Sequence[str],
-    language: Language,
+    language: str,
 ) -> Charts:
     """`judges` are the standings, and `items` the test items."""
     summary = findings.summary

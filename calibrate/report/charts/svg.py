@@ -21,6 +21,7 @@ INK, MUTED, RULE, SHADE = "#1c2430", "#5b6675", "#d5dae1", "#e7f3ec"
 GOOD, UNSURE, BAD, ACCENT = "#17703f", "#8f5b00", "#b3261e", "#1f5fae"
 
 _POINTS_PER_INCH = 72
+_BREAKS = " ,[/\N{FULLWIDTH COMMA}\N{FULLWIDTH SEMICOLON}"
 _CHINESE_FONTS = (
     "Noto Sans CJK SC",
     "Noto Sans CJK JP",
@@ -92,7 +93,7 @@ def folded(text: str, cells: int) -> list[str]:
         line = chop_cells(rest, cells)[0]
         if len(lines) == 2:
             return [*lines, line[:-1] + "…"]
-        cut = max(line.rfind(mark) for mark in " ,[/，；") + 1
+        cut = max(line.rfind(mark) for mark in _BREAKS) + 1
         cut = cut if cut > len(line) / 3 else len(line)
         lines.append(rest[:cut].rstrip())
         rest = rest[cut:].lstrip()

@@ -7,16 +7,17 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from calibrate.core.messages import localize, msg
 from calibrate.metrics.gates import Gate
 from calibrate.metrics.registry import is_bias, written, written_limit
 from calibrate.report.charts.svg import ACCENT, GOOD, SHADE, folded, inline_svg, titled_chart
-from calibrate.report.wording import Language, heading, say
+from calibrate.report.wording import heading
 
 _MAX_NAMED_POINTS = 5
 
 
 def trend_charts(
-    judge: str, series: Sequence[Mapping[str, Any]], gates: Sequence[Gate], language: Language
+    judge: str, series: Sequence[Mapping[str, Any]], gates: Sequence[Gate], language: str
 ) -> list[Markup]:
     """A chart for each figure that at least two results measured."""
     limits = {metric: gate.limit for gate in gates for metric in gate.metrics}
@@ -33,7 +34,7 @@ def _chart(
     metric: str,
     series: Sequence[Mapping[str, Any]],
     limit: float | None,
-    language: Language,
+    language: str,
 ) -> Markup:
     at = [place for place, point in enumerate(series) if metric in point["metrics"]]
     low, estimate, high = np.array(
@@ -45,8 +46,8 @@ def _chart(
     subtitle = judge
     if limit is not None:
         bar = written_limit(metric, limit)
-        subtitle += say(language, f"; the limit is {bar}", f"；限值为 {bar}")
-    title = say(language, heading(metric))
+        subtitle += localize(language, msg("; the limit is {limit}", limit=bar))
+    title = localize(language, heading(metric))
     with titled_chart(title, subtitle, 130, left=50, right=8, below=52) as (figure, axes):
         axes.vlines(at, low, high, ACCENT, linewidth=2, alpha=0.5)
         axes.plot(at, estimate, "o-", color=ACCENT, markersize=5)

@@ -20,7 +20,6 @@ from calibrate.report.disagreements import (
     reference_labels,
 )
 from calibrate.report.html.render import render
-from calibrate.report.wording import Language
 from calibrate.stats.arrays import Ints
 
 MAX_ITEMS = 1000
@@ -49,7 +48,7 @@ class Listing:
 
 
 def list_disagreements(
-    findings: Findings, labelled: Labelled, judges: Sequence[str], language: Language, text: bool
+    findings: Findings, labelled: Labelled, judges: Sequence[str], language: str, text: bool
 ) -> Listing:
     """`judges` are best first, and the best have first claim on the room."""
     items, found = labelled.readable, find_misses(findings, labelled)

@@ -14,13 +14,12 @@ from calibrate.report.html.overview import overview, slice_columns
 from calibrate.report.html.render import render
 from calibrate.report.particulars import notes, particulars
 from calibrate.report.standings import BIASES, standings
-from calibrate.report.wording import Language
 
 MAX_DETAILED_JUDGES = 50
 MAX_WARNINGS = 200
 
 
-def render_report(findings: Findings, language: Language = "en", *, text: bool = True) -> str:
+def render_report(findings: Findings, language: str = "en", *, text: bool = True) -> str:
     """One page that loads nothing from outside. Without `text`, it quotes no sample or reply."""
     summary, labelled = findings.summary, labelled_items(findings.dataset)
     judges = standings(summary)

@@ -1,4 +1,4 @@
-"""Templates to pages, in English or Chinese."""
+"""Templates to pages, in the reader's language."""
 
 import re
 from functools import cache, partial
@@ -8,33 +8,37 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from calibrate import __version__
-from calibrate.core.messages import Message
+from calibrate.core.messages import Message, localize, msg, msg_in, plural
 from calibrate.metrics.registry import whole_share, written, written_limit
 from calibrate.report import wording
-from calibrate.report.wording import Language, say
 
 
-def render(template: str, language: Language = "en", **context: Any) -> str:
+def render(template: str, language: str = "en", **context: Any) -> str:
     """Fill a template. All text is escaped, and a `Message` appears in the page's language."""
     return _templates(language).get_template(template).render(**context)
 
 
 @cache
-def _templates(language: Language) -> Environment:
+def _templates(language: str) -> Environment:
     templates = Environment(
         loader=PackageLoader("calibrate.report"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: say(language, value) if isinstance(value, str) else value,
+        finalize=partial(localize, language),
     )
     templates.filters["thousands"] = "{:,}".format
     templates.filters["prose"] = partial(_prose, language)
+    # Only for a message that holds tags of its own, and no text of a user's.
+    templates.filters["markup"] = lambda message: Markup(localize(language, message))
     templates.globals.update(
         language=language,
         version=__version__,
-        t=partial(say, language),
+        msg=msg,
+        msg_in=msg_in,
+        plural=plural,
+        before_another=wording.before_another,
         heading=wording.heading,
         label_word=wording.label_word,
         status_word=wording.status_word,
@@ -48,9 +52,9 @@ def _templates(language: Language) -> Environment:
     return templates
 
 
-def _prose(language: Language, sentence: str) -> Markup:
+def _prose(language: str, sentence: str) -> Markup:
     """One of the lab's own sentences, with the commands and settings that it names set as code."""
-    text = escape(say(language, sentence))
+    text = escape(localize(language, sentence))
     if not isinstance(sentence, Message):
         return text
     return Markup(re.sub(r"`((?:calibrate |--|[a-z_]+)[\w .:-]*)`", r"<code>\1</code>", str(text)))

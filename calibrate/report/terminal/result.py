@@ -8,18 +8,17 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from calibrate.core.messages import Message, Phrase, counted, in_chinese, msg
+from calibrate.core.messages import Message, joined, localize, msg, msg_in, plural
 from calibrate.metrics.registry import whole_share, written
 from calibrate.report.answer import answer
 from calibrate.report.particulars import notes
 from calibrate.report.standings import BIASES, Entry, Standing, main_metrics, standings
 from calibrate.report.terminal.text import bullets, plain
 from calibrate.report.wording import (
-    Language,
+    before_another,
     heading,
     label_word,
     money,
-    say,
     status_mark,
     status_word,
 )
@@ -38,11 +37,11 @@ _HEADINGS = {
 _MAX_EXPLAINED = 12
 
 
-def result_view(summary: Entry, language: Language = "en") -> RenderableType:
+def result_view(summary: Entry, language: str = "en") -> RenderableType:
     """The tables of judges, why each was so decided, the warnings, and then the answer."""
     judges = standings(summary)
     return Group(
-        plain(say(language, _heading(summary))),
+        plain(localize(language, _heading(summary))),
         _agreement_table(summary, judges, language),
         *_bias_table(judges, language),
         *_reasons(judges, language),
@@ -54,32 +53,36 @@ def result_view(summary: Entry, language: Language = "en") -> RenderableType:
 
 def _heading(summary: Entry) -> Message:
     budget, items = summary["error_budget"], summary["items"]
-    english, chinese = f"{items:,} labelled {summary['task']} items", f"{items:,} 条已标注样本"
+    tested = msg("{items:,} labelled {task} items", items=items, task=summary["task"])
     if groups := summary["groups"]:
-        english, chinese = f"{english} in {groups:,} groups", f"{chinese}，分属 {groups:,} 组"
-    kinds = (("dev_items", "dev", "dev"), ("unlabelled", "unlabelled", "无标注"))
-    if left_out := [(summary[key], *words) for key, *words in kinds if summary[key]]:
-        english += f" (left out: {', '.join(f'{n:,} {word}' for n, word, _ in left_out)})"
-        chinese += f"（未计入：{'，'.join(f'{word} {n:,} 条' for n, _, word in left_out)}）"
-    judges, looks = budget["judges"], budget["looks"]
-    tries = counted(judges, "judge") + f" and {looks} looks" * (looks > 1)
+        tested = msg("{items} in {groups:,} groups", items=tested, groups=groups)
+    dev, unlabelled = summary["dev_items"], summary["unlabelled"]
+    left_out = [msg("{count:,} dev", count=dev)] if dev else []
+    left_out += [msg("{count:,} unlabelled", count=unlabelled)] if unlabelled else []
+    if left_out:
+        counts = joined(*left_out, by=msg_in("between clauses", ", "))
+        tested = msg("{items} (left out: {counts})", items=tested, counts=counts)
     confidence = f"{summary['policy']['confidence'] * 100:g}%"
-    return Phrase(
-        f"{english}. Ranges hold at {confidence} over {tries}.",
-        f"{chinese}。范围的置信水平为 {confidence}，已计入 {judges} 个评判器、{looks} 次检验。",
+    return plural(
+        "{items}. Ranges hold at {confidence} over {judges}.",
+        "{items}. Ranges hold at {confidence} over {judges} and {n} looks.",
+        budget["looks"],
+        items=tested,
+        confidence=confidence,
+        judges=plural("{n:,} judge", "{n:,} judges", budget["judges"]),
     )
 
 
-def _table(language: Language, *headings: str) -> Table:
+def _table(language: str, *headings: str) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
-    table.add_column(say(language, "Judge", "评判器"), overflow="fold")
+    table.add_column(localize(language, msg("Judge")), overflow="fold")
     for words in headings:
-        table.add_column(say(language, words), no_wrap=True)
+        table.add_column(localize(language, words), no_wrap=True)
     return table
 
 
-def _agreement_table(summary: Entry, judges: Sequence[Standing], language: Language) -> Group:
-    t, metrics = partial(say, language), main_metrics(summary)
+def _agreement_table(summary: Entry, judges: Sequence[Standing], language: str) -> Group:
+    t, metrics = partial(localize, language), main_metrics(summary)
     headings = [_HEADINGS.get(metric, heading(metric)) for metric in metrics]
     table = _table(language, msg("Decision"), *headings)
     for judge in judges:
@@ -88,17 +91,26 @@ def _agreement_table(summary: Entry, judges: Sequence[Standing], language: Langu
     baseline = summary["baseline"]
     label = baseline["label"]
     beside = {
-        t(f"always '{label}'", f"一律判“{in_chinese(label_word(label))}”"): baseline["metrics"],
-        t("a rater against the rest", "标注员对其余标注员"): summary["humans"]["against_the_rest"],
+        t(_always(label)): baseline["metrics"],
+        t(msg("a rater against the rest")): summary["humans"]["against_the_rest"],
     }
     for name, figures in beside.items():
         if figures:
             cells = [_with_range(metric, figures[metric]) for metric in metrics]
-            table.add_row(plain(name), t("(reference)", "（参照）"), *cells, style="dim")
+            table.add_row(plain(name), t(msg("(reference)")), *cells, style="dim")
     return Group(Text(), table, Text())
 
 
-def _bias_table(judges: Sequence[Standing], language: Language) -> Iterator[RenderableType]:
+def _always(label: str) -> Message:
+    """A pair's labels stand in English as they are typed, and not as `label_word` has them."""
+    if label == "a":
+        return msg("always 'a'")
+    if label == "b":
+        return msg("always 'b'")
+    return msg("always '{label}'", label=label_word(label))
+
+
+def _bias_table(judges: Sequence[Standing], language: str) -> Iterator[RenderableType]:
     """Each judge's biases, cost and certified share: the columns for which any judge has one."""
     columns = {
         _HEADINGS[name]: [_gate_cell(judge, name) for judge in judges]
@@ -120,7 +132,7 @@ def _bias_table(judges: Sequence[Standing], language: Language) -> Iterator[Rend
     yield table
     if biased:
         key = msg("Bias: 0 is fair. ✓ passed, ? too close to tell, ✗ failed.")
-        yield Text(say(language, key), "dim")
+        yield Text(localize(language, key), "dim")
     yield Text()
 
 
@@ -134,8 +146,8 @@ def _gate_cell(judge: Standing, gate: str) -> Text:
     return Text(f"{value:>5} {status_mark(line.status)}", _STYLES[line.status])
 
 
-def _status(judge: Standing, language: Language) -> Text:
-    return Text(say(language, status_word(judge.status)), _STYLES[judge.status])
+def _status(judge: Standing, language: str) -> Text:
+    return Text(localize(language, status_word(judge.status)), _STYLES[judge.status])
 
 
 def _with_range(metric: str, figure: Entry) -> Text:
@@ -145,28 +157,26 @@ def _with_range(metric: str, figure: Entry) -> Text:
     return Text.assemble(value, (f" ({low.rstrip('%')}, {high.rstrip('%')})", "dim"))
 
 
-def _reasons(judges: Sequence[Standing], language: Language) -> Iterator[RenderableType]:
+def _reasons(judges: Sequence[Standing], language: str) -> Iterator[RenderableType]:
     for place, judge in enumerate(judges):
         lines = [*judge.entry["reasons"], *notes(judge)] if place < _MAX_EXPLAINED else []
         if lines := [*lines, *judge.entry["warnings"]]:
             yield Text.assemble(plain(judge.name, "bold"), ": ", _status(judge, language))
-            yield bullets(say(language, line) for line in lines)
+            yield bullets(localize(language, line) for line in lines)
     if (others := len(judges) - _MAX_EXPLAINED) > 0:
-        english = f"The reasons for the other {others} are in result.json."
-        yield Text(say(language, english, f"其余 {others} 个评判器的原因见 result.json。"))
+        rest = msg("The reasons for the other {count} are in result.json.", count=others)
+        yield Text(localize(language, rest))
 
 
-def _warnings(summary: Entry, language: Language) -> Iterator[RenderableType]:
+def _warnings(summary: Entry, language: str) -> Iterator[RenderableType]:
     if summary["warnings"]:
-        yield Text("\n" + say(language, "Warnings", "警告"), style="bold yellow")
-        yield bullets(say(language, warning) for warning in summary["warnings"])
+        yield Text("\n" + localize(language, msg("Warnings")), style="bold yellow")
+        yield bullets(localize(language, warning) for warning in summary["warnings"])
 
 
-def _answer(
-    summary: Entry, judges: Sequence[Standing], language: Language
-) -> Iterator[RenderableType]:
-    t, said = partial(say, language), answer(summary, judges)
-    yield plain(t(said.headline) + t(".", "。"), f"bold {_STYLES[said.tone]}")
-    yield plain(t(" ", "").join(map(t, said.lines)))
-    facts = [t(f"{name}: {fact}", f"{name.zh}：{t(fact)}") for name, fact in said.facts]
-    yield bullets([*facts, *map(t, said.steps)])
+def _answer(summary: Entry, judges: Sequence[Standing], language: str) -> Iterator[RenderableType]:
+    t, said = partial(localize, language), answer(summary, judges)
+    yield plain(t(joined(said.headline, msg("."))), f"bold {_STYLES[said.tone]}")
+    yield plain(t(joined(*map(before_another, said.lines[:-1]), said.lines[-1])))
+    facts = [joined(name, msg(": "), fact) for name, fact in said.facts]
+    yield bullets(map(t, [*facts, *said.steps]))
