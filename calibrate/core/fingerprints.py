@@ -15,13 +15,24 @@ from calibrate.core.records import Dataset
 Hashes = NDArray[np.uint64]
 
 VERDICT_CONTENT = ("id", "order", "repeat", "verdict", "score", "confidence", "probe", "probe_side")
+_BYTES_AT_ONCE = 4_000_000
 
 
 def row_hashes(table: pd.DataFrame) -> Hashes:
     """A number for each row, equal for rows of equal content."""
     lists = table.columns[table.dtypes == "object"]
-    flat = table.assign(**{name: table[name].map(_joined, na_action="ignore") for name in lists})
-    return np.asarray(pd.util.hash_pandas_object(flat, index=False), dtype=np.uint64)
+    filled = [name for name in lists if table[name].notna().any()]
+    # Hashing copies the text several times, so a large table goes in parts.
+    size = sum(column.nbytes for _, column in table.items() if column.dtype == "str")
+    size += sum(len(text) for name in filled for cell in table[name].dropna() for text in cell)
+    step = 1 + len(table) // (1 + size // _BYTES_AT_ONCE)
+    hashes = np.empty(len(table), np.uint64)
+    for start in range(0, len(table), step):
+        part = table.iloc[start : start + step]
+        flat = part.assign(**{name: part[name].map(_joined, na_action="ignore") for name in lists})
+        flat = flat.astype(dict.fromkeys(filled, "str"))
+        hashes[start : start + step] = pd.util.hash_pandas_object(flat, index=False)
+    return hashes
 
 
 def fingerprint(table: pd.DataFrame) -> str:
@@ -35,9 +46,10 @@ def label_rows(dataset: Dataset) -> pd.DataFrame:
 
 def verdict_rows(table: pd.DataFrame, judge: str, dataset: Dataset) -> pd.DataFrame:
     """What a judge said about the labelled items. A failed call counts as an absent one."""
-    rows = table.loc[(table["judge"] == judge) & table["failure"].isna(), list(VERDICT_CONTENT)]
+    rows = table[list(VERDICT_CONTENT)][(table["judge"] == judge) & table["failure"].isna()]
     return rows[rows["id"].isin(dataset.labels["id"])].astype({"repeat": "int64"})
 
 
 def _joined(cell: str | Iterable[str]) -> str:
-    return cell if isinstance(cell, str) else "\x1f".join(cell)
+    # Always a new string: Arrow leaves a UTF-8 copy inside each string that it reads.
+    return cell if isinstance(cell, str) else "\x1f".join([*cell, ""])[:-1]

@@ -50,7 +50,8 @@ class Dataset:
 
     @property
     def labelled_samples(self) -> "pd.DataFrame":
-        return self.samples[self.samples["id"].isin(self.labels["id"])]
+        # As objects, since `isin` on Arrow text is many times slower.
+        return self.samples[self.samples["id"].astype(object).isin(self.labels["id"])]
 
 
 @dataclass(frozen=True)

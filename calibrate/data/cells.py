@@ -26,7 +26,8 @@ def cell_text(cell: Any) -> str | None:
     """A cell as a person would type it: 4.0 is `4`, and a list is JSON."""
     if isinstance(cell, str):
         # Half an emoji, which a model's cut-off reply can end in, cannot be stored as it is.
-        return cell if cell.isascii() else cell.encode(errors="backslashreplace").decode()
+        storable = cell if cell.isascii() else cell.encode(errors="backslashreplace").decode()
+        return cell if storable == cell else storable  # No second copy of a long passage.
     if isinstance(cell, list | tuple | dict | np.ndarray):
         try:
             return cell_text(json.dumps(cell, ensure_ascii=False, default=jsonable))

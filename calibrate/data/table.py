@@ -8,7 +8,7 @@ import pandas as pd
 
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.messages import Phrase, counted, msg
-from calibrate.data.cells import Mask, categories, quoted
+from calibrate.data.cells import Mask, categories, quoted, trimmed
 from calibrate.data.column_names import DOUBTFUL_KEYS, Names, column_key
 from calibrate.data.options import ReadOptions, column_option
 
@@ -48,15 +48,15 @@ class Table:
             return categories(self.frame[column])
         return pd.Categorical.from_codes(np.full(len(self.frame), -1), pd.Index([], dtype="str"))
 
-    def filled(self, column: str) -> pd.Categorical:
-        """`values` of a column that every row must fill."""
+    def filled(self, column: str) -> pd.Series:
+        """The text, without stray spaces, of a column that every row must fill."""
         if column not in self:
             raise self.lacks(column)
-        values = self.values(column)
-        if values.isna().any():
+        text = trimmed(self.frame[column])
+        if (blank := text.isna().to_numpy()).any():
             fix = f"Fill it in, or delete the {self.unit}."
-            raise self.error(values.isna(), f"'{column}' is blank", fix)
-        return values
+            raise self.error(blank, f"'{column}' is blank", fix)
+        return text
 
     def lacks(self, column: str, other_fix: str = "") -> InputError:
         """The error for a column that is needed and absent."""

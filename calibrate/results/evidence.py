@@ -12,6 +12,7 @@ from calibrate.core.errors import InputError
 from calibrate.core.messages import Message, Phrase
 from calibrate.core.records import Dataset, Findings, JudgeProfile, Verdicts
 from calibrate.core.scales import Scale
+from calibrate.data.formats.parquet_files import write_samples_parquet
 
 EVIDENCE_FORMAT = 1
 
@@ -19,7 +20,7 @@ EVIDENCE_FORMAT = 1
 def write_evidence(findings: Findings, folder: Path) -> None:
     dataset, verdicts = findings.dataset, findings.verdicts
     folder.mkdir()
-    dataset.samples.to_parquet(folder / "samples.parquet", index=False)
+    write_samples_parquet(dataset.samples, folder / "samples.parquet")
     dataset.labels.to_parquet(folder / "labels.parquet", index=False)
     verdicts.table.to_parquet(folder / "verdicts.parquet", index=False)
     index = {

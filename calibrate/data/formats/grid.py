@@ -2,24 +2,27 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from calibrate.core.errors import InputError
 from calibrate.core.messages import counted
-from calibrate.data.cells import cell_text
+from calibrate.data.cells import cell_text, trimmed
 from calibrate.data.column_names import KNOWN_KEYS, column_key
 from calibrate.data.formats.limits import MAX_COLUMNS, check_limit
 from calibrate.data.options import ReadOptions
 from calibrate.data.table import Table
 
 HEADER_WITHIN_ROWS = 30
-_LONGEST_HEADER = 200
+_MAX_HEADER_LENGTH = 200
 _ROWS_AT_ONCE = 500
 """Few enough that Python's garbage collector never has to look at them."""
+_BLOCK_BYTES = 4_000_000
 
 
 def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[int, int]:
@@ -35,7 +38,7 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[in
 
     def merit(position: int) -> tuple[int, bool]:
         cells = rows[position][:MAX_COLUMNS]
-        names = known & {column_key(cell) for cell in cells if len(cell) <= _LONGEST_HEADER}
+        names = known & {column_key(cell) for cell in cells if len(cell) <= _MAX_HEADER_LENGTH}
         return len(names), widths[position] >= typical
 
     best = max(range(len(rows)), key=merit)
@@ -67,6 +70,22 @@ def _unnamed(place: int) -> str:
     return f"column {place}"
 
 
+def frame_table(name: str, frame: pd.DataFrame, first_row: int) -> Table:
+    """A DataFrame under clean headers, without its blank rows."""
+    levels = [level for level in frame.index.names if level is not None and level not in frame]
+    if levels:
+        frame = frame.reset_index(levels)
+    frame = frame.set_axis(unique_headers(name, frame.columns), axis="columns")
+    frame = frame.set_axis(pd.RangeIndex(first_row, first_row + len(frame)))
+    empty = np.arange(len(frame))
+    for _, column in frame.items():
+        cells = column if len(empty) == len(frame) else column.iloc[empty]
+        empty = empty[(trimmed(cells) if cells.dtype == "str" else cells).isna().to_numpy()]
+        if not len(empty):
+            return Table(name, frame)
+    return Table(name, frame.drop(frame.index[empty]))
+
+
 def grid_tables(
     name: str, rows: Iterator[list[str]], options: ReadOptions, size: int | None
 ) -> Iterator[Table]:
@@ -86,8 +105,12 @@ def grid_tables(
     ]
     body = chain(top[position + 1 :], rows)
     first_row = position + 2
-    while len(cells := _take(body, size)):
-        frame, short = _frame(name, cells, headers, first_row)
+    while blocks := [
+        _columns(name, block, len(headers), first_row + offset)
+        for offset, block in _blocks(islice(body, size))
+    ]:
+        frame = _frame(blocks, headers)
+        short = np.concatenate([block.short_rows for block in blocks])
         table = Table(name, frame, warnings=warnings)
         if len(short):
             table.warn(
@@ -95,42 +118,60 @@ def grid_tables(
                 f"{short[0]}. The last cells are read as blank."
             )
         yield _without_repeated_header(table, header)
-        first_row += len(cells)
+        first_row += size or 0
         warnings = []
 
 
-def _take(rows: Iterator[list[str]], size: int | None) -> pa.ChunkedArray:
-    wanted = islice(rows, size)
-    kind = pa.list_(pa.large_string())
-    batches = iter(lambda: list(islice(wanted, _ROWS_AT_ONCE)), [])
-    return pa.chunked_array([pa.array(batch, kind) for batch in batches], kind).combine_chunks()
+class _Block(NamedTuple):
+    columns: list[pa.Array]
+    rows: NDArray[np.intp]
+    """The numbers of the rows that hold anything."""
+    short_rows: NDArray[np.intp]
 
 
-def _frame(
-    name: str, rows: pa.ListArray, headers: list[str], first_row: int
-) -> tuple[pd.DataFrame, Sequence[int]]:
-    """The rows that hold anything, and the numbers of those that end early."""
+def _blocks(rows: Iterator[list[str]]) -> Iterator[tuple[int, pa.ListArray]]:
+    """A few megabytes of rows at a time, each with the count of rows before it."""
+    batches, held, before = [], 0, 0
+    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+        batches.append(pa.array(batch, pa.list_(pa.large_string())))
+        held += batches[-1].nbytes
+        if held > _BLOCK_BYTES:
+            yield before, pa.concat_arrays(batches)
+            batches, held, before = [], 0, before + sum(map(len, batches))
+    if batches:
+        yield before, pa.concat_arrays(batches)
+
+
+def _columns(name: str, rows: pa.ListArray, width: int, first_row: int) -> _Block:
     cells, offsets = rows.values, rows.offsets.to_numpy()
     starts, ends = offsets[:-1], offsets[1:]
     blank = pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells)).to_numpy(zero_copy_only=False)
     filled_before = np.zeros(len(cells) + 1, np.int32)
     np.cumsum(~blank, out=filled_before[1:])
-    overflowing = filled_before[ends] > filled_before[np.minimum(starts + len(headers), ends)]
+    overflowing = filled_before[ends] > filled_before[np.minimum(starts + width, ends)]
     if overflowing.any():
         raise InputError(
             f"{name}, row {first_row + overflowing.argmax()}: more cells than the header's "
-            f"{len(headers)}. Give every column a name, and in a CSV file put double quotes "
+            f"{width}. Give every column a name, and in a CSV file put double quotes "
             "around a cell that holds the separator."
         )
     kept = np.flatnonzero(filled_before[ends] > filled_before[starts])
     starts, ends = starts[kept], ends[kept]
+    columns = [
+        cells.take(pa.array(starts + place, mask=starts + place >= ends)).fill_null("")
+        for place in range(width)
+    ]
+    return _Block(columns, kept + first_row, kept[ends - starts < width] + first_row)
+
+
+def _frame(blocks: list[_Block], headers: list[str]) -> pd.DataFrame:
+    """The blocks end to end, with no copy. A column with neither name nor text is left out."""
     columns = {}
     for place, header in enumerate(headers):
-        column = cells.take(pa.array(starts + place, mask=starts + place >= ends)).fill_null("")
+        column = pa.chunked_array([block.columns[place] for block in blocks])
         if header != _unnamed(place + 1) or pc.any(pc.not_equal(column, "")).as_py():
             columns[header] = pd.array(column, dtype="str")
-    frame = pd.DataFrame(columns, kept + first_row, copy=False)
-    return frame, frame.index[ends - starts < len(headers)].tolist()
+    return pd.DataFrame(columns, np.concatenate([block.rows for block in blocks]), copy=False)
 
 
 def _without_repeated_header(table: Table, header: list[str]) -> Table:

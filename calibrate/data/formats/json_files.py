@@ -1,7 +1,10 @@
 """JSON and JSON Lines files."""
 
 import json
+import math
+import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -18,6 +21,10 @@ from calibrate.data.options import ReadOptions
 from calibrate.data.table import Table
 
 _FLATTEN = "Keep only the fields that you need."
+_CHARACTERS_AT_ONCE = 1_000_000
+_BEFORE_FIRST_OBJECT = re.compile(r"\ufeff?[ \t\r\n]*\[[ \t\r\n]*(?=\{)")
+_BEFORE_NEXT_OBJECT = re.compile(r"[ \t\r\n]*,[ \t\r\n]*(?=\{)")
+_OBJECT_ON_EACH_LINE = re.compile(r"\s*\{.*\}[^\S\n]*\n\s*\{")
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -66,12 +73,34 @@ def json_lines_tables(path: Path, options: ReadOptions, size: int | None) -> Ite
 def json_tables(path: Path, options: ReadOptions, size: int | None) -> Iterator[Table]:
     """One JSON document, or JSON Lines under the name `.json`."""
     check_limit(str(path), "bytes", path.stat().st_size, MAX_FILE_BYTES, "Save it as JSON Lines.")
-    text = read_text(path, options.encoding).rstrip()
-    first_line, _, rest = text.lstrip().partition("\n")
-    if first_line[:1] + first_line.rstrip()[-1:] == "{}" and rest.lstrip().startswith("{"):
-        yield from json_lines_tables(path, options, size)
-    elif text:
-        yield records_table(str(path), enumerate(_records(path, _parse(text, path)), 1), "record")
+    records = _list_of_objects(path, options)
+    if records is None:
+        text = read_text(path, options.encoding).rstrip()
+        if _OBJECT_ON_EACH_LINE.match(text):
+            del text
+            yield from json_lines_tables(path, options, size)
+            return
+        records = _records(path, _parse(text, path)) if text else []
+    yield records_table(str(path), enumerate(records, 1), "record")
+
+
+def _list_of_objects(path: Path, options: ReadOptions) -> list[Any] | None:
+    """The usual document, parsed without holding all of its text. None for any other."""
+    objects: list[Any] = []
+    text, before = "", _BEFORE_FIRST_OBJECT
+    with open_text(path, options.encoding) as file:
+        while more := file.read(max(_CHARACTERS_AT_ONCE, len(text))):
+            text, end = text + more, 0
+            if not objects and not before.match(text):
+                return None
+            # The object may end in the next piece. If it is broken, `_parse` will say where.
+            with suppress(ValueError, RecursionError):
+                while found := before.match(text, end):
+                    record, end = _DECODER.raw_decode(text, found.end())
+                    objects.append(record)
+                    before = _BEFORE_NEXT_OBJECT
+            text = text[end:]
+    return objects if text.strip(" \t\r\n") == "]" else None
 
 
 def _records(path: Path, document: Any) -> list[Any]:
@@ -127,10 +156,13 @@ def records_table(name: str, records: Iterable[tuple[int, Any]], unit: str) -> T
         check_limit(where, "columns", len(headers), MAX_COLUMNS, _FLATTEN)
         rows.append(row)
         numbers.append(number)
+    index = pd.Index(numbers, dtype=int)
     # As objects, so that a long id beside a null never becomes a float.
-    columns = pd.Index(list(headers), dtype=object)
-    frame = pd.DataFrame(rows, pd.Index(numbers, dtype=int), columns, dtype=object)
-    return Table(name, frame.set_axis(unique_headers(name, headers), axis="columns"), unit)
+    columns = {
+        header: pd.Series([row.get(key, math.nan) for row in rows], index, dtype=object)
+        for header, key in zip(unique_headers(name, headers), headers, strict=True)
+    }
+    return Table(name, pd.DataFrame(columns, index, copy=False), unit)
 
 
 def _check_nesting(where: str, record: Mapping[str, Any]) -> None:

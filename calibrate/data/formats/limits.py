@@ -8,6 +8,8 @@ MAX_LINE_CHARACTERS = 20_000_000
 MAX_COLUMNS = 2_000
 MAX_NESTING = 50
 
+SPLIT_THE_FILE = "Split it into smaller files."
+
 
 def check_limit(where: str, what: str, found: int, most: int, fix: str) -> None:
     """Refuse `found` of `what` if that is more than `most`."""

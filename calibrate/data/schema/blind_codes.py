@@ -14,7 +14,7 @@ import pandas as pd
 
 from calibrate.core.errors import InputError
 from calibrate.core.scales import Scale
-from calibrate.data.cells import quoted, translate
+from calibrate.data.cells import Mask, quoted, translate, trimmed
 from calibrate.data.table import Table
 from calibrate.data.words import plain
 
@@ -65,12 +65,10 @@ def _masked(content: bytes, check: bytes) -> bytes:
 
 def open_codes(table: Table, column: str, scale: Scale | None) -> tuple[Table, Scale | None]:
     """The table with an id, `shown_order` and `split` for each code, and the scale asked on."""
-    codes = table.values(column)
-    coded = np.asarray(pd.Series(codes.categories).str.fullmatch(_CODE), dtype=bool)
-    if not coded.any():
+    if column not in table or not (is_code := _are_codes(table.frame[column])).any():
         return table, scale
-    hidden = {code: found for code in codes.categories[coded] if (found := unseal(code))}
-    is_code = np.asarray(codes.isin(codes.categories[coded]))
+    codes = table.values(column)
+    hidden = {code: found for code in codes[is_code].unique() if (found := unseal(code))}
     if (damaged := is_code & ~codes.isin(list(hidden))).any():
         raise table.error(
             damaged,
@@ -96,10 +94,14 @@ def open_codes(table: Table, column: str, scale: Scale | None) -> tuple[Table, S
     return replace(table, frame=table.frame.assign(**opened)), scales[0]
 
 
+def _are_codes(cells: pd.Series) -> Mask:
+    return trimmed(cells).str.fullmatch(_CODE).to_numpy(bool)
+
+
 def dev_only_ids(table: Table, column: str) -> frozenset[str]:
     """The ids in `column` whose `split` says that their labels may decide nothing."""
     is_dev = translate(table.values(_prefix(column) + "split"), plain) == "dev"
-    return frozenset(table.values(column)[is_dev].dropna())
+    return frozenset(table.only(is_dev).values(column).dropna())
 
 
 def _prefix(column: str) -> str:

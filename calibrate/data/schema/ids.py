@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from calibrate.core.errors import InputError
@@ -23,9 +25,9 @@ def positions_by_id(table: Table, samples: pd.DataFrame) -> NDArray[Any]:
             f"them. Add one, or name it with {column_option('id')}. Row numbers "
             "stand in only when one file holds everything."
         )
-    positions: NDArray[Any] = pd.Index(samples["id"]).get_indexer(ids.categories)[ids.codes]
+    positions = np.asarray(pc.index_in(pa.array(ids), pa.array(samples["id"])).fill_null(-1))
     if (unknown := positions < 0).any():
-        first = str(ids[int(unknown.argmax())])
+        first = ids.iloc[int(unknown.argmax())]
         problem = f"no sample has the id {quoted([first])}"
         raise table.error(unknown, problem, _unknown_id_fix(first, samples["id"].tolist()))
     return positions

@@ -117,7 +117,7 @@ def settle(rows: Table, scale: Scale, words: Mapping[str, str]) -> Table:
             f"{WORD_OPTION}.",
         )
     read = read.only(read.frame["label"].notna().to_numpy())
-    frame = pd.DataFrame({"id": read.filled("id"), "rater": _raters(read)}, read.frame.index)
+    frame = pd.DataFrame({"id": read.filled("id").array, "rater": _raters(read)}, read.frame.index)
     frame = frame.astype("str").fillna(UNNAMED_RATER).assign(label=read.frame["label"].array)
     return _once_for_each_rater(replace(read, frame=frame))
 

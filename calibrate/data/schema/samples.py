@@ -1,14 +1,16 @@
 """The samples table: a row for each item."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.messages import counted
-from calibrate.data.cells import as_typed, quoted, translate, trimmed
+from calibrate.data.cells import as_typed, categories, quoted, translate, trimmed
 from calibrate.data.column_names import LABELS, SAMPLES, column_key
 from calibrate.data.formats.sources import load_table, load_tables
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
@@ -19,6 +21,7 @@ from calibrate.data.words import plain
 NUMBERED = "numbered"
 """The key in a samples frame's `attrs` that is true where row numbers stand in for ids."""
 
+_ROWS_AT_ONCE = 1_000
 _LISTS = ("contexts", "reference", "relevant_contexts", "contexts_a", "contexts_b")
 _SPLITS = {
     **dict.fromkeys(["dev", "development", "val", "valid", "validation", "train"], "dev"),
@@ -96,7 +99,7 @@ def _ids(table: Table, first_number: int) -> pd.Series:
     index = table.frame.index
     if "id" not in table:
         return pd.Series(range(first_number, first_number + len(index)), index).astype("str")
-    ids = pd.Series(table.filled("id"), index).astype("str")
+    ids = table.filled("id")
     repeated = ids.duplicated().to_numpy()
     if repeated.any():
         first = ids.iloc[repeated.argmax()]
@@ -108,9 +111,9 @@ def _ids(table: Table, first_number: int) -> pd.Series:
 
 def _column(table: Table, name: str, ids: pd.Series) -> pd.Series | None:
     """One column, tidied; None for one of ours that nobody filled in."""
-    cells = table.frame[name]
     if name in _LISTS:
         return _lists(table, name)
+    cells = table.frame[name]
     text = trimmed(cells)
     if text.isna().all():
         return None if name in SAMPLES else text
@@ -128,15 +131,24 @@ def _column(table: Table, name: str, ids: pd.Series) -> pd.Series | None:
 
 
 def _lists(table: Table, name: str) -> pd.Series:
-    cells = table.frame[name].tolist()
-    lists = [read_passages(cell) for cell in cells]
-    broken = np.fromiter(map(is_broken_list, cells, lists), bool)
+    """The passages, which take the cells' place in the table so that no text is held twice."""
+    starts = range(0, len(table.frame), _ROWS_AT_ONCE)
+    parts = deque(table.frame[name].iloc[at : at + _ROWS_AT_ONCE].copy() for at in starts)
+    table.frame[name] = None
+    lists: list[list[str]] = []
+    broken = np.zeros(len(table.frame), bool)
+    while parts:
+        for cell in parts.popleft().tolist():
+            lists.append(read_passages(cell))
+            broken[len(lists) - 1] = is_broken_list(cell, lists[-1])
+        pa.default_memory_pool().release_unused()
     if broken.any():
         table.warn(
             f"'{name}' opens like a list but is not one in {counted(broken.sum(), table.unit)}, "
             f"first {table.at(int(broken.argmax()))}. Each is read as one passage; was it cut off?"
         )
-    return pd.Series(lists, table.frame.index, dtype=object)
+    table.frame[name] = pd.Series(lists, table.frame.index, dtype=object)
+    return table.frame[name]
 
 
 def _numbered_passages(table: Table) -> pd.Series | None:
@@ -153,7 +165,7 @@ def _numbered_passages(table: Table) -> pd.Series | None:
 
 
 def _splits(table: Table) -> pd.Series:
-    typed = table.filled("split")
+    typed = categories(table.filled("split"))
     splits = translate(typed, lambda text: _SPLITS.get(plain(text)))
     if (unknown := splits.isna()).any():
         fix = "Write dev or test, or rename the column if it means something else."

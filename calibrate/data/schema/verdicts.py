@@ -14,7 +14,15 @@ from numpy.typing import NDArray
 from calibrate.core.errors import InputError
 from calibrate.core.records import FAILURE_KINDS, ORDERS, VERDICT_COLUMNS, Dataset, Verdicts
 from calibrate.core.scales import BINARY, Scale
-from calibrate.data.cells import Numbers, as_typed, from_codes, numbers, quoted, translate
+from calibrate.data.cells import (
+    Numbers,
+    as_typed,
+    categories,
+    from_codes,
+    numbers,
+    quoted,
+    translate,
+)
 from calibrate.data.column_names import SAMPLES, VERDICTS
 from calibrate.data.formats.sources import load_table
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource, column_option
@@ -68,7 +76,7 @@ def read_verdicts(
     else:
         items = positions_by_text(table, dataset.samples, options)
     if "judge" in table:
-        judges = table.filled("judge")
+        judges = categories(table.filled("judge"))
     else:
         name = "judge" if isinstance(source, pd.DataFrame) else Path(source).stem
         judges = from_codes(np.zeros(len(items), np.int8), [name])
