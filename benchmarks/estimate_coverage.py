@@ -6,10 +6,11 @@ from itertools import product
 
 import numpy as np
 
+from calibrate.core.arrays import Floats
 from calibrate.core.intervals import Interval
+from calibrate.design.sampling import SamplingDesign
 from calibrate.stats import rates
-from calibrate.stats.arrays import Floats, Ints
-from calibrate.stats.rates import Judged
+from calibrate.stats.rates import Outcomes
 
 ITEMS = 3000
 
@@ -25,7 +26,7 @@ class World:
     failures: float = 0.0
 
 
-def draw(world: World, random: np.random.Generator, luck: Floats | None = None) -> Judged:
+def draw(world: World, random: np.random.Generator, luck: Floats | None = None) -> Outcomes:
     """`luck` is each group's draw, so that two versions can share how hard a question is."""
     groups = ITEMS // world.group
     truth = (random.random(groups) if luck is None else luck) < world.rate
@@ -34,18 +35,18 @@ def draw(world: World, random: np.random.Generator, luck: Floats | None = None) 
     failed = ~truth & (random.random(groups) < world.failures)
     verdict = np.where(failed, np.nan, passes).repeat(world.group)
     label = np.where(np.arange(ITEMS) < world.labels, truth.repeat(world.group), np.nan)
-    return Judged(verdict, label, np.ones(ITEMS, dtype=bool))
+    return Outcomes(verdict, label, np.ones(ITEMS, dtype=bool))
 
 
-def groups_of(world: World) -> Ints | None:
-    return np.arange(ITEMS) // world.group if world.group > 1 else None
+def design_of(world: World) -> SamplingDesign:
+    return SamplingDesign(np.arange(ITEMS) // world.group if world.group > 1 else None)
 
 
-def powered(judged: Judged) -> rates.Rate:
+def powered(judged: Outcomes) -> rates.Rate:
     return rates.prediction_powered(judged, rates.tuned_weight(judged))
 
 
-def normal_interval(judged: Judged, estimate: float) -> Interval:
+def normal_interval(judged: Outcomes, estimate: float) -> Interval:
     """The textbook PPI++ interval, for comparison."""
     weight, verdict = rates.tuned_weight(judged), judged.verdict
     verdict = np.nan_to_num(verdict, nan=float(np.nanmean(verdict)))
@@ -59,7 +60,7 @@ def normal_interval(judged: Judged, estimate: float) -> Interval:
 
 def one_rate(world: World, random: np.random.Generator) -> tuple[float, list[Interval]]:
     judged = draw(world, random)
-    found = rates.rate_figure(powered(judged), groups_of(world), 0.95, rough=True)
+    found = rates.rate_interval(powered(judged), design_of(world), 0.95, rough=True)
     return world.rate, [found, normal_interval(judged, found.estimate)]
 
 
@@ -69,14 +70,16 @@ def by_recall(world: World, random: np.random.Generator) -> tuple[float, list[In
     verdict = np.where(chosen.labelled, chosen.verdict, judged.verdict)
     judged = replace(chosen, verdict=verdict)
     rate = rates.recall_corrected(judged, judged, judged.unlabelled)
-    return world.rate, [rates.rate_figure(rate, groups_of(world), 0.95, rough=True)]
+    return world.rate, [rates.rate_interval(rate, design_of(world), 0.95, rough=True)]
 
 
 def difference(world: World, random: np.random.Generator) -> tuple[float, list[Interval]]:
     """The new version fails two points more, all on questions that the old one passed."""
     luck = random.random(ITEMS // world.group)
     new, old = draw(replace(world, rate=world.rate - 0.02), random, luck), draw(world, random, luck)
-    found = rates.difference_figure(powered(new), powered(old), groups_of(world), 0.95, rough=True)
+    found = rates.difference_interval(
+        powered(new), powered(old), design_of(world), 0.95, rough=True
+    )
     return -0.02, [found]
 
 

@@ -4,7 +4,10 @@ New messages are added with an empty translation, and unused ones are dropped. N
 in `python -m scripts.update_messages de`, to start its catalogue.
 """
 
+import ast
 import sys
+from collections.abc import Collection, Iterator
+from typing import IO, Any
 
 from babel.messages import Catalog
 from babel.messages.extract import extract_from_dir
@@ -13,15 +16,25 @@ from babel.messages.pofile import read_po, write_po
 from calibrate.core.messages import LOCALES, TRANSLATED
 
 _KEYWORDS = {"msg": None, "plural": (1, 2), "msg_in": ((1, "c"), 2)}
-_SOURCES = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
+
+
+def _python_calls(
+    file: IO[bytes], keywords: Collection[str], *_: object, **__: object
+) -> Iterator[Any]:
+    """Babel's own reader misses a message that is a value of another message."""
+    for node in ast.walk(ast.parse(file.read())):
+        if isinstance(node, ast.Call) and getattr(node.func, "id", None) in keywords:
+            texts = tuple(getattr(argument, "value", None) for argument in node.args)
+            yield node.lineno, node.func.id, texts, []
 
 
 def messages_in_source() -> Catalog:
     template = Catalog()
+    sources = [("**.py", _python_calls), ("**.html", "jinja2.ext:babel_extract")]
     options = {"**.html": {"silent": "false"}}
     # By default Babel skips folders whose names start with an underscore.
     found = extract_from_dir(
-        LOCALES.parent, _SOURCES, options, _KEYWORDS, directory_filter=lambda _: True
+        LOCALES.parent, sources, options, _KEYWORDS, directory_filter=lambda _: True
     )
     for _, _, text, _, context in found:
         template.add(text, context=context)

@@ -8,14 +8,14 @@ import numpy as np
 from benchmarks.guarantee.worlds import OWN_MODEL, SCALES, World
 from calibrate.core.policy import Policy
 from calibrate.core.records import JudgeProfile
-from calibrate.metrics import measures
+from calibrate.design.error_budget import ErrorBudget
 from calibrate.metrics.calls import Calls
-from calibrate.metrics.gates import Budget, Gate, gates_for
+from calibrate.metrics.gates import Gate, gates_for
 from calibrate.metrics.items import Items
-from calibrate.stats import agreement
-from calibrate.stats.bias import Preference
+from calibrate.metrics.judged import JudgedItems
+from calibrate.metrics.measures import evidence_for
+from calibrate.stats.bias import PreferenceEvidence
 from calibrate.stats.bounds import Evidence, TableEvidence, evaluate
-from calibrate.stats.shares import verdict_shares
 
 RIVALS = 12
 JUST_MISSES_BY = 0.001
@@ -33,7 +33,7 @@ class Setting:
     def gate(self) -> Gate:
         world = self.world
         usual = next(g for g in gates_for(Policy(), SCALES[world.task]) if g.name == world.gate)
-        return Gate((world.gate,), self.limit or usual.limit, usual.floor)
+        return Gate((world.gate,), self.limit or usual.limit)
 
     def random(self, purpose: str) -> np.random.Generator:
         return np.random.default_rng(crc32(f"{self}{purpose}".encode()))
@@ -88,24 +88,8 @@ def power(setting: Setting, studies: int) -> Rates:
 
 
 def gate_evidence(gate: str, items: Items, calls: Calls) -> Evidence:
-    """The evidence that `measures.measure` gives for one gate, without the cost of the rest."""
-    shares = verdict_shares(calls.codes, len(items.scale.labels))
-    known = (items.human, shares, items.groups)
-    match gate:
-        case "agreement" | "within_one":
-            return agreement.agreement(*known, within=int(gate == "within_one"))
-        case "kappa" | "weighted_kappa":
-            return agreement.kappa(*known, weighted=gate == "weighted_kappa")
-        case "recall_pass" | "recall_fail":
-            return agreement.recall(items.human, shares, int(gate == "recall_pass"), items.groups)
-        case "leniency":
-            return agreement.leniency(*known)
-        case "position_bias":
-            return measures.order_measures(items, calls)[gate]
-        case "length_bias":
-            return measures.length_measure(items, shares)
     judge = JudgeProfile("", items.scale, model=OWN_MODEL)
-    return measures.preference_measures(items, shares, judge)[gate]
+    return evidence_for(JudgedItems(judge, items, calls, np.ones(len(items), bool)), [gate])[gate]
 
 
 def _at_each_look(setting: Setting, items: Items, calls: Calls) -> list[Evidence]:
@@ -116,7 +100,7 @@ def _at_each_look(setting: Setting, items: Items, calls: Calls) -> list[Evidence
 
 
 def _rules(setting: Setting, evidence: Evidence, random: np.random.Generator) -> list[bool]:
-    if not isinstance(evidence, TableEvidence | Preference):
+    if not isinstance(evidence, TableEvidence | PreferenceEvidence):
         return [False] * 4
     gate, tally = setting.gate, evidence.tally
     estimate = _values(evidence, tally.total)
@@ -130,10 +114,10 @@ def _rules(setting: Setting, evidence: Evidence, random: np.random.Generator) ->
     return [True, bootstrap, *_lab_passes(setting, evidence, rough=False)]
 
 
-def _values(evidence: TableEvidence | Preference, tables: np.ndarray) -> np.ndarray:
+def _values(evidence: TableEvidence | PreferenceEvidence, tables: np.ndarray) -> np.ndarray:
     if isinstance(evidence, TableEvidence):
         return evaluate(evidence.statistic, tables)
-    excess, controlled = (evaluate(way, tables) for way in evidence.ways.values())
+    excess, controlled = (evaluate(estimator, tables) for estimator in evidence.estimators.values())
     controlled = np.where(np.isnan(controlled), excess, controlled)
     return np.clip(0, np.minimum(excess, controlled), np.maximum(excess, controlled))
 
@@ -142,10 +126,10 @@ def _lab_passes(setting: Setting, evidence: Evidence, *, rough: bool) -> tuple[b
     """Alone and among twelve. What fails a far looser bound is spared the costly ones."""
     gate = setting.gate
 
-    def passes(tail: float, rough: bool) -> bool:
-        return gate.status_of(evidence.interval(tail, rough=rough)) == "passed"
+    def passes(alpha: float, rough: bool) -> bool:
+        return gate.status_of(evidence.interval(alpha, rough=rough)) == "passed"
 
-    alone, of_twelve = (Budget(0.95, judges, setting.looks).tail for judges in (1, RIVALS))
+    alone, of_twelve = (ErrorBudget(0.95, judges, setting.looks).alpha for judges in (1, RIVALS))
     if not (passes(4 * alone, rough=True) and passes(alone, rough)):
         return False, False
     return True, passes(4 * of_twelve, rough=True) and passes(of_twelve, rough)

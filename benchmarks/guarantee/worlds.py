@@ -12,10 +12,11 @@ import numpy as np
 from scipy.optimize import brentq
 from sklearn.metrics import cohen_kappa_score
 
+from calibrate.core.arrays import Floats, Ints
 from calibrate.core.scales import BINARY, PAIRWISE, Scale
+from calibrate.design.sampling import SamplingDesign
 from calibrate.metrics.calls import Calls
 from calibrate.metrics.items import Items
-from calibrate.stats.arrays import Floats, Ints
 from calibrate.stats.shares import FAILED
 
 SCALES = {"binary": BINARY, "graded": Scale.parse("1-5"), "pairwise": PAIRWISE}
@@ -135,7 +136,7 @@ class World:
                 SCALES[self.task],
                 np.arange(len(unit)),
                 np.eye(self.top + 1)[human[unit]],
-                groups=unit if self.grouped else None,
+                SamplingDesign(unit if self.grouped else None),
                 lengths=100.0 + 100 * favoured,
                 generators=favoured.astype(int),
                 generator_names=("other", OWN_MODEL),

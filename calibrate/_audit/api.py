@@ -8,11 +8,10 @@ from typing import cast
 from calibrate._audit.result import Audit
 from calibrate._audit.review import review
 from calibrate._audit.trend import Point, trend
-from calibrate._certify.certificates import expiry_notice
 from calibrate._check.validity import certificate_of
 from calibrate.core.errors import InputError
-from calibrate.core.records import Findings
-from calibrate.results.folder import earlier_folders
+from calibrate.results.findings import Findings
+from calibrate.results.result_file import earlier_folders
 from calibrate.results.sources import ResultSource, findings_of, folder_of, summary_of
 
 
@@ -74,5 +73,5 @@ def _expiring(earlier: Findings, new: Findings) -> Iterator[tuple[str, str]]:
         if (certificate := certificate_of(findings.summary, name))
     }
     for name, certificate in latest.items():
-        if notice := expiry_notice(certificate):
+        if notice := certificate.expiry_notice():
             yield name, notice

@@ -7,10 +7,11 @@ import numpy as np
 from scipy.stats import rankdata
 
 from calibrate._audit.overlap import Overlap
-from calibrate.core.intervals import Interval, Undefined, tidy
+from calibrate.core.arrays import Floats
+from calibrate.core.intervals import Interval, Undefined, side_of, tidy
 from calibrate.metrics.items import Items
-from calibrate.stats.arrays import Floats
-from calibrate.stats.differences import difference, mean_of, side_of
+from calibrate.stats.differences import difference
+from calibrate.stats.means import proportion
 
 
 @dataclass(frozen=True)
@@ -26,31 +27,31 @@ class Shift:
         return {"earlier": tidy(self.earlier), "now": tidy(self.now), "changed": self.changed}
 
 
-def label_mix(then: Items, now: Items, overlap: Overlap, tail: float) -> dict[str, Shift]:
+def label_mix(then: Items, now: Items, overlap: Overlap, alpha: float) -> dict[str, Shift]:
     """Each label's share of the items."""
     labels = now.scale.labels
     # With two labels there is only one share to test.
-    each = tail / (len(labels) if len(labels) > 2 else 1)
+    each = alpha / (len(labels) if len(labels) > 2 else 1)
     return {
         label: Shift(old.mean(), new.mean(), side_of(_change(old, new, overlap, each)) != 0)
         for label, old, new in zip(labels, then.human.T, now.human.T, strict=True)
     }
 
 
-def answer_length(then: Items, now: Items, overlap: Overlap, tail: float) -> Shift | None:
+def answer_length(then: Items, now: Items, overlap: Overlap, alpha: float) -> Shift | None:
     """The median in characters. Ranks decide whether it changed, so a few long answers do not."""
     if then.lengths is None or now.lengths is None:
         return None
     lengths = np.concatenate([then.lengths.mean(axis=1), now.lengths.mean(axis=1)])
     old, new = np.split(rankdata(lengths) / len(lengths), [len(then)])
-    changed = side_of(_change(old, new, overlap, tail)) != 0
+    changed = side_of(_change(old, new, overlap, alpha)) != 0
     return Shift(float(np.median(then.lengths)), float(np.median(now.lengths)), changed)
 
 
-def _change(old: Floats, new: Floats, overlap: Overlap, tail: float) -> Interval | Undefined:
+def _change(old: Floats, new: Floats, overlap: Overlap, alpha: float) -> Interval | Undefined:
     return difference(
-        mean_of(new).placed(np.arange(len(new)), overlap.size),
-        mean_of(old).placed(overlap.places, overlap.size),
-        overlap.groups,
-        tail,
+        proportion(new).placed(np.arange(len(new)), overlap.size),
+        proportion(old).placed(overlap.places, overlap.size),
+        overlap.design,
+        alpha,
     )

@@ -13,16 +13,19 @@ import pandas as pd
 
 from calibrate._audit.overlap import Overlap
 from calibrate._compare.head_to_head import Change, change_in
+from calibrate.core.arrays import Flags, Ints
 from calibrate.core.fingerprints import row_hashes
-from calibrate.core.intervals import Interval, Undefined
+from calibrate.core.intervals import Interval, Undefined, advantage
 from calibrate.core.policy import Policy
-from calibrate.core.records import FAILURE_KINDS, Findings
+from calibrate.core.records import FAILURE_KINDS
+from calibrate.design.error_budget import MIN_ALPHA
+from calibrate.metrics.confidence import item_votes
 from calibrate.metrics.gates import Gate, gates_for
-from calibrate.metrics.judged import Judged
-from calibrate.metrics.measures import measure
-from calibrate.stats.arrays import Flags, Ints
-from calibrate.stats.bounds import SMALLEST_TAIL
-from calibrate.stats.differences import Measurement, advantage
+from calibrate.metrics.judged import JudgedItems
+from calibrate.metrics.measures import comparable, evidence_for
+from calibrate.metrics.registry import held_by
+from calibrate.results.findings import Findings
+from calibrate.stats.measurement import Measurement
 from calibrate.stats.paired_means import paired_mean
 
 Outcome = Literal["alarm", "inconclusive", "steady"]
@@ -41,7 +44,7 @@ class Side:
     """A judge in one result."""
 
     findings: Findings
-    judged: Judged
+    judged: JudgedItems
 
     @property
     def entry(self) -> Mapping[str, Any]:
@@ -137,47 +140,54 @@ def find_drift(earlier: Side, now: Side, overlap: Overlap, policy: Policy, judge
     theirs = _placed(then, then.seen, overlap.places, overlap, share) if ours else {}
     gaps = np.where(fresh, new.agreement, np.nan)[overlap.shared] - then.agreement[overlap.kept]
     partly_shared = 0 < np.isfinite(gaps).sum() < max(fresh.sum(), then.seen.sum())
-    main_tail = (1 - policy.confidence) / (2 * judges)
+    main_alpha = (1 - policy.confidence) / (2 * judges)
     # One more way is a newly failed gate.
-    ways = len((ours.keys() & theirs.keys()) - {"agreement", *_RAISE_NO_ALARM}) + partly_shared + 1
-    tail = max(main_tail / ways, SMALLEST_TAIL)
+    estimators = (
+        len((ours.keys() & theirs.keys()) - {"agreement", *_RAISE_NO_ALARM}) + partly_shared + 1
+    )
+    alpha = max(main_alpha / estimators, MIN_ALPHA)
     changes = {
         name: change_in(
             name,
             ours.get(name),
             theirs.get(name),
-            overlap.groups,
-            main_tail if name == "agreement" else tail,
+            overlap.design,
+            main_alpha if name == "agreement" else alpha,
         )
         for name in ours | theirs
     }
-    groups = None if overlap.groups is None else overlap.groups[overlap.shared]
     gates = tuple(gates_for(policy, new.items.scale, new.calls.probes))
     return Drift(
         earlier,
         now,
         changes,
-        paired_mean(gaps, groups).interval(tail) if partly_shared else None,
+        paired_mean(gaps, overlap.design.subset(overlap.shared)).interval(alpha)
+        if partly_shared
+        else None,
         int(old_replies.sum()),
-        _newly_failed(earlier, now, gates, tail),
+        _newly_failed(earlier, now, gates, alpha),
         gates,
     )
 
 
 def _placed(
-    side: Judged, kept: Flags, places: Ints, overlap: Overlap, share: Mapping[str, Any] | None
+    side: JudgedItems, kept: Flags, places: Ints, overlap: Overlap, share: Mapping[str, Any] | None
 ) -> dict[str, Measurement]:
     """`share` is the earlier `unattended`: what is deployed is the judge at that threshold."""
     side = side.subset(kept)
-    measurements = side.measurements()
+    measurements = comparable(side)
     if share:
-        measurements["sure_agreement"] = side.when_sure(
-            share["confidence_from"], share["min_confidence"]
+        votes = item_votes(
+            side.calls, side.judge, share["confidence_from"], pairwise=side.items.pairwise
         )
+        joint = JudgedItems.always_saying(side.items, votes.codes)
+        agreement = comparable(joint)[held_by("min_agreement", side.items.scale.task)]
+        sure = votes.sure(share["min_confidence"])[:, None]
+        measurements["sure_agreement"] = replace(agreement, mass=agreement.mass * sure)
     return {name: each.placed(places[kept], overlap.size) for name, each in measurements.items()}
 
 
-def _on_current_labels(then: Judged, now: Judged, overlap: Overlap) -> Judged:
+def _on_current_labels(then: JudgedItems, now: JudgedItems, overlap: Overlap) -> JudgedItems:
     """A corrected label is no change in the judge, so both sides are held to the new one."""
     human = then.items.human.copy()
     human[overlap.kept] = now.items.human[overlap.shared]
@@ -210,7 +220,7 @@ def _replies(side: Side, items: Flags | Ints) -> Ints:
 
 
 def _newly_failed(
-    earlier: Side, now: Side, gates: tuple[Gate, ...], tail: float
+    earlier: Side, now: Side, gates: tuple[Gate, ...], alpha: float
 ) -> tuple[str, ...]:
     """The gates that fail now and did not before.
 
@@ -229,8 +239,8 @@ def _newly_failed(
         estimates = (then["metrics"].get(metric, {}).get("estimate") for metric in gate.metrics)
         if not all(gate.allows(estimate) for estimate in estimates if estimate is not None):
             return False
-        evidence = measure(judged.items, judged.calls, judged.judge)
-        return gate.decide_from(evidence, tail).status == "failed"
+        evidence = evidence_for(judged)
+        return gate.decide_from(evidence, alpha).status == "failed"
 
     statuses = now.entry["gates"]
     return tuple(name for name in statuses if statuses[name] == "failed" and counts(name))

@@ -8,10 +8,11 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from calibrate._certify.certificates import shown_columns
+from calibrate.core.arrays import Flags, Ints
 from calibrate.core.fingerprints import row_hashes
-from calibrate.core.records import Findings
+from calibrate.design.sampling import SamplingDesign
 from calibrate.metrics.items import Items
-from calibrate.stats.arrays import Flags, Ints
+from calibrate.results.findings import Findings
 
 _JUDGED = {"answer", "answer_a", "answer_b"}
 
@@ -24,7 +25,7 @@ class Overlap:
     """Where each earlier item stands in the list."""
     new_items: int
     size: int
-    groups: Ints | None
+    design: SamplingDesign
 
     @property
     def kept(self) -> Flags:
@@ -53,7 +54,9 @@ def find_overlap(earlier: Findings, then: Items, new: Findings, now: Items) -> O
         found[:] = False
     size = len(now) + np.count_nonzero(~found)
     places[~found] = np.arange(len(now), size)
-    return Overlap(places, len(now), int(size), _joined_groups(then, places, now, int(size)))
+    return Overlap(
+        places, len(now), int(size), SamplingDesign(_joined_groups(then, places, now, int(size)))
+    )
 
 
 def _keys(samples: pd.DataFrame, columns: list[str]) -> pd.MultiIndex:
@@ -73,10 +76,10 @@ def _joined_groups(then: Items, places: Ints, now: Items, size: int) -> Ints | N
     """Items are of one group if either result says so."""
     members, groups, nodes = [], [], size
     for items, at in ((then, places), (now, np.arange(len(now)))):
-        if items.groups is not None:
+        if items.design.groups is not None:
             members.append(at)
-            groups.append(nodes + items.groups)
-            nodes += int(items.groups.max()) + 1
+            groups.append(nodes + items.design.groups)
+            nodes += int(items.design.groups.max()) + 1
     if not members:
         return None
     ends = np.concatenate(members), np.concatenate(groups)

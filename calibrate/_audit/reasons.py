@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from calibrate._audit.drift import Drift, Side, worst_loss
 from calibrate._certify.certificates import answering_models
-from calibrate._certify.reasons import sentence
 from calibrate._compare.head_to_head import Change
 from calibrate.core.intervals import Interval
-from calibrate.core.messages import Message, Phrase, msg
+from calibrate.core.messages import Message, Phrase, capitalized, in_chinese, msg
 from calibrate.metrics.registry import title, written
 from calibrate.results.changes import setting_changes
 
@@ -28,7 +27,7 @@ def listed(names: Sequence[str]) -> Message:
     parts = [(title(head), mark + rest) for head, mark, rest in (n.partition("[") for n in names)]
     return Phrase(
         ", ".join(f"{name} {rest}".strip() for name, rest in parts),
-        "、".join(name.zh + rest for name, rest in parts),
+        "、".join(in_chinese(name) + rest for name, rest in parts),
     )
 
 
@@ -90,10 +89,14 @@ def _worse(metric: str, change: Change) -> Message:
     assert isinstance(change.difference, Interval)
     then, now = (written(metric, value or 0.0) for value in (change.second, change.first))
     name, span = title(metric), interval(metric, change.difference)
-    return sentence(
-        f"{name} is clearly worse: it went from {then} to {now}, a change of {span}.",
-        f"{name.zh}明显变差：由 {then} 变为 {now}，变化为 {span.zh}。",
+    worse = msg(
+        "{name} is clearly worse: it went from {then} to {now}, a change of {span}.",
+        name=name,
+        then=then,
+        now=now,
+        span=span,
     )
+    return capitalized(worse)
 
 
 def _doubts(drift: Drift) -> Iterator[Message]:
@@ -109,7 +112,7 @@ def _doubts(drift: Drift) -> Iterator[Message]:
                 loss=loss,
             )
         else:
-            yield sentence(f"{name} is no longer measured.", f"{name.zh}本次未能测量。")
+            yield capitalized(msg("{name} is no longer measured.", name=name))
     if drift.first_seen_to_fail:
         names = listed(drift.first_seen_to_fail)
         yield msg(

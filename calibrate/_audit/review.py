@@ -11,10 +11,9 @@ from calibrate._audit.overlap import Overlap, find_overlap
 from calibrate.core.errors import InputError
 from calibrate.core.messages import Message, Phrase, counted, msg
 from calibrate.core.policy import Policy
-from calibrate.core.records import Findings
 from calibrate.metrics.items import Items, labelled_items
-from calibrate.metrics.judged import judged_on
 from calibrate.results.changes import setting_changes
+from calibrate.results.findings import Findings
 
 
 @dataclass(frozen=True)
@@ -47,15 +46,15 @@ def review(earlier: Findings, new: Findings) -> Review:
     _check_comparable(earlier, new, names)
     policy = Policy.parse(new.summary["policy"], "result.json: policy")
     then, now = labelled_items(earlier.dataset).test, labelled_items(new.dataset).test
-    overlap, tail = find_overlap(earlier, then, new, now), (1 - policy.confidence) / 2
-    old, fresh = judged_on(earlier, then, names), judged_on(new, now, names)
+    overlap, alpha = find_overlap(earlier, then, new, now), (1 - policy.confidence) / 2
+    old, fresh = earlier.judged_on(then, names), new.judged_on(now, names)
     judges = {
         name: find_drift(
             Side(earlier, old[name]), Side(new, fresh[name]), overlap, policy, len(names)
         )
         for name in names
     }
-    mix, length = label_mix(then, now, overlap, tail), answer_length(then, now, overlap, tail)
+    mix, length = label_mix(then, now, overlap, alpha), answer_length(then, now, overlap, alpha)
     only_earlier = tuple(name for name in before if name not in after)
     only_now = tuple(name for name in after if name not in before)
     missed = [name for name in only_earlier if before[name].get("certificate")]

@@ -5,12 +5,11 @@ from functools import partial
 from os import PathLike
 
 from calibrate._certify.analysis import analyse
-from calibrate._certify.certificates import with_certificates
 from calibrate._certify.result import Result
 from calibrate.core.errors import InputError
 from calibrate.core.messages import parse_language
-from calibrate.core.policy import Policy, PolicySource, load_policy
-from calibrate.core.records import Dataset, Findings, History, Verdicts
+from calibrate.core.policy import PolicySource, load_policy
+from calibrate.core.records import History
 from calibrate.data.options import TableSource, read_options
 from calibrate.data.schema.dataset import read_dataset
 from calibrate.data.schema.verdicts import read_verdicts, verdicts_from_columns
@@ -62,7 +61,7 @@ def certify(
         if verdicts is None
         else partial(read_verdicts, verdicts, dataset)
     )
-    result = conclude(
+    findings = analyse(
         dataset,
         read(
             scale=judge_scale,
@@ -74,20 +73,7 @@ def certify(
         slices=[slices] if isinstance(slices, str) else slices,
         history=History(other_judges=also_tried),
     )
+    result = Result(findings)
     if out is not None:
         result.save(out, language=language, text=text)
     return result
-
-
-def conclude(
-    dataset: Dataset,
-    verdicts: Verdicts,
-    policy: Policy,
-    *,
-    slices: Sequence[str] = (),
-    history: History | None = None,
-) -> Result:
-    """Decide on every judge, and give a certificate to each that passes."""
-    summary = analyse(dataset, verdicts, policy, slices=slices, history=history)
-    summary = with_certificates(Findings(summary, dataset, verdicts), policy)
-    return Result(Findings(summary, dataset, verdicts))

@@ -2,111 +2,99 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from calibrate._certify import reasons
+from calibrate.core.intervals import Measured
 from calibrate.core.policy import Policy
-from calibrate.core.records import JudgeProfile
-from calibrate.metrics.calls import Calls
-from calibrate.metrics.gates import WORST_FIRST, Decision, Figures, Outcome, decision, gates_for
-from calibrate.metrics.items import Items
+from calibrate.metrics.gates import WORST_FIRST, Decision, Outcome, decision, gates_for
+from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.labels_needed import labels_needed
-from calibrate.metrics.measures import measure
+from calibrate.metrics.measures import evidence_for
+from calibrate.results.gates import GateResult, gate_key
 from calibrate.stats.bounds import Evidence
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """A judge's figures on some items, and what each gate made of them."""
+    """A judge's metrics on some items, and what each gate made of them."""
 
     items: int
     evidence: Mapping[str, Evidence]
-    figures: Figures
+    metrics: dict[str, Measured]
     outcomes: tuple[Outcome, ...]
 
     @property
-    def decision(self) -> Decision:
-        return decision(outcome.status for outcome in self.outcomes)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "items": self.items,
-            "gates": {outcome.gate.name: outcome.status for outcome in self.outcomes},
-            "metrics": {name: figure.to_dict() for name, figure in self.figures.items()},
-        }
+    def outside_scope(self) -> list[str]:
+        return [note for outcome in self.outcomes if (note := reasons.outside_scope(outcome))]
 
 
-def assess(
-    items: Items, calls: Calls, judge: JudgeProfile, policy: Policy, tail: float
-) -> Assessment:
-    """Measure a judge on `items`, with each bound wrong at most `tail` of the time."""
-    evidence = measure(items, calls, judge)
-    figures = {name: each.interval(tail) for name, each in evidence.items()}
-    outcomes = tuple(gate.decide(figures) for gate in gates_for(policy, items.scale, calls.probes))
-    return Assessment(len(items), evidence, figures, outcomes)
+BySlice = Mapping[str | None, Assessment]
+"""All the items under None, and then each required slice under its name."""
+
+
+def assess(judged: JudgedItems, policy: Policy, alpha: float) -> Assessment:
+    """Measure a judge, with each bound wrong at most `alpha` of the time."""
+    evidence = evidence_for(judged)
+    metrics = {name: each.interval(alpha) for name, each in evidence.items()}
+    gates = gates_for(policy, judged.items.scale, judged.calls.probes)
+    return Assessment(len(judged.items), evidence, metrics, tuple(g.decide(metrics) for g in gates))
+
+
+def gate_results(assessments: BySlice) -> dict[str, GateResult]:
+    results = (
+        GateResult.of(outcome.gate, outcome.status, each.metrics, within)
+        for within, each in assessments.items()
+        for outcome in each.outcomes
+    )
+    return {result.name: result for result in results}
 
 
 @dataclass(frozen=True)
-class _Finding:
-    """A gate on all items, or on a slice that must pass too."""
+class Ruling:
+    """The decision on a judge, why, and what more labels would do."""
 
+    decision: Decision
+    reasons: list[str]
+    labels_needed: int | None
+    binding_gate: str | None
+
+
+@dataclass(frozen=True)
+class _OpenGate:
     outcome: Outcome
     evidence: Mapping[str, Evidence]
     within: str | None
 
-    @property
-    def name(self) -> str:
-        return self.outcome.gate.name + (f"[{self.within}]" if self.within else "")
 
-
-def decide(
-    overall: Assessment, required: Mapping[str, Assessment], next_tail: float, *, grouped: bool
-) -> dict[str, Any]:
-    """The decision over all items and the required slices, with its reasons and the next step.
-
-    More labels mean another look, so `next_tail` is the error that each bound will have then.
-    """
-    findings = [
-        _Finding(outcome, each.evidence, within)
-        for within, each in [(None, overall), *required.items()]
-        for outcome in each.outcomes
-    ]
-    decided = decision(finding.outcome.status for finding in findings)
+def rule_on(assessments: BySlice, next_alpha: float, *, grouped: bool) -> Ruling:
+    """More labels mean another look, so `next_alpha` is what each bound will have then."""
+    overall = assessments[None]
+    decided = decision(o.status for each in assessments.values() for o in each.outcomes)
     blocking = ("failed",) if decided == "rejected" else ("unmeasured", "inconclusive")
-    open_ = [finding for finding in findings if finding.outcome.status in blocking]
-    open_.sort(key=lambda finding: WORST_FIRST.index(finding.outcome.status))
-    why: list[str] = [reasons.why_not_passed(each.outcome, each.within) for each in open_]
-    more = binding = None
-    unsure = [finding for finding in open_ if finding.outcome.status == "inconclusive"]
-    if unsure:
-        more, binding = _binding(unsure, overall.items, next_tail)
-        if more is not None:
-            why.append(
-                reasons.about_more_labels(
-                    more, binding.outcome.metric, binding.within, grouped=grouped
-                )
-            )
-        elif binding.outcome.estimate_misses:
-            why.append(reasons.MORE_LABELS_UNLIKELY)
-    return {
-        "decision": decided,
-        "reasons": why or [reasons.why_certified(overall.outcomes)],
-        "labels_needed": more,
-        "binding_gate": binding and binding.name,
-        "gates": {finding.name: finding.outcome.status for finding in findings},
-        "outside_scope": [
-            note for outcome in overall.outcomes if (note := reasons.outside_scope(outcome))
-        ],
-    }
-
-
-def _binding(unsure: list[_Finding], items: int, tail: float) -> tuple[int | None, _Finding]:
-    """The gate that needs the most labels, and how many more; None if no number would do."""
-    hopeless = [finding for finding in unsure if finding.outcome.on_the_wrong_side]
-    if hopeless:
-        return None, max(hopeless, key=lambda finding: finding.outcome.estimate_misses)
-    needs = [
-        (labels_needed(finding.outcome.gate, finding.evidence, items, tail), finding)
-        for finding in unsure
+    open_gates = [
+        _OpenGate(outcome, each.evidence, within)
+        for within, each in assessments.items()
+        for outcome in each.outcomes
+        if outcome.status in blocking
     ]
+    open_gates.sort(key=lambda each: WORST_FIRST.index(each.outcome.status))
+    why: list[str] = [reasons.why_not_passed(each.outcome, each.within) for each in open_gates]
+    unsure = [each for each in open_gates if each.outcome.status == "inconclusive"]
+    if not unsure:
+        return Ruling(decided, why or [reasons.why_certified(overall.outcomes)], None, None)
+    more, binding = _binding(unsure, overall.items, next_alpha)
+    outcome, within = binding.outcome, binding.within
+    if more is not None:
+        why.append(reasons.about_more_labels(more, outcome.metric, within, grouped=grouped))
+    elif outcome.estimate_misses:
+        why.append(reasons.MORE_LABELS_UNLIKELY)
+    return Ruling(decided, why, more, gate_key(outcome.gate.name, within))
+
+
+def _binding(unsure: list[_OpenGate], items: int, alpha: float) -> tuple[int | None, _OpenGate]:
+    """The gate that needs the most labels, and how many more; None if no number would do."""
+    hopeless = [each for each in unsure if each.outcome.on_the_wrong_side]
+    if hopeless:
+        return None, max(hopeless, key=lambda each: each.outcome.estimate_misses)
+    needs = [(labels_needed(e.outcome.gate, e.evidence, items, alpha), e) for e in unsure]
     return max(needs, key=lambda need: float("inf") if need[0] is None else need[0])

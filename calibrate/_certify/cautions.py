@@ -1,37 +1,35 @@
 """What a reader must know before trusting a result: warnings, and the guarantee's conditions."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from calibrate.core.messages import Message, Phrase, counted, msg
+from calibrate.core.intervals import estimate_of
+from calibrate.core.messages import Message, coded, msg, plural
 from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, History, JudgeProfile
+from calibrate.design.error_budget import ErrorBudget
 from calibrate.metrics.calls import Calls
-from calibrate.metrics.gates import Budget, gates_for
+from calibrate.metrics.gates import gates_for
 from calibrate.metrics.items import Items, Labelled
-from calibrate.metrics.measures import longer_side, own_generators
 from calibrate.metrics.registry import title, written, written_limit
+from calibrate.metrics.sides import longer_side, own_generators, written_by
+from calibrate.results.study import MODEL_LABELLED, HumanCeiling
 from calibrate.stats.shares import FAILED
 
 _MODEL_RATERS = {"model", "llm", "ai"}
-MODEL_LABELLED = msg(
-    "These samples are model-labelled: the figures show agreement with a model, not with people."
-)
 
 
-def conditions(dataset: Dataset, labelled: Labelled, budget: Budget) -> list[Message]:
+def conditions(dataset: Dataset, labelled: Labelled, budget: ErrorBudget) -> list[str]:
     """What must be true for the guarantee to hold. A certificate states these."""
-    stated = [
+    stated: list[str] = [
         msg("The labelled items are a random sample of those that the judge will meet."),
-        Phrase(
-            f"No more than the {counted(budget.judges, 'judge configuration')} and "
-            f"{counted(budget.looks, 'round')} of labelling counted here were tried on these "
+        msg(
+            "No more than the {judges} and {looks} of labelling counted here were tried on these "
             "items.",
-            f"在这些样本上尝试过的评判器配置不超过此处计入的 {budget.judges} 个，"
-            f"标注不超过 {budget.looks} 轮。",
+            judges=plural("{n:,} judge configuration", "{n:,} judge configurations", budget.judges),
+            looks=plural("{n:,} round", "{n:,} rounds", budget.looks),
         ),
     ]
     if labelled.dev is None or _shared_across_split(dataset.samples):
@@ -51,7 +49,11 @@ def design_warnings(
 ) -> Iterator[Message]:
     """Weaknesses of the samples and the plan, which no verdict is needed to see."""
     if all(name.casefold() in _MODEL_RATERS for name in labelled.rater_names):
-        yield MODEL_LABELLED
+        notice = msg(
+            "These samples are model-labelled: the figures show agreement with a model, not with "
+            "people."
+        )
+        yield coded(MODEL_LABELLED, notice)
     if repeated := _repeated_questions(dataset.samples, labelled.test):
         yield msg(
             "{repeated:,} test items share their question with another, and no group is given. "
@@ -66,14 +68,13 @@ def design_warnings(
             shared=shared,
         )
     if history.looks > policy.looks:
-        yield Phrase(
-            f"This is look {history.looks} at these items, and the policy planned {policy.looks}. "
-            "The intervals were widened to match, but the earlier looks had already spent the "
-            "error budget, so the guarantee no longer holds in full. Adding labels is a look, and "
-            "so is a new round within 30 days. Plan them with `looks`, or certify on fresh items.",
-            f"这是第 {history.looks} 次检验这些样本，而策略只计划了 {policy.looks} 次。"
-            "区间已相应放宽，但之前的检验已用完错误预算，保证不再完全成立。"
-            "增加标注、或 30 天内再开一轮，都算一次检验。请用 `looks` 预先计划，或改用新样本认证。",
+        yield msg(
+            "This is look {look} at these items, and the policy planned {planned}. The intervals "
+            "were widened to match, but the earlier looks had already spent the error budget, so "
+            "the guarantee no longer holds in full. Adding labels is a look, and so is a new round "
+            "within 30 days. Plan them with `looks`, or certify on fresh items.",
+            look=history.looks,
+            planned=policy.looks,
         )
     if _people_always_pick_one_length(labelled.test):
         yield msg(
@@ -84,11 +85,11 @@ def design_warnings(
         yield msg("The policy waives every gate, so a certificate means nothing.")
 
 
-def ceiling_warnings(humans: Mapping[str, Any], items: Items, policy: Policy) -> Iterator[Message]:
+def ceiling_warnings(humans: HumanCeiling, items: Items, policy: Policy) -> Iterator[Message]:
     """Where the policy asks more of a judge than the raters reach with each other."""
-    reached = humans["against_the_rest"] or {}
+    reached = humans.against_the_rest or {}
     for gate in gates_for(policy, items.scale):
-        estimate = reached.get(gate.name, {}).get("estimate")
+        estimate = estimate_of(reached.get(gate.name))
         if gate.limit is not None and estimate is not None and not gate.allows(estimate):
             name, limit = title(gate.name), written_limit(gate.name, gate.limit)
             value = written(gate.name, estimate, beside=gate.limit)
@@ -102,22 +103,22 @@ def ceiling_warnings(humans: Mapping[str, Any], items: Items, policy: Policy) ->
             )
 
 
-def kinship_warnings(items: Items, judge: JudgeProfile) -> Iterator[Message]:
+def family_warnings(items: Items, judge: JudgeProfile) -> Iterator[Message]:
     """Where the judge is of the same family as a generator."""
     if items.generators is None:
         return
-    own, kin = own_generators(items, judge)
-    present = [code for code in np.unique(items.generators) if code >= 0 and kin[code]]
+    own, family = own_generators(items, judge)
+    present = [code for code in np.unique(items.generators) if code >= 0 and family[code]]
     if not present:
         return
     names = ", ".join(sorted(items.generator_names[code] for code in present))
-    for is_own, whose, whose_zh in ((own, "model", "模型"), (kin, "family", "模型系列")):
-        if np.append(is_own, False)[items.generators].all():
-            yield Phrase(
-                f"Every answer is by its own {whose} ({names}), so a preference for it cannot "
+    for generators, whose in ((own, msg("model")), (family, msg("family"))):
+        if written_by(items, generators).all():
+            yield msg(
+                "Every answer is by its own {whose} ({names}), so a preference for it cannot "
                 "show in these samples. The attribution probe can test it.",
-                f"所有回答都出自它自己的{whose_zh}（{names}），这些样本无法显示它是否偏袒自己。"
-                "可用 attribution 探针检验。",
+                whose=whose,
+                names=names,
             )
             return
     yield msg(
@@ -140,7 +141,7 @@ def omission_warnings(calls: Calls) -> Iterator[Message]:
 
 
 def _repeated_questions(samples: pd.DataFrame, items: Items) -> int:
-    if "question" not in samples or items.groups is not None:
+    if "question" not in samples or items.design.grouped:
         return 0
     questions = samples["question"].iloc[items.rows].dropna().str.strip()
     return int(questions.duplicated(keep=False).sum())

@@ -1,64 +1,23 @@
-"""The certificate of a judge that passed: exactly what was tested, and for how long it holds."""
+"""Issuing certificates, with fingerprints of the data that they rest on."""
 
 from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import pandas as pd
-from pydantic import BaseModel, ConfigDict
 
 from calibrate.core.clock import today
 from calibrate.core.fingerprints import fingerprint, label_rows, verdict_rows
-from calibrate.core.messages import Message, Phrase, counted, msg
 from calibrate.core.policy import Policy
-from calibrate.core.records import Dataset, Findings, JudgeProfile
+from calibrate.core.records import Dataset, JudgeProfile, Verdicts
 from calibrate.data.schema.samples import find_column
-
-NOTICE_DAYS = 30
+from calibrate.results.certificate import Certificate, Tested
+from calibrate.results.judge import JudgeResult
+from calibrate.results.study import StudyResult
 
 _GENERATORS = ("generator", "generator_a", "generator_b")
 _TEXTS = ("question", "contexts", "answer", "reference")
-
-
-class Tested(BaseModel):
-    """The data behind a certificate. Content stands as a fingerprint, never as text."""
-
-    model_config = ConfigDict(frozen=True)
-
-    items: int
-    """The labelled items, `dev` included."""
-    scale: str
-    pass_at: int | None
-    labels: str
-    samples: dict[str, str]
-    """For each column that could bear on a verdict or a gate."""
-    verdicts: str | None
-    """For a recorded judge, which is known by its verdicts alone."""
-    own_answers: dict[str, Any]
-    """What decided which answers counted as the judge's own, where generators are named."""
-
-
-class Certificate(BaseModel):
-    """A judge's `certificate` in result.json."""
-
-    model_config = ConfigDict(frozen=True)
-
-    covers: Literal["all_items", "sure_items"]
-    """With `sure_items`, people must see the items on which the judge is less confident."""
-    issued_on: date
-    expires_on: date
-    """The first day on which it no longer holds."""
-    retires_on: date | None
-    configuration: dict[str, Any]
-    answered_by: list[str]
-    """The models that really answered, as the server named them."""
-    tested: Tested
-    policy: dict[str, Any]
-    conditions: list[str]
-    outside_scope: list[str]
-    unplanned_look: bool
-    """Whether the judges were tested more often than the policy's `looks` planned."""
 
 
 class Basis:
@@ -73,7 +32,7 @@ class Basis:
         """`table` holds the judge's verdicts, if it is a recorded one."""
         dataset = self._dataset
         verdicts = None
-        if table is not None and judge.configuration.get("recorded"):
+        if table is not None and judge.recorded:
             verdicts = fingerprint(verdict_rows(table, judge.name, dataset))
         own_answers = {"own_names": sorted(judge.own_names), "family": judge.family}
         return Tested(
@@ -114,62 +73,17 @@ class Basis:
         return sorted(bearing.intersection(samples.columns))
 
 
-def with_certificates(findings: Findings, policy: Policy) -> dict[str, Any]:
-    """The summary, with each judge's `certificate`: null for a judge that has none."""
-    summary, basis = findings.summary, Basis(findings.dataset, policy)
-    judges = {}
-    for judge in findings.verdicts.judges:
-        entry: dict[str, Any] = {**summary["judges"][judge.name], "certificate": None}
-        if entry["decision"] == "certified" or entry["unattended"]:
-            certificate = _issue(findings, judge, basis, policy)
-            # A model holds plain text, and these must keep their Chinese wording.
-            scope = {"conditions": summary["conditions"], "outside_scope": _outside_scope(entry)}
-            entry["certificate"] = certificate.model_dump(mode="json") | scope
-            if certificate.expires_on <= today():
-                entry["warnings"] = [*entry["warnings"], about_expiry(certificate)]
-        judges[judge.name] = entry
-    return {**summary, "judges": judges}
-
-
-def about_expiry(certificate: Certificate) -> Message:
-    """Why a certificate no longer holds, and what to do."""
-    ended = certificate.expires_on
-    if ended == certificate.retires_on:
-        return msg(
-            "Its certificate ended on {ended}, when the provider retired the model. Certify "
-            "another model.",
-            ended=ended,
-        )
-    renew, renew_zh = (
-        ("Record new verdicts and certify those", "请重新记录判定后再认证")
-        if certificate.configuration.get("recorded")
-        else (
-            "Ask it afresh with `calibrate run --round NAME`",
-            "请用 `calibrate run --round 名称` 重新评判",
-        )
-    )
-    return Phrase(
-        f"Its certificate expired on {ended}; it dates from {certificate.issued_on}. {renew}.",
-        f"其证书已于 {ended} 到期（起算日为 {certificate.issued_on}）。{renew_zh}。",
-    )
-
-
-def expiry_notice(certificate: Certificate) -> Message | None:
-    """A warning for a certificate that has ended, or soon will."""
-    ends, left = certificate.expires_on, (certificate.expires_on - today()).days
-    if left <= 0:
-        return about_expiry(certificate)
-    if left > NOTICE_DAYS:
-        return None
-    why, why_zh = (
-        (", when the model retires", "（模型届时下线）")
-        if ends == certificate.retires_on
-        else ("", "")
-    )
-    return Phrase(
-        f"Its certificate expires in {counted(left, 'day')}, on {ends}{why}.",
-        f"其证书将在 {left} 天后，即 {ends} 到期{why_zh}。",
-    )
+def with_certificates(result: StudyResult, dataset: Dataset, verdicts: Verdicts) -> StudyResult:
+    """The result, with a certificate for each judge that passed on all items or on a share."""
+    basis, judges = Basis(dataset, result.policy), dict(result.judges)
+    for profile in verdicts.judges:
+        judge = judges[profile.name]
+        if judge.certified or judge.unattended:
+            certificate = _issue(result, judge, profile, basis, verdicts.table)
+            expiry = [certificate.about_expiry()] if certificate.expired else []
+            added = {"certificate": certificate, "warnings": [*judge.warnings, *expiry]}
+            judges[profile.name] = judge.model_copy(update=added)
+    return result.model_copy(update={"judges": judges})
 
 
 def shown_columns(judge: JudgeProfile) -> set[str]:
@@ -191,26 +105,25 @@ def answering_models(table: pd.DataFrame, judge: str) -> list[str]:
     return sorted(map(str, table["model"][table["judge"] == judge].dropna().unique()))
 
 
-def _issue(findings: Findings, judge: JudgeProfile, basis: Basis, policy: Policy) -> Certificate:
-    summary, table = findings.summary, findings.verdicts.table
-    entry = summary["judges"][judge.name]
-    issued_on = date.fromisoformat(judge.asked_on) if judge.asked_on else today()
-    retires_on = date.fromisoformat(judge.retires_on) if judge.retires_on else None
+def _issue(
+    result: StudyResult,
+    judge: JudgeResult,
+    profile: JudgeProfile,
+    basis: Basis,
+    table: pd.DataFrame,
+) -> Certificate:
+    issued_on = date.fromisoformat(profile.asked_on) if profile.asked_on else today()
+    retires_on = date.fromisoformat(profile.retires_on) if profile.retires_on else None
     return Certificate(
-        covers="all_items" if entry["decision"] == "certified" else "sure_items",
+        covers="all_items" if judge.certified else "sure_items",
         issued_on=issued_on,
-        expires_on=min(issued_on + timedelta(policy.valid_days), retires_on or date.max),
+        expires_on=min(issued_on + timedelta(result.policy.valid_days), retires_on or date.max),
         retires_on=retires_on,
-        configuration=dict(judge.configuration),
-        answered_by=answering_models(table, judge.name),
-        tested=basis.tested(judge, table),
-        policy=summary["policy"],
-        conditions=summary["conditions"],
-        outside_scope=_outside_scope(entry),
-        unplanned_look=summary["error_budget"]["looks"] > policy.looks,
+        configuration=dict(profile.configuration),
+        answered_by=answering_models(table, profile.name),
+        tested=basis.tested(profile, table),
+        policy=result.policy.model_dump(mode="json"),
+        conditions=result.conditions,
+        outside_scope=(judge.partial or judge).outside_scope,
+        unplanned_look=result.error_budget.looks > result.policy.looks,
     )
-
-
-def _outside_scope(entry: Mapping[str, Any]) -> list[str]:
-    certified = entry if entry["decision"] == "certified" else entry["unattended"]
-    return list(certified["outside_scope"])

@@ -1,54 +1,40 @@
-"""Figures for a judge that gives more than a verdict: scores, confidences, retrieval measures."""
+"""For a judge that gives more than a verdict: its best cut-off, and its retrieval measures."""
 
 import json
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from calibrate.core.intervals import tidy
 from calibrate.metrics.calls import Calls
-from calibrate.metrics.items import Items, Labelled
+from calibrate.metrics.items import Labelled
+from calibrate.results.judge import CutOff, MeanMeasure
 from calibrate.stats import scores
-from calibrate.stats.arrays import Floats
-from calibrate.stats.bounds import Evidence
 from calibrate.stats.means import mean_or_nan
 
 
-def score_measures(items: Items, grades: Floats, calls: Calls) -> dict[str, Evidence]:
-    """AUROC and rank correlation where there are scores; calibration error with confidences."""
-    found: dict[str, Evidence] = {}
-    if calls.scores is not None:
-        score = mean_or_nan(calls.scores)
-        if items.scale.task == "binary":
-            found["auroc"] = scores.auroc(score, items.human, items.groups)
-        found["rank_correlation"] = scores.rank_correlation(score, grades, items.groups)
-    if calls.confidence is not None:
-        right = np.take_along_axis(items.human, np.maximum(calls.codes, 0), axis=1)
-        found["calibration_error"] = scores.calibration_error(calls.confidence, right, items.groups)
-    return found
-
-
-def suggested_cut_off(labelled: Labelled, calls: Calls, dev_only: bool) -> dict[str, Any] | None:
+def suggested_cut_off(labelled: Labelled, calls: Calls, dev_only: bool) -> CutOff | None:
     """The best score threshold on the items that may be tuned on. `calls` covers all samples."""
     items = labelled.readable
-    if calls.scores is None or items.scale.task != "binary":
+    if calls.scores is None or not items.binary:
         return None
     best = scores.best_cut_off(mean_or_nan(calls.scores[items.rows]), items.human[:, 1])
     if best is None:
         return None
-    return {**asdict(best), "tuned_on": "test" if labelled.dev is None and not dev_only else "dev"}
+    return CutOff(
+        **asdict(best), tuned_on="test" if labelled.dev is None and not dev_only else "dev"
+    )
 
 
-def mean_measures(table: pd.DataFrame, calls: Calls) -> dict[str, Any]:
+def mean_measures(table: pd.DataFrame, calls: Calls) -> dict[str, MeanMeasure]:
     """The mean of each measure, such as NDCG, that the judge's passage verdicts gave."""
     if calls.table_rows is None:
         return {}
     details = table["details"].iloc[calls.table_rows[calls.table_rows >= 0]].dropna()
     measures = pd.DataFrame([_measures(text) for text in details])
     return {
-        str(name): {"mean": tidy(values.mean()), "n": int(values.count())}
+        str(name): MeanMeasure(mean=tidy(values.mean()), n=int(values.count()))
         for name, values in measures.items()
     }
 

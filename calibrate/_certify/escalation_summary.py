@@ -1,70 +1,65 @@
 """What the search for a share found, in plain words."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-from calibrate.core.messages import Message, Phrase, msg
+from calibrate._certify.reasons import on_slice
+from calibrate.core.intervals import Interval
+from calibrate.core.messages import Message, msg
 from calibrate.metrics.registry import title, whole_share, written
+from calibrate.results.judge import CoveragePoint, Unattended
 
-Entry = Mapping[str, Any]
 
-
-def summary(unattended: Entry | None, curve: Sequence[Entry], metric: str) -> Message:
-    """`curve` ends with all the items."""
-    if unattended is None:
-        return _why_none(curve[:-1], metric)
-    if not unattended["min_confidence"]:
+def about_share(unattended: Unattended, metric: str) -> Message:
+    if not unattended.min_confidence:
         return msg("It meets the policy on all items, so nothing needs escalating.")
-    share, name = whole_share(unattended["share"]), title(metric)
-    figure = unattended["metrics"][metric]
-    value, low = (written(metric, figure[key]) for key in ("estimate", "low"))
-    rule, rule_zh = _rule(unattended)
-    return Phrase(
-        f"It may run unattended on the {share} of items where {rule}: there {name} is {value}, "
-        f"and at least {low}. The rest go to a person.",
-        f"在{rule_zh}的 {share} 样本上，它可以无人值守运行：{name.zh}为 {value}，不低于 {low}。"
-        "其余样本转人工。",
+    found = unattended.metrics[metric]
+    assert isinstance(found, Interval)
+    return msg(
+        "It may run unattended on the {share} of items where {rule}: there {name} is {value}, "
+        "and at least {low}. The rest go to a person.",
+        share=whole_share(unattended.share),
+        rule=_rule(unattended),
+        name=title(metric),
+        value=written(metric, found.estimate),
+        low=written(metric, found.low),
     )
 
 
-def _rule(unattended: Entry) -> tuple[str, str]:
-    least, calls = unattended["min_confidence"], unattended["calls_per_item"]
-    over, over_zh = (f" over {calls} calls", f" {calls} 次评判的平均") if calls > 1 else ("", "")
-    if unattended["confidence_from"] == "confidence":
-        return f"its confidence{over} is at least {least:g}", f"{over_zh}置信度不低于 {least:g} "
-    if unattended["confidence_from"] == "score":
-        return (
-            f"its score{over} lies at least {least:g} from the cut-off",
-            f"{over_zh}得分与阈值相差至少 {least:g} ",
-        )
-    if calls == 1:
-        return "it gives a verdict", "它能给出判定"
-    agreeing = round(least * calls)
-    if agreeing == calls:
-        return f"its {calls} calls agree", f" {calls} 次评判结果一致"
-    return (
-        f"at least {agreeing} of its {calls} calls agree",
-        f" {calls} 次评判中至少 {agreeing} 次一致",
-    )
-
-
-def _why_none(shares: Sequence[Entry], metric: str) -> Message:
-    if not shares:
+def why_no_share(
+    shares: Sequence[CoveragePoint],
+    metric: str,
+    blocked_by: Mapping[float, tuple[str, str | None] | None],
+) -> Message:
+    """`blocked_by` has the first open gate, and its slice, at each confidence."""
+    best = max(shares, key=lambda point: point.low, default=None)
+    if best is None or not (blocked := blocked_by[best.min_confidence]):
         return msg(
             "No share can be certified: it is equally sure of every item. It needs a confidence "
             "(logprobs: true), a score, both orders (swap: true) or repeats."
         )
-    best = max(shares, key=lambda point: point["low"])
-    gate, _, within = best["held_back_by"].removesuffix("]").partition("[")
-    where, where_zh = (f" where {within}", f"（{within}）") if within else ("", "")
-    name, value, low = (
-        title(metric),
-        written(metric, best["estimate"]),
-        written(metric, best["low"]),
+    return msg(
+        "No share of items meets the policy. On its surest {share:.0%}, {name} is {value}, and at "
+        "least {low}; the gate on {gate} does not pass there.",
+        share=best.share,
+        name=title(metric),
+        value=written(metric, best.estimate),
+        low=written(metric, best.low),
+        gate=on_slice(*blocked),
     )
-    return Phrase(
-        f"No share of items meets the policy. On its surest {best['share']:.0%}, {name} is "
-        f"{value}, and at least {low}; the gate on {title(gate)}{where} does not pass there.",
-        f"没有任何比例的样本满足策略。在它最有把握的 {best['share']:.0%} 样本上，{name.zh}为 "
-        f"{value}，不低于 {low}；{title(gate).zh}{where_zh}这一门槛未通过。",
-    )
+
+
+def _rule(unattended: Unattended) -> Message:
+    least, calls = unattended.min_confidence, unattended.calls_per_item
+    over = msg(" over {calls} calls", calls=calls) if calls > 1 else ""
+    if unattended.confidence_from == "confidence":
+        return msg("its confidence{over} is at least {least:g}", over=over, least=least)
+    if unattended.confidence_from == "score":
+        return msg(
+            "its score{over} lies at least {least:g} from the cut-off", over=over, least=least
+        )
+    if calls == 1:
+        return msg("it gives a verdict")
+    agreeing = round(least * calls)
+    if agreeing == calls:
+        return msg("its {calls} calls agree", calls=calls)
+    return msg("at least {agreeing} of its {calls} calls agree", agreeing=agreeing, calls=calls)

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from calibrate.core.intervals import Interval
-from calibrate.core.records import Findings, JudgeProfile
-from calibrate.metrics.items import labelled_items
-from calibrate.metrics.judged import judged_on
-from calibrate.stats.arrays import Floats, Ints
-from calibrate.stats.differences import side_of
+from calibrate.core.arrays import Floats
+from calibrate.core.intervals import Interval, estimate_of
+from calibrate.core.records import JudgeProfile
+from calibrate.design.sampling import SamplingDesign
+from calibrate.results.factors import FactorEffect, MatchedPair
+from calibrate.results.findings import Findings
+from calibrate.results.judge import JudgeResult
 from calibrate.stats.paired_means import paired_mean
 
 MAX_VALUE_PAIRS = 15
@@ -32,58 +33,6 @@ _COMES_WITH = {
 _Pair = tuple[JudgeProfile, JudgeProfile]
 
 
-@dataclass(frozen=True)
-class MatchedPair:
-    """Two judges that differ in one factor."""
-
-    a: str
-    b: str
-    held: Mapping[str, Any]
-    """The values that they share, of the other factors that vary in the study."""
-    difference: Interval
-
-    @property
-    def winner(self) -> str | None:
-        return (None, self.a, self.b)[side_of(self.difference)]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "a": self.a,
-            "b": self.b,
-            "held": dict(self.held),
-            "difference": self.difference.to_dict(),
-            "winner": self.winner,
-        }
-
-
-@dataclass(frozen=True)
-class FactorEffect:
-    """One value of a factor against another: `a` minus `b`, averaged over the matched pairs."""
-
-    factor: str
-    a: Any
-    b: Any
-    difference: Interval
-    pairs: tuple[MatchedPair, ...]
-    comparisons: int
-    """How many comparisons in the whole study every interval is corrected for."""
-    metric: str = "agreement"
-
-    @property
-    def better(self) -> Any:
-        """The value that is clearly better on average, or None."""
-        return (None, self.a, self.b)[side_of(self.difference)]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "a": self.a,
-            "b": self.b,
-            "better": self.better,
-            "difference": self.difference.to_dict(),
-            "pairs": [pair.to_dict() for pair in self.pairs],
-        }
-
-
 def factor_effects(findings: Findings) -> list[FactorEffect]:
     """Every effect that the study's judges can show, with Bonferroni's correction over them all."""
     judges = findings.verdicts.judges
@@ -91,19 +40,19 @@ def factor_effects(findings: Findings) -> list[FactorEffect]:
     matches = {factor: found for factor in factors if (found := _matches(judges, factor))}
     if not matches:
         return []
-    items = labelled_items(findings.dataset).test
+    items = findings.labelled.test
     names = {judge.name for judge in judges}
-    agreement = {name: each.agreement for name, each in judged_on(findings, items, names).items()}
+    agreement = {name: each.agreement for name, each in findings.judged_on(items, names).items()}
     # Comparisons that are not shown count too, since the data chose which to show.
     comparisons = sum(
         len(pairs) + (len(pairs) > 1) for found in matches.values() for pairs in found
     )
-    tail = (1 - findings.summary["policy"]["confidence"]) / (2 * comparisons)
-    grid = _Grid(agreement, items.groups, factors, comparisons, tail)
+    alpha = (1 - findings.result.policy.confidence) / (2 * comparisons)
+    grid = _Grid(agreement, items.design, factors, comparisons, alpha)
     return [
         effect
         for factor, found in matches.items()
-        for pairs in _worth_showing(found, factor, findings.summary["judges"])
+        for pairs in _worth_showing(found, factor, findings.result.judges)
         if (effect := grid.effect(factor, pairs))
     ]
 
@@ -119,10 +68,10 @@ def varying_factors(judges: Sequence[JudgeProfile]) -> list[str]:
 @dataclass(frozen=True)
 class _Grid:
     agreement: Mapping[str, Floats]
-    groups: Ints | None
+    design: SamplingDesign
     factors: Sequence[str]
     comparisons: int
-    tail: float
+    alpha: float
 
     def effect(self, factor: str, pairs: Sequence[_Pair]) -> FactorEffect | None:
         matched, total = [], np.zeros(1)
@@ -134,10 +83,10 @@ class _Grid:
                 for name in self.factors
                 if name in a.factors and a.factors[name] == b.factors.get(name)
             }
-            if isinstance(gap := paired_mean(gaps, self.groups).interval(self.tail), Interval):
+            if isinstance(gap := paired_mean(gaps, self.design).interval(self.alpha), Interval):
                 matched.append(MatchedPair(a.name, b.name, held, gap))
         # Averaged within each item first: the pairs share their items, so they are not replicates.
-        pooled = paired_mean(total / len(pairs), self.groups).interval(self.tail)
+        pooled = paired_mean(total / len(pairs), self.design).interval(self.alpha)
         if not isinstance(pooled, Interval):
             return None
         first, second = (judge.factors[factor] for judge in pairs[0])
@@ -174,13 +123,13 @@ def _other_settings(judge: JudgeProfile, factor: str) -> dict[str, Any]:
 
 
 def _worth_showing(
-    found: list[list[_Pair]], factor: str, entries: Mapping[str, Any]
+    found: list[list[_Pair]], factor: str, results: Mapping[str, JudgeResult]
 ) -> list[list[_Pair]]:
     if len(found) <= MAX_VALUE_PAIRS:
         return found
     best = max(
         (judge for pairs in found for pair in pairs for judge in pair),
-        key=lambda judge: entries[judge.name]["metrics"]["agreement"]["estimate"],
+        key=lambda judge: estimate_of(results[judge.name].metrics["agreement"]) or 0,
     ).factors[factor]
     return [pairs for pairs in found if any(judge.factors[factor] == best for judge in pairs[0])]
 

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from calibrate._certify import cautions
-from calibrate.core.messages import Message, Phrase
+from calibrate.core.messages import Message, msg
 from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, History, JudgeProfile
-from calibrate.metrics.calls import Calls, verdict_codes
-from calibrate.metrics.gates import CLEARED, Budget, gates_for
+from calibrate.design.error_budget import ErrorBudget
+from calibrate.metrics.calls import verdict_codes
+from calibrate.metrics.gates import CLEARED, gates_for
 from calibrate.metrics.items import Items, labelled_items
+from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.labels_needed import labels_needed
-from calibrate.metrics.measures import measure
+from calibrate.metrics.measures import evidence_for
 from calibrate.metrics.registry import title
-from calibrate.metrics.slices import find_slices
+from calibrate.metrics.slices import Slice, find_slices
 
 
 def check_design(
@@ -29,15 +31,11 @@ def check_design(
     history = history or History()
     labelled = labelled_items(dataset)
     for judge in judges:
-        if not judge.configuration.get("recorded"):
+        if not judge.recorded:
             verdict_codes(dataset, judge)
     parts = find_slices(dataset.samples, labelled.test, slices, policy)
-    tail = Budget.of(policy, len(judges), history).tail
-    must_pass = [
-        labelled.test,
-        *(labelled.test.subset(part.kept) for part in parts if part.required),
-    ]
-    hopeless = perfect_judge_warning(must_pass, policy, tail)
+    alpha = ErrorBudget.of(policy, len(judges), history).alpha
+    hopeless = perfect_judge_warning(labelled.test, parts, policy, alpha)
     return [
         *cautions.design_warnings(dataset, labelled, policy, history),
         *([hopeless] if hopeless else []),
@@ -45,41 +43,38 @@ def check_design(
 
 
 def perfect_judge_warning(
-    must_pass: Sequence[Items], policy: Policy, tail: float
+    test: Items, slices: Sequence[Slice], policy: Policy, alpha: float
 ) -> Message | None:
-    """A warning if even a judge that always gave the reference label could not be certified.
-
-    `must_pass` holds all the test items, and then each slice that the policy requires.
-    """
-    total = len(must_pass[0])
+    """A warning if even a judge that always gave the reference label could not be certified."""
+    total = len(test)
     needs: dict[str, float] = {}
-    for items in must_pass:
-        orders = np.array([False, True][: 1 + items.pairwise])
-        perfect = Calls(np.tile(items.human.argmax(axis=1)[:, None], len(orders)), orders)
+    for items in [test, *(test.subset(part.kept) for part in slices if part.required)]:
         # A model that wrote none of the answers, so that self-preference does not hold it back.
-        evidence = measure(items, perfect, JudgeProfile("", items.scale, model="perfect"))
+        perfect = JudgedItems.always_saying(
+            items, items.human.argmax(axis=1), both_orders=items.pairwise, model="perfect"
+        )
+        evidence = evidence_for(perfect)
         for gate in gates_for(policy, items.scale):
-            outcome = gate.decide_from(evidence, tail)
-            if outcome.status in CLEARED or outcome.figure is None:
+            outcome = gate.decide_from(evidence, alpha)
+            if outcome.status in CLEARED or outcome.measured is None:
                 continue
             open_ = outcome.status == "inconclusive" and not outcome.on_the_wrong_side
-            more = labels_needed(gate, evidence, total, tail) if open_ else None
+            more = labels_needed(gate, evidence, total, alpha) if open_ else None
             needs[gate.name] = max(needs.get(gate.name, 0), more or float("inf"))
     if not needs:
         return None
-    gate_name = max(needs, key=lambda name: needs[name])
-    name = title(gate_name)
-    english = f"Even a perfect judge could not be certified on these {total:,} items"
-    chinese = f"即使是完美的评判器，也无法凭这 {total:,} 条样本通过认证"
-    if np.isinf(needs[gate_name]):
-        return Phrase(
-            f"{english}: they cannot show the {name} that the policy requires.",
-            f"{chinese}：这些样本无法证明策略所要求的{name.zh}。",
+    binding = max(needs, key=lambda name: needs[name])
+    if np.isinf(needs[binding]):
+        return msg(
+            "Even a perfect judge could not be certified on these {total:,} items: they cannot "
+            "show the {name} that the policy requires.",
+            total=total,
+            name=title(binding),
         )
-    least = total + int(needs[gate_name])
-    return Phrase(
-        f"{english}: {name} needs about {least:,}, and a real judge more. "
-        "`calibrate plan` says how many.",
-        f"{chinese}：{name.zh}至少需要约 {least:,} 条，真实的评判器还需更多。"
-        "可用 `calibrate plan` 估算。",
+    return msg(
+        "Even a perfect judge could not be certified on these {total:,} items: {name} needs about "
+        "{least:,}, and a real judge more. `calibrate plan` says how many.",
+        total=total,
+        name=title(binding),
+        least=total + int(needs[binding]),
     )

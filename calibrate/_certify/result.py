@@ -9,15 +9,15 @@ import pandas as pd
 
 from calibrate._check.validity import judge_entry
 from calibrate.core.messages import parse_language
-from calibrate.core.records import Findings
 from calibrate.core.text_files import write_text
 from calibrate.metrics.items import labelled_items
 from calibrate.report import frames
 from calibrate.report.disagreements import disagreement_frame
 from calibrate.report.html.overview import render_in_notebook, slice_columns
 from calibrate.report.standings import standings
-from calibrate.results.evidence import to_json
+from calibrate.results.findings import Findings
 from calibrate.results.folder import load_findings, save_findings
+from calibrate.results.result_file import to_json
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -5,17 +5,19 @@ from contextlib import suppress
 from os import PathLike
 from typing import Any
 
-from calibrate._certify.certificates import Basis, Certificate, expiry_notice
+from calibrate._certify.certificates import Basis
 from calibrate._check.result import Check
 from calibrate._check.validity import certificate_of, objections
 from calibrate.core.clock import today
 from calibrate.core.errors import InputError, NotCertifiedError
 from calibrate.core.messages import Message, msg
 from calibrate.core.policy import Policy
-from calibrate.core.records import Findings, JudgeProfile
+from calibrate.core.records import JudgeProfile
 from calibrate.ensembles.verdicts import combined_profiles
 from calibrate.judges.registry import profile_of
+from calibrate.results.certificate import Certificate
 from calibrate.results.changes import Tables, data_changes, setting_changes
+from calibrate.results.findings import Findings
 from calibrate.results.sources import ResultSource, findings_of, summary_of
 from calibrate.study.load import Study, load_study
 
@@ -105,7 +107,7 @@ def _as_configured(study: Study) -> dict[str, JudgeProfile]:
 
 
 def _warnings(certificate: Certificate, *, with_study: bool) -> Iterator[Message]:
-    if certificate.expires_on > today() and (notice := expiry_notice(certificate)):
+    if certificate.expires_on > today() and (notice := certificate.expiry_notice()):
         yield notice
     if certificate.unplanned_look:
         yield _UNPLANNED_LOOK

@@ -5,12 +5,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from calibrate._certify.certificates import Certificate, about_expiry
 from calibrate.core.clock import today
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.messages import Phrase, in_chinese, msg
 from calibrate.metrics.registry import whole_share
 from calibrate.report.wording import status_word
+from calibrate.results.certificate import Certificate
 
 Summary = Mapping[str, Any]
 
@@ -62,5 +62,5 @@ def objections(
             )
         )
     if certificate.expires_on <= today():
-        found.append(about_expiry(certificate))
+        found.append(certificate.about_expiry())
     return found

@@ -7,7 +7,7 @@ from calibrate._check.validity import judge_entry
 from calibrate._compare.head_to_head import head_to_head
 from calibrate._compare.result import Comparison, FactorComparison
 from calibrate.core.errors import InputError
-from calibrate.core.records import Findings
+from calibrate.results.findings import Findings
 from calibrate.results.sources import ResultSource, findings_of
 
 

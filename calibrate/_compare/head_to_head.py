@@ -7,16 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from calibrate.core.intervals import Interval, Undefined, tidy
+from calibrate.core.arrays import Flags
+from calibrate.core.intervals import Interval, Undefined, advantage, side_of, tidy
 from calibrate.core.messages import Message, Phrase, msg
-from calibrate.core.records import Findings
+from calibrate.design.sampling import SamplingDesign
 from calibrate.metrics.items import Labelled, labelled_items
-from calibrate.metrics.judged import Judged, judged_on
+from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.labels_needed import fewest_that_pass
+from calibrate.metrics.measures import comparable
 from calibrate.metrics.registry import is_bias
-from calibrate.stats.arrays import Flags, Ints
+from calibrate.results.findings import Findings
 from calibrate.stats.bounds import Evidence
-from calibrate.stats.differences import Measurement, advantage, difference, side_of
+from calibrate.stats.differences import difference
+from calibrate.stats.measurement import Measurement
 from calibrate.stats.paired_means import paired_mean
 
 _ONE_SIDE = Undefined(msg("it was measured on one side only"))
@@ -35,8 +38,8 @@ class Change:
 class HeadToHead:
     """Judge `a` against judge `b`, on the test items that both saw."""
 
-    a: Judged
-    b: Judged
+    a: JudgedItems
+    b: JudgedItems
     changes: Mapping[str, Change]
     labels_needed: int | None
     fixed: pd.DataFrame
@@ -61,34 +64,36 @@ class HeadToHead:
 
     def cost(self) -> dict[str, float | None]:
         """Of 1,000 verdicts, at list prices."""
-        a, b = (side.judge.usage.get("cost_per_1000") for side in (self.a, self.b))
+        a, b = (side.judge.cost_per_1000 for side in (self.a, self.b))
         return {"a": a, "b": b, "difference": None if a is None or b is None else tidy(a - b)}
 
 
 def head_to_head(findings: Findings, first: str, second: str) -> HeadToHead:
     """Every difference, with a two-sided interval at the policy's confidence."""
     labelled = labelled_items(findings.dataset)
-    tail = (1 - findings.summary["policy"]["confidence"]) / 2
-    on_test = judged_on(findings, labelled.test, {first, second})
-    readable = on_test if labelled.dev is None else judged_on(findings, labelled.dev, on_test)
+    alpha = (1 - findings.summary["policy"]["confidence"]) / 2
+    on_test = findings.judged_on(labelled.test, {first, second})
+    readable = on_test if labelled.dev is None else findings.judged_on(labelled.dev, on_test)
     seen = on_test[first].seen & on_test[second].seen
     a, b = on_test[first].subset(seen), on_test[second].subset(seen)
-    ours, theirs, groups = a.measurements(), b.measurements(), a.items.groups
-    lead = paired_mean(a.agreement - b.agreement, groups)
+    ours, theirs, design = comparable(a), comparable(b), a.items.design
+    lead = paired_mean(a.agreement - b.agreement, design)
     changes = {
-        name: change_in(name, ours.get(name), theirs.get(name), groups, tail)
+        name: change_in(name, ours.get(name), theirs.get(name), design, alpha)
         for name in ours | theirs
         if name != "agreement"
     }
     agreement = Change(
-        ours["agreement"].estimate, theirs["agreement"].estimate, lead.interval(tail)
+        ours["agreement"].estimate(design),
+        theirs["agreement"].estimate(design),
+        lead.interval(alpha),
     )
     gain = readable[second].agreement - readable[first].agreement
     return HeadToHead(
         a,
         b,
         {"agreement": agreement, **changes},
-        _labels_needed(lead, len(a.items), tail),
+        _labels_needed(lead, len(a.items), alpha),
         _listed(findings, readable[first], readable[second], gain > 1e-9, b_is_better=True),
         _listed(findings, readable[first], readable[second], gain < -1e-9, b_is_better=False),
         "test" if labelled.dev is None else "dev",
@@ -100,26 +105,26 @@ def change_in(
     metric: str,
     first: Measurement | None,
     second: Measurement | None,
-    groups: Ints | None,
-    tail: float,
+    design: SamplingDesign,
+    alpha: float,
 ) -> Change:
     """The difference in a figure that either side may lack."""
-    one, other = (None if side is None else side.estimate for side in (first, second))
+    one, other = (None if side is None else side.estimate(design) for side in (first, second))
     if first is None or second is None:
         return Change(one, other, _ONE_SIDE)
-    return Change(one, other, difference(first, second, groups, tail, signed=is_bias(metric)))
+    return Change(one, other, difference(first, second, design, alpha, signed=is_bias(metric)))
 
 
-def _labels_needed(lead: Evidence, items: int, tail: float) -> int | None:
+def _labels_needed(lead: Evidence, items: int, alpha: float) -> int | None:
     def settled(total: int) -> bool:
-        return side_of(lead.interval(tail, total / items)) != 0
+        return side_of(lead.interval(alpha, total / items)) != 0
 
     total = None if settled(items) else fewest_that_pass(settled, items + 1)
     return None if total is None else total - items
 
 
 def _listed(
-    findings: Findings, a: Judged, b: Judged, kept: Flags, *, b_is_better: bool
+    findings: Findings, a: JudgedItems, b: JudgedItems, kept: Flags, *, b_is_better: bool
 ) -> pd.DataFrame:
     a, b = a.subset(kept), b.subset(kept)
     samples = findings.dataset.samples.iloc[a.items.rows].reset_index(drop=True)
@@ -134,7 +139,7 @@ def _listed(
     return pd.DataFrame(columns).join(samples.drop(columns=list(columns), errors="ignore"))
 
 
-def _telling_call(table: pd.DataFrame, side: Judged, better: bool) -> dict[str, Any]:
+def _telling_call(table: pd.DataFrame, side: JudgedItems, better: bool) -> dict[str, Any]:
     """Of an item's calls, one that the better judge got right, or that the worse one got wrong."""
     calls, each = side.calls, np.arange(len(side.items))
     assert calls.table_rows is not None
@@ -149,7 +154,9 @@ def _telling_call(table: pd.DataFrame, side: Judged, better: bool) -> dict[str, 
     }
 
 
-def _warnings(findings: Findings, labelled: Labelled, a: Judged, b: Judged) -> Iterator[Message]:
+def _warnings(
+    findings: Findings, labelled: Labelled, a: JudgedItems, b: JudgedItems
+) -> Iterator[Message]:
     if len(a.items) < len(labelled.test):
         yield Phrase(
             f"A judge was stopped early, so this rests on {len(a.items):,} of the "

@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from calibrate._certify.factors import FactorEffect
 from calibrate._compare.head_to_head import HeadToHead
 from calibrate.report.sheets.compare import compare_sheet, setting_differences
 from calibrate.report.sheets.factors import by_factor, factor_sheet
 from calibrate.report.sheets.sheet import Sheet
 from calibrate.report.shown import Shown
 from calibrate.results.changes import rubric_diff
+from calibrate.results.factors import FactorEffect
 
 
 @dataclass(frozen=True, repr=False, eq=False)

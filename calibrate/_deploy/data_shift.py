@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import kolmogorov
 
+from calibrate.core.arrays import Floats
 from calibrate.data.cells import quoted
 from calibrate.rubrics.samples import text_of
 from calibrate.rubrics.sentences import content_words, is_chinese
 from calibrate.runner.verdict_frames import rows_of
-from calibrate.stats.arrays import Floats
 
 _TEXTS = ("question", "contexts", "answer", "answer_a", "answer_b")
 _GENERATORS = ("generator", "generator_a", "generator_b")

@@ -7,9 +7,10 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from calibrate.core.arrays import Flags, Floats, Ints
 from calibrate.core.clock import today
 from calibrate.core.errors import InputError, NotCertifiedError
-from calibrate.core.records import Dataset, JudgeProfile, Verdicts
+from calibrate.core.records import ConfidenceSource, Dataset, JudgeProfile, Verdicts
 from calibrate.core.scales import Scale
 from calibrate.core.scored_columns import ESCALATED, UNSURE_VERDICT
 from calibrate.data.options import ReadOptions
@@ -20,14 +21,13 @@ from calibrate.judges.config import JudgeConfig
 from calibrate.judges.interface import Sample
 from calibrate.judges.registry import check_samples, profile_of
 from calibrate.metrics.calls import calls_by_judge
-from calibrate.metrics.confidence import Source, item_votes
+from calibrate.metrics.confidence import item_votes
 from calibrate.metrics.items import decision_scale
 from calibrate.rubrics.rubric import load_rubric
 from calibrate.runner.calls import plan_calls
 from calibrate.runner.runner import Runner
 from calibrate.runner.store import Store
 from calibrate.runner.verdict_frames import rows_of, verdict_frame
-from calibrate.stats.arrays import Flags, Floats, Ints
 from calibrate.stats.shares import FAILED
 from calibrate.stats.votes import Votes
 
@@ -61,9 +61,9 @@ class DeployedJudge:
     """The judge itself, or all that it is made of."""
     profiles: Mapping[str, JudgeProfile]
     combined: Mapping[str, Combination]
-    sources: Mapping[str, Mapping[str, Source]]
+    sources: Mapping[str, Mapping[str, ConfidenceSource]]
     """For each combined judge, where each member's confidence comes from."""
-    source: Source
+    source: ConfidenceSource
     min_confidence: float
     """Zero where it runs on all items."""
     always_shown: tuple[str, ...]
@@ -187,7 +187,12 @@ class Shift:
         return pd.DataFrame(columns).astype(_COLUMNS)
 
     def _votes(
-        self, name: str, source: Source, samples: pd.DataFrame, items: Ints, said: list[_Said]
+        self,
+        name: str,
+        source: ConfidenceSource,
+        samples: pd.DataFrame,
+        items: Ints,
+        said: list[_Said],
     ) -> Votes:
         deployed = self.deployed
         pairwise = deployed.scale.task == "pairwise"

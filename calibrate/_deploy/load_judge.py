@@ -11,14 +11,15 @@ from calibrate._check.api import changes_since
 from calibrate._check.validity import certificate_of, judge_entry, objections
 from calibrate._deploy.deployed_judge import DeployedJudge, refusal
 from calibrate.core.errors import InputError, suggest
-from calibrate.core.records import Findings
+from calibrate.core.records import ConfidenceSource
 from calibrate.core.scales import Scale
 from calibrate.data.options import ReadOptions
 from calibrate.ensembles.recipe import Combination
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.registry import profile_of
 from calibrate.metrics.calls import calls_by_judge
-from calibrate.metrics.confidence import Source, confidence_source
+from calibrate.metrics.confidence import confidence_source
+from calibrate.results.findings import Findings
 from calibrate.results.sources import ResultSource, findings_of
 from calibrate.rubrics.rubric import load_rubric
 from calibrate.rubrics.samples import texts_of
@@ -108,10 +109,10 @@ def _check_can_run(study: Study, parts: list[str], recipes: Mapping[str, Combina
             raise InputError(f"{study.path} has no judge named '{name}'. {suggest(name, runnable)}")
 
 
-def _source(findings: Findings, judge: str) -> Source:
+def _source(findings: Findings, judge: str) -> ConfidenceSource:
     """Where it escalates, the source that was certified; otherwise it is only for show."""
     if unattended := findings.summary["judges"][judge]["unattended"]:
-        source: Source = unattended["confidence_from"]
+        source: ConfidenceSource = unattended["confidence_from"]
         return source
     laid_out = calls_by_judge(findings.dataset, findings.verdicts)
     return next(confidence_source(calls) for each, calls in laid_out if each.name == judge)

@@ -20,13 +20,13 @@ from calibrate._deploy.deployed_judge import DeployedJudge, Shift, lots
 from calibrate._deploy.load_judge import load_judge
 from calibrate._deploy.score_files import SUMMARY_FILE, ScoreFiles, sole_writer
 from calibrate.core.errors import InputError, StoppedError
-from calibrate.core.records import Findings
 from calibrate.core.text_files import write_text
 from calibrate.data.options import TableSource, read_options
 from calibrate.data.schema.samples import iter_samples
 from calibrate.judges.interface import Sample
 from calibrate.metrics.items import decision_scale, labelled_items
-from calibrate.results.evidence import to_json
+from calibrate.results.findings import Findings
+from calibrate.results.result_file import to_json
 from calibrate.results.sources import ResultSource, findings_of
 from calibrate.runner.jobs import Progress, ProgressCallback
 from calibrate.runner.runner import RESUME, Runner, RunOptions
@@ -178,7 +178,7 @@ def _summary(
         **counts,
         "verdicts": dict(sorted(files.verdicts.items())),
         "failures": dict(sorted(files.failures.items())),
-        "usage": {profile.name: profile.usage for profile in profiles},
+        "usage": {p.name: p.usage.model_dump() for p in profiles if p.usage},
         "warnings": [*warnings, *later],
         "set_aside": aside and str(aside),
     }

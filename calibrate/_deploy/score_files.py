@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 from filelock import FileLock, Timeout
 
+from calibrate.core.arrays import Flags
 from calibrate.core.errors import InputError, StoppedError
 from calibrate.core.scored_columns import ESCALATED, QUEUE, SPOT_CHECK
 from calibrate.core.text_files import writing
 from calibrate.data.formats.write import append_csv
-from calibrate.stats.arrays import Flags
 
 VERDICTS_FILE = "verdicts.csv"
 QUEUE_FILE = "queue.csv"

@@ -8,15 +8,16 @@ import numpy as np
 from calibrate._estimate.diagnosis import USUAL_FLOOR, where_to_look
 from calibrate._estimate.system_versions import Version, sampling_warnings, side_by_side, version_of
 from calibrate._estimate.tables import HowToRead, read_scored
+from calibrate.core.arrays import Flags
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.intervals import Interval, tidy
 from calibrate.core.messages import counted
 from calibrate.data.options import TableSource, read_options
+from calibrate.design.sampling import SamplingDesign
 from calibrate.results.estimate import Estimate, Method
 from calibrate.stats import rates
-from calibrate.stats.arrays import Flags, Ints
 from calibrate.stats.means import proportion
-from calibrate.stats.rates import Judged, Rate
+from calibrate.stats.rates import Outcomes, Rate
 
 _ASSUMPTIONS = {
     "ppi": "The labelled items are a random sample of the judged ones.",
@@ -78,7 +79,7 @@ def estimate(
             )
         versions.append(version_of(earlier, judged))
     aligned, groups = side_by_side(versions)
-    plan = _Plan(method, confidence, groups, dataset.scale.task == "pairwise")
+    plan = _Plan(method, confidence, SamplingDesign(groups), dataset.scale.task == "pairwise")
     found = replace(plan.estimate(versions[0], aligned[0], aligned[0]), limits=limits)
     return found if baseline is None else _compared(found, versions[1], aligned, plan)
 
@@ -101,24 +102,27 @@ def diagnose(estimates: Mapping[str, Estimate]) -> str:
 class _Plan:
     method: Method
     confidence: float
-    groups: Ints | None
+    design: SamplingDesign
     pairwise: bool
 
-    def rate(self, judged: Judged, labelled: Judged, among: Flags) -> Rate:
+    def rate(self, judged: Outcomes, labelled: Outcomes, among: Flags) -> Rate:
         if self.method == "ppi":
             return rates.prediction_powered(judged, rates.tuned_weight(judged))
         _check_recalls(labelled, among, self.pairwise)
         return rates.recall_corrected(judged, labelled, among)
 
-    def estimate(self, version: Version, judged: Judged, labelled: Judged) -> Estimate:
+    def estimate(self, version: Version, judged: Outcomes, labelled: Outcomes) -> Estimate:
         """`labelled` is the version whose labels show how the judge errs."""
         random = self.method == "ppi"
         counted_items = judged.present if random else judged.unlabelled
         rate = self.rate(judged, labelled, counted_items)
-        found = rates.rate_figure(rate, self.groups, self.confidence)
+        found = rates.rate_interval(rate, self.design, self.confidence)
         verdicts = judged.verdict[counted_items]
         failures = int(np.isnan(verdicts).sum())
-        warnings = [*version.warnings, *(sampling_warnings(judged, self.groups) if random else ())]
+        warnings = [
+            *version.warnings,
+            *(sampling_warnings(judged, self.design.groups) if random else ()),
+        ]
         if failures:
             warnings.append(
                 f"The judge gave no verdict on {counted(failures, 'item')}. They stay in the "
@@ -142,14 +146,17 @@ class _Plan:
             warnings=tuple(dict.fromkeys(warnings)),
         )
 
-    def _labels_only(self, judged: Judged) -> Interval | None:
+    def _labels_only(self, judged: Outcomes) -> Interval | None:
         kept = judged.labelled
-        groups = None if self.groups is None else self.groups[kept]
-        found = proportion(judged.label[kept], groups).interval((1 - self.confidence) / 2)
+        found = (
+            proportion(judged.label[kept])
+            .evidence(self.design.subset(kept))
+            .interval((1 - self.confidence) / 2)
+        )
         return found if isinstance(found, Interval) else None
 
 
-def _compared(found: Estimate, version: Version, aligned: list[Judged], plan: _Plan) -> Estimate:
+def _compared(found: Estimate, version: Version, aligned: list[Outcomes], plan: _Plan) -> Estimate:
     new, old = aligned
     shared = new.present & old.present
     if not shared.any():
@@ -177,13 +184,13 @@ def _compared(found: Estimate, version: Version, aligned: list[Judged], plan: _P
     return replace(
         found,
         baseline=baseline,
-        difference=rates.difference_figure(*pair, plan.groups, plan.confidence),
+        difference=rates.difference_interval(*pair, plan.design, plan.confidence),
         assumptions=assumptions,
         warnings=warnings,
     )
 
 
-def _check_recalls(labelled: Judged, among: Flags, pairwise: bool) -> None:
+def _check_recalls(labelled: Outcomes, among: Flags, pairwise: bool) -> None:
     fix = "Label a random sample of each version, which needs no such correction."
     if pairwise:
         raise InputError(f"Correcting by recall needs pass or fail, and these are pairs. {fix}")

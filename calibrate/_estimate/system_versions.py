@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from calibrate.core.arrays import Floats, Ints
 from calibrate.core.errors import InputError
 from calibrate.core.messages import counted
 from calibrate.core.records import Dataset, JudgeProfile, Verdicts
 from calibrate.core.scored_columns import ESCALATED, QUEUE, SPOT_CHECK
 from calibrate.metrics.calls import calls_by_judge
 from calibrate.metrics.items import decision_scale, labelled_items
-from calibrate.stats.arrays import Floats, Ints
-from calibrate.stats.rates import Judged
+from calibrate.stats.rates import Outcomes
 from calibrate.stats.shares import points, verdict_points, verdict_shares
 
 _TOO_UNLIKELY = 0.005
@@ -24,7 +24,7 @@ _TOO_UNLIKELY = 0.005
 class Version:
     judge: JudgeProfile
     samples: pd.DataFrame
-    judged: Judged
+    judged: Outcomes
     warnings: tuple[str, ...]
 
 
@@ -40,7 +40,7 @@ def version_of(dataset: Dataset, verdicts: Verdicts) -> Version:
     verdict = verdict_points(verdict_shares(calls.codes, len(scale.labels)))
     label, notes = _usable_labels(dataset)
     warnings = (*dataset.warnings, *verdicts.warnings, *judge.warnings, *notes)
-    judged = Judged(verdict, label, np.ones(len(label), dtype=bool))
+    judged = Outcomes(verdict, label, np.ones(len(label), dtype=bool))
     return Version(judge, dataset.samples, judged, warnings)
 
 
@@ -74,7 +74,7 @@ def _usable_labels(dataset: Dataset) -> tuple[Floats, list[str]]:
     return np.where(usable, label, np.nan), notes
 
 
-def side_by_side(versions: Sequence[Version]) -> tuple[list[Judged], Ints | None]:
+def side_by_side(versions: Sequence[Version]) -> tuple[list[Outcomes], Ints | None]:
     """The versions on one list of items, sorted so that row order decides nothing, with groups."""
     items = pd.concat([version.samples for version in versions]).groupby("id").first()
     aligned = []
@@ -84,13 +84,13 @@ def side_by_side(versions: Sequence[Version]) -> tuple[list[Judged], Ints | None
             np.append(values, np.nan)[rows]
             for values in (version.judged.verdict, version.judged.label)
         )
-        aligned.append(Judged(verdict, label, rows >= 0))
+        aligned.append(Outcomes(verdict, label, rows >= 0))
     if "group" not in items:
         return aligned, None
     return aligned, pd.factorize(items["group"].fillna(items.index.to_series()))[0]
 
 
-def sampling_warnings(judged: Judged, groups: Ints | None) -> Iterator[str]:
+def sampling_warnings(judged: Outcomes, groups: Ints | None) -> Iterator[str]:
     """Signs that the labelled items are no random sample, or that groups are only partly known."""
     labelled, others = judged.labelled, judged.unlabelled
     if not others.any():

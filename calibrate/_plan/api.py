@@ -8,7 +8,8 @@ from calibrate.core.errors import InputError
 from calibrate.core.policy import PolicySource, load_policy
 from calibrate.core.records import History
 from calibrate.core.scales import Scale
-from calibrate.metrics.gates import Budget, gates_for
+from calibrate.design.error_budget import ErrorBudget
+from calibrate.metrics.gates import gates_for
 from calibrate.metrics.items import MAX_DECIDED_GRADES
 
 
@@ -54,9 +55,9 @@ def plan(
     if len(labels.labels) > MAX_DECIDED_GRADES:
         raise InputError(f"The scale {labels} needs a pass mark, so plan for it as binary.")
     judge = ImaginedJudge(labels, accuracy, pass_rate)
-    tail = Budget.of(rules, judges, History()).tail
+    alpha = ErrorBudget.of(rules, judges, History()).alpha
     gates = gates_for(rules.model_copy(update={"max_probe_bias": {}}), labels)
-    needed, binding = labels_for_power(judge, gates, tail, power)
+    needed, binding = labels_for_power(judge, gates, alpha, power)
     floor = rules.min_agreement
-    alone = labels_for_agreement(accuracy, floor, tail, power) if floor else None
+    alone = labels_for_agreement(accuracy, floor, alpha, power) if floor else None
     return Plan(needed and max(needed, alone or 0), binding, alone)

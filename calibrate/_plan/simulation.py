@@ -8,12 +8,11 @@ from math import ceil, exp, log
 import numpy as np
 from scipy.stats import binom
 
-from calibrate.core.records import JudgeProfile
 from calibrate.core.scales import Scale
-from calibrate.metrics.calls import Calls
 from calibrate.metrics.gates import CLEARED, Gate
 from calibrate.metrics.items import Items
-from calibrate.metrics.measures import measure
+from calibrate.metrics.judged import JudgedItems
+from calibrate.metrics.measures import evidence_for
 
 MAX_PLANNED_LABELS = 50_000
 _STUDIES = 1500
@@ -29,17 +28,18 @@ class ImaginedJudge:
     pass_rate: float = 0.5
 
     def blocked_by(
-        self, gates: Sequence[Gate], size: int, tail: float, random: np.random.Generator
+        self, gates: Sequence[Gate], size: int, alpha: float, random: np.random.Generator
     ) -> list[str]:
         """The gates that keep it from a certificate in one study of `size` items."""
-        items, calls = self._study(size, random)
-        evidence = measure(items, calls, JudgeProfile("", self.scale))
+        evidence = evidence_for(
+            self._study(size, random), [m for gate in gates for m in gate.metrics]
+        )
         statuses = {
-            gate.name: gate.decide_from(evidence, tail, rough=True).status for gate in gates
+            gate.name: gate.decide_from(evidence, alpha, rough=True).status for gate in gates
         }
         return [name for name, status in statuses.items() if status not in CLEARED]
 
-    def _study(self, size: int, random: np.random.Generator) -> tuple[Items, Calls]:
+    def _study(self, size: int, random: np.random.Generator) -> JudgedItems:
         labels, pairwise = len(self.scale.labels), self.scale.task == "pairwise"
         if self.scale.task == "graded":
             human = random.integers(labels, size=size)
@@ -49,16 +49,13 @@ class ImaginedJudge:
             wrong = labels - 1 - human
         verdict = np.where(random.random(size) < self.accuracy, human, wrong)
         lengths = random.lognormal(5, 0.6, (size, 1 + pairwise))
+        items = Items(self.scale, np.arange(size), np.eye(labels)[human], lengths=lengths)
         # The same verdict in both orders: the second call then adds nothing, the cautious case.
-        orders = np.array([False, True][: 1 + pairwise])
-        return (
-            Items(self.scale, np.arange(size), np.eye(labels)[human], lengths=lengths),
-            Calls(np.tile(verdict[:, None], len(orders)), orders),
-        )
+        return JudgedItems.always_saying(items, verdict, both_orders=pairwise)
 
 
 def labels_for_power(
-    judge: ImaginedJudge, gates: Sequence[Gate], tail: float, power: float
+    judge: ImaginedJudge, gates: Sequence[Gate], alpha: float, power: float
 ) -> tuple[int | None, str | None]:
     """The labels that certify the judge in `power` of studies, and the gate that most often blocks.
 
@@ -66,12 +63,12 @@ def labels_for_power(
     that balance at `power`. None where the judge misses the policy, or too nearly meets it.
     """
     random = np.random.default_rng(0)
-    if blocked := judge.blocked_by(gates, MAX_PLANNED_LABELS, tail, random):
+    if blocked := judge.blocked_by(gates, MAX_PLANNED_LABELS, alpha, random):
         return None, blocked[0]
     log_size, settled = log(300), []
     blocks: Counter[str] = Counter()
     for study in range(_STUDIES):
-        blocked = judge.blocked_by(gates, ceil(exp(log_size)), tail, random)
+        blocked = judge.blocked_by(gates, ceil(exp(log_size)), alpha, random)
         step = (power - (not blocked)) / (1 - power) / (study + 10) ** 0.7 / 2
         log_size = min(max(log_size + step, log(2)), log(MAX_PLANNED_LABELS))
         if study >= _STUDIES // 6:
@@ -80,9 +77,9 @@ def labels_for_power(
     return ceil(exp(float(np.mean(settled)))), max(blocks, key=blocks.__getitem__, default=None)
 
 
-def labels_for_agreement(accuracy: float, floor: float, tail: float, power: float) -> int | None:
+def labels_for_agreement(accuracy: float, floor: float, alpha: float, power: float) -> int | None:
     """The fewest items on which the agreement gate alone passes in `power` of studies; exact."""
     sizes = np.arange(1, MAX_PLANNED_LABELS + 1)
-    too_few_hits = binom.isf(tail, sizes, floor)
+    too_few_hits = binom.isf(alpha, sizes, floor)
     enough = np.asarray(binom.sf(too_few_hits, sizes, accuracy) >= power)
     return int(sizes[enough.argmax()]) if enough.any() else None

@@ -9,7 +9,7 @@ from os import PathLike
 
 from filelock import FileLock, Timeout
 
-from calibrate._certify.api import conclude
+from calibrate._certify.analysis import analyse
 from calibrate._certify.result import Result
 from calibrate._run.early_stop import ask_while_hopeful
 from calibrate._run.run_plan import RunPlan, check_out, plan_run
@@ -69,7 +69,7 @@ def run(
             verdicts = with_combined(plan.dataset, verdicts, plan.combined)
             history = _remember(plan, store, verdicts, round)
         policy, slices = plan.study.policy, plan.study.slices
-        result = conclude(plan.dataset, verdicts, policy, slices=slices, history=history)
+        result = Result(analyse(plan.dataset, verdicts, policy, slices=slices, history=history))
         if out is not None:
             result.save(out, language=language, text=text)
         return result

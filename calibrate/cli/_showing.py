@@ -35,7 +35,7 @@ class Output:
         from calibrate.core.messages import parse_language
         from calibrate.report.sheets.sheet import as_terminal
         from calibrate.report.terminal.text import console
-        from calibrate.results.evidence import to_json
+        from calibrate.results.result_file import to_json
 
         language = parse_language(self.language)
         if self.as_json and self.markdown:

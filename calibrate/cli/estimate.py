@@ -81,7 +81,7 @@ def estimate(
     from calibrate._estimate import api as workflow
     from calibrate.report.terminal.estimate import estimate_view
     from calibrate.report.terminal.text import console, plain
-    from calibrate.results.evidence import to_json
+    from calibrate.results.result_file import to_json
 
     pairs, odd = divmod(len(tables), 2)
     if odd:

@@ -46,7 +46,7 @@ def score(
     from calibrate.cli._progress import progress_display
     from calibrate.report.terminal.score import score_view
     from calibrate.report.terminal.text import console
-    from calibrate.results.evidence import to_json
+    from calibrate.results.result_file import to_json
 
     folder = out or Path("reports", f"scored-{samples.stem}")
     with progress_display() as display:

@@ -57,3 +57,15 @@ def tidy(value: SupportsFloat) -> float:
 def interval(estimate: float, low: float, high: float, n: int) -> Interval:
     """An interval that is widened, if need be, to hold its estimate."""
     return Interval(tidy(estimate), tidy(min(low, estimate)), tidy(max(high, estimate)), n)
+
+
+def side_of(change: Measured | None) -> int:
+    """1 for an interval wholly above zero, -1 for one wholly below, and otherwise 0."""
+    return int(change.low > 0) - int(change.high < 0) if isinstance(change, Interval) else 0
+
+
+def advantage(change: Measured) -> int:
+    """1 where the first side of a difference is clearly better, -1 where clearly worse, or 0."""
+    if isinstance(change, Interval) and change.parts:
+        return -side_of(change.parts["magnitude"]) if side_of(change) else 0
+    return side_of(change)

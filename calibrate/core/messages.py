@@ -6,7 +6,7 @@ a prompt is no message: it is part of the reply store's keys.
 
 import io
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, partial
+from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from pathlib import Path
 from typing import Any, Self
@@ -25,14 +25,18 @@ class Message(str):
     """From a language to the text."""
     quotes_data: bool
     """Whether it may hold a piece of a sample or a reply, which `--no-text` must leave out."""
+    code: str | None
+    """A name by which logic can know it, whatever its words."""
 
-    def __new__(cls, wording: Callable[[str], str], quotes_data: bool = False) -> Self:
+    def __new__(
+        cls, wording: Callable[[str], str], quotes_data: bool = False, code: str | None = None
+    ) -> Self:
         message = super().__new__(cls, wording("en"))
-        message.wording, message.quotes_data = wording, quotes_data
+        message.wording, message.quotes_data, message.code = wording, quotes_data, code
         return message
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return restored, (str(self), translations(self), self.quotes_data)
+        return restored, (str(self), translations(self), self.quotes_data, self.code)
 
     @property
     def zh(self) -> str:  # TRANSITIONAL
@@ -85,9 +89,17 @@ def capitalized(text: str) -> Message:
     return Message(wording, _any_quotes_data([text]))
 
 
-def quoting_data(text: str) -> Message:
-    """The same text, marked as one that may quote a sample or a reply."""
-    return Message(partial(localize, text=text), quotes_data=True)
+def coded(code: str, message: Message) -> Message:
+    return Message(message.wording, message.quotes_data, code)
+
+
+def code_of(text: str) -> str | None:
+    return text.code if isinstance(text, Message) else None
+
+
+def quoting_data(text: str) -> str:
+    """The same text, marked as one that may quote a sample or a reply. Plain text needs no mark."""
+    return Message(text.wording, True, text.code) if isinstance(text, Message) else text
 
 
 def is_free_of_data(text: str) -> bool:
@@ -105,9 +117,11 @@ def translations(message: Message) -> dict[str, str]:
     return {language: message.wording(language) for language in TRANSLATED}
 
 
-def restored(english: str, translated: Mapping[str, str], quotes_data: bool) -> Message:
+def restored(
+    english: str, translated: Mapping[str, str], quotes_data: bool, code: str | None = None
+) -> Message:
     """A message from its stored `translations`."""
-    return Message(lambda language: translated.get(language, english), quotes_data)
+    return Message(lambda language: translated.get(language, english), quotes_data, code)
 
 
 def parse_language(typed: str) -> str:

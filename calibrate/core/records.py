@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
+from pydantic import BaseModel, ConfigDict
+
 from calibrate.core.model_names import names_a_model
 from calibrate.core.scales import Scale
 
@@ -15,6 +17,9 @@ FAILURE_KINDS: tuple[FailureKind, ...] = get_args(FailureKind)
 
 Order = Literal["ab", "ba"]
 ORDERS: tuple[Order, ...] = get_args(Order)
+
+ConfidenceSource = Literal["confidence", "score", "agreement"]
+"""What tells how sure a judge is: its stated confidence, its score, or how far its calls agree."""
 
 VERDICT_COLUMNS = (
     "id",  # text; the id of a sample
@@ -54,6 +59,22 @@ class Dataset:
         return self.samples[self.samples["id"].astype(object).isin(self.labels["id"])]
 
 
+class Usage(BaseModel):
+    """What a judge's replies took. A cost is None where prices or token counts are lacking."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    calls: int = 0
+    input_tokens: int = 0
+    cached_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    cost_per_1000: float | None = None
+    """Of 1,000 verdicts, at list prices. A combined judge has this alone."""
+    latency: float | None = None
+    """The median seconds of a call."""
+
+
 @dataclass(frozen=True)
 class JudgeProfile:
     """What the statistics and the certificate need to know about one judge."""
@@ -71,8 +92,7 @@ class JudgeProfile:
     """The axes of its grid, such as `model`, `rubric`, `scale` and `reasoning_first`."""
     configuration: Mapping[str, Any] = field(default_factory=dict)
     """As JSON, everything that can change a verdict and nothing else. Never a key."""
-    usage: Mapping[str, Any] = field(default_factory=dict)
-    """As JSON: `calls`, `input_tokens`, `output_tokens`, `cost`, `cost_per_1000`, `latency`."""
+    usage: Usage | None = None
     stopped_after: frozenset[str] | None = None
     """The ids that it saw, if it was stopped early as hopeless."""
     asked_on: str | None = None
@@ -82,6 +102,15 @@ class JudgeProfile:
     warnings: tuple[str, ...] = ()
     answered_by: tuple[str, ...] = ()
     """The models named in its replies, which an alias or a function would hide."""
+
+    @property
+    def cost_per_1000(self) -> float | None:
+        return self.usage.cost_per_1000 if self.usage else None
+
+    @property
+    def recorded(self) -> bool:
+        """Whether its verdicts came from a table, and not from calls made here."""
+        return bool(self.configuration.get("recorded"))
 
     @property
     def model_names(self) -> list[str]:
@@ -111,13 +140,3 @@ class History:
     """The name of the round in which the judges were asked afresh."""
     dev_only: bool = False
     """Whether these are the dev items alone, on which nothing can be certified."""
-
-
-@dataclass(frozen=True)
-class Findings:
-    """What a study found, with the labels and verdicts that it rests on."""
-
-    summary: Mapping[str, Any]
-    """The content of result.json. Its sentences may be `Message`s."""
-    dataset: Dataset
-    verdicts: Verdicts

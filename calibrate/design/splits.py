@@ -5,7 +5,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from calibrate.stats.arrays import Flags
+from calibrate.core.arrays import Flags
 
 
 def falls_in_dev(groups: Iterable[str], share: float, seed: int) -> Flags:

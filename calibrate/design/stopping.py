@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from calibrate.stats.arrays import Flags, Floats, Ints
+from calibrate.core.arrays import Flags, Floats, Ints
 
 WRONG_STOP = 0.003
 """For each limit, the chance of ever stopping a judge that would end exactly on it."""

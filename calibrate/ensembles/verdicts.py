@@ -7,16 +7,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from calibrate.core.arrays import Ints
 from calibrate.core.errors import InputError
 from calibrate.core.fingerprints import fingerprint, verdict_rows
 from calibrate.core.intervals import tidy
-from calibrate.core.records import FAILURE_KINDS, ORDERS, Dataset, JudgeProfile, Verdicts
+from calibrate.core.records import (
+    FAILURE_KINDS,
+    ORDERS,
+    ConfidenceSource,
+    Dataset,
+    JudgeProfile,
+    Usage,
+    Verdicts,
+)
 from calibrate.ensembles.recipe import Combination
 from calibrate.ensembles.voting import combination_of, combine, member_source
 from calibrate.metrics.calls import Calls, calls_by_judge
-from calibrate.metrics.confidence import Source, item_votes
+from calibrate.metrics.confidence import item_votes
 from calibrate.metrics.items import decision_scale
-from calibrate.stats.arrays import Ints
 from calibrate.stats.shares import FAILED
 from calibrate.stats.votes import Votes
 
@@ -27,7 +35,7 @@ class Member:
 
     judge: JudgeProfile
     calls: Calls
-    source: Source
+    source: ConfidenceSource
     votes: Votes
     asked: float = 0.0
     """The share of the items on which its verdict is needed."""
@@ -143,7 +151,7 @@ def calls_per_item(judge: JudgeProfile, calls: Calls) -> int:
 
 
 def _in_both_orders(members: Sequence[Member]) -> bool:
-    return all(len(np.unique(member.calls.swapped)) == len(ORDERS) for member in members)
+    return all(member.calls.in_both_orders for member in members)
 
 
 def _table(
@@ -170,11 +178,11 @@ def _table(
 def _with_history(judge: JudgeProfile, members: Sequence[Member]) -> JudgeProfile:
     """It is as old as its oldest member, retires with the first, and costs what it asks of them."""
     profiles = [member.judge for member in members]
-    prices: list[Any] = [each.usage.get("cost_per_1000") for each in profiles]
-    usage = {}
+    prices: list[Any] = [each.cost_per_1000 for each in profiles]
+    usage = None
     if None not in prices:
         uses = (each.asked * calls_per_item(each.judge, each.calls) for each in members)
-        usage["cost_per_1000"] = tidy(np.dot(prices, list(uses)))
+        usage = Usage(cost_per_1000=tidy(np.dot(prices, list(uses))))
     return replace(
         judge,
         usage=usage,

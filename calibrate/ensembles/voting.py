@@ -8,11 +8,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from calibrate.core.records import JudgeProfile
+from calibrate.core.arrays import Ints
+from calibrate.core.records import ConfidenceSource, JudgeProfile
 from calibrate.ensembles.recipe import Combination
 from calibrate.metrics.calls import Calls
-from calibrate.metrics.confidence import Source, confidence_source
-from calibrate.stats.arrays import Ints
+from calibrate.metrics.confidence import confidence_source
 from calibrate.stats.shares import FAILED
 from calibrate.stats.votes import Votes, majority
 
@@ -26,7 +26,7 @@ def combination_of(judge: JudgeProfile) -> Combination | None:
     return None if recipe is None else Combination(name=judge.name, **recipe)
 
 
-def member_source(combination: Combination, calls: Calls) -> Source:
+def member_source(combination: Combination, calls: Calls) -> ConfidenceSource:
     """Only a cascade heeds what its members say of their own confidence."""
     return confidence_source(calls) if combination.cascade else "agreement"
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate._certify.result import Result
+from calibrate.core.arrays import Flags
 from calibrate.core.errors import InputError
 from calibrate.core.messages import counted
 from calibrate.core.records import Dataset, Verdicts
@@ -15,7 +16,6 @@ from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions
 from calibrate.data.schema.dataset import read_dataset
 from calibrate.data.schema.verdicts import read_verdicts
 from calibrate.labelling import selection
-from calibrate.stats.arrays import Flags
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from hashlib import sha256
 import numpy as np
 import pandas as pd
 
+from calibrate.core.arrays import Flags, Floats, Ints
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.metrics.calls import calls_by_judge
 from calibrate.metrics.items import decision_codes, decision_scale, positions
-from calibrate.stats.arrays import Flags, Floats, Ints
 from calibrate.stats.shares import points, reference_shares, verdict_shares, vote_counts
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from calibrate.core.arrays import Flags, Floats, Ints
 from calibrate.core.errors import InputError
 from calibrate.core.records import FAILURE_KINDS, Dataset, JudgeProfile, Verdicts
 from calibrate.metrics.items import decision_codes, decision_scale, positions
-from calibrate.stats.arrays import Flags, Floats, Ints
 from calibrate.stats.means import mean_or_nan
 from calibrate.stats.shares import FAILED, verdict_points, verdict_shares
 
@@ -45,6 +45,14 @@ class Calls:
             None if self.confidence is None else self.confidence[kept],
             {name: change[kept] for name, change in self.probes.items()},
         )
+
+    @property
+    def in_both_orders(self) -> bool:
+        return bool(self.swapped.any() and not self.swapped.all())
+
+    def by_order(self) -> tuple[Ints, Ints]:
+        """The codes of the calls in the stored order, and of those in reverse."""
+        return self.codes[:, ~self.swapped], self.codes[:, self.swapped]
 
     def failure_counts(self) -> dict[str, int]:
         if self.failures is None:

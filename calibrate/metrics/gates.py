@@ -2,107 +2,104 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
-from calibrate.core.errors import InputError
-from calibrate.core.intervals import Interval, Undefined
+from calibrate.core.intervals import Interval, Measured, NotApplicable
 from calibrate.core.policy import Policy
-from calibrate.core.records import History
 from calibrate.core.scales import Scale
-from calibrate.metrics.measures import NotApplicable
-from calibrate.stats.bounds import SMALLEST_TAIL, Evidence
+from calibrate.metrics.registry import METRICS, metric_named, probe_metric
+
+if TYPE_CHECKING:
+    from calibrate.stats.bounds import Evidence
 
 Status = Literal["failed", "unmeasured", "inconclusive", "passed", "not_applicable", "waived"]
 Decision = Literal["certified", "rejected", "inconclusive"]
-Figures = Mapping[str, Interval | Undefined]
 
-WORST_FIRST: tuple[Status, ...] = (
-    "failed",
-    "unmeasured",
-    "inconclusive",
-    "passed",
-    "not_applicable",
-    "waived",
-)
+WORST_FIRST: tuple[Status, ...] = get_args(Status)
 CLEARED: tuple[Status, ...] = ("passed", "not_applicable", "waived")
 """The statuses that do not stand in the way of a certificate."""
-_PROBE_OF = {"length_bias": "padding_bias", "self_preference": "attribution_bias"}
 
 
 @dataclass(frozen=True)
 class Gate:
-    """A limit on one figure, or on two."""
+    """A limit on one metric, or on two."""
 
     metrics: tuple[str, ...]
     limit: float | None
     """None where the gate is waived."""
-    floor: bool
-    """Whether the figure must reach the limit; otherwise it must lie within it, either way."""
 
     @property
     def name(self) -> str:
         return self.metrics[0]
 
     @property
+    def floor(self) -> bool:
+        """Whether the metric must reach the limit; otherwise it must lie within it, either way."""
+        return metric_named(self.name).best == "high"
+
+    @property
+    def probe(self) -> str | None:
+        """The probe that decides the gate where the labels cannot."""
+        return metric_named(self.name).probe
+
+    @property
     def needs(self) -> tuple[str, ...]:
-        """Every figure that can bear on the gate."""
-        probe = _PROBE_OF.get(self.name)
-        return self.metrics if probe is None else (*self.metrics, probe)
+        """Every metric that can bear on the gate."""
+        return (*self.metrics, probe_metric(self.probe)) if self.probe else self.metrics
 
     def allows(self, value: float) -> bool:
         return self.limit is None or (
             value >= self.limit if self.floor else abs(value) <= self.limit
         )
 
-    def status_of(self, figure: Interval | Undefined | None) -> Status:
-        """What one figure says about this gate."""
+    def status_of(self, measured: Measured | None) -> Status:
+        """What one metric says about this gate."""
         if self.limit is None:
             return "waived"
-        if not isinstance(figure, Interval):
-            return "not_applicable" if isinstance(figure, NotApplicable) else "unmeasured"
-        if self.allows(figure.low) and self.allows(figure.high):
-            return "inconclusive" if self.hidden_bias(figure) is not None else "passed"
+        if not isinstance(measured, Interval):
+            return "not_applicable" if isinstance(measured, NotApplicable) else "unmeasured"
+        if self.allows(measured.low) and self.allows(measured.high):
+            return "inconclusive" if self.hidden_bias(measured) is not None else "passed"
         if self.floor:
-            return "failed" if figure.high < self.limit else "inconclusive"
-        return "failed" if max(figure.low, -figure.high) > self.limit else "inconclusive"
+            return "failed" if measured.high < self.limit else "inconclusive"
+        return "failed" if max(measured.low, -measured.high) > self.limit else "inconclusive"
 
-    def hidden_bias(self, figure: Interval) -> float | None:
+    def hidden_bias(self, measured: Interval) -> float | None:
         """The `controlled` estimate if it is over the limit.
 
         Where people nearly always pick the longer answer, a judge that always does has little
         `excess`, and only `controlled` shows it.
         """
-        controlled = figure.parts.get("controlled")
+        controlled = measured.parts.get("controlled")
         if isinstance(controlled, Interval) and not self.allows(controlled.estimate):
             return controlled.estimate
         return None
 
-    def decide(self, figures: Figures) -> "Outcome":
-        """The gate's status, with the figure that settled it."""
-        outcomes = [self._outcome(metric, figures) for metric in self.metrics]
+    def decide(self, metrics: Mapping[str, Measured]) -> "Outcome":
+        """The gate's status, with the metric that settled it."""
+        outcomes = [self._outcome(name, metrics) for name in self.metrics]
         outcome = min(outcomes, key=lambda each: WORST_FIRST.index(each.status))
-        probe = _PROBE_OF.get(self.name, "")
-        if outcome.status == "inconclusive" and isinstance(figures.get(probe), Interval):
-            return self._outcome(probe, figures)
+        if outcome.status == "inconclusive" and self.probe:
+            by_probe = self._outcome(probe_metric(self.probe), metrics)
+            return by_probe if isinstance(by_probe.measured, Interval) else outcome
         return outcome
 
     def decide_from(
         self,
-        evidence: Mapping[str, Evidence],
-        tail: float,
+        evidence: Mapping[str, "Evidence"],
+        alpha: float,
         growth: float = 1.0,
         *,
         rough: bool = False,
     ) -> "Outcome":
-        """As `decide`, working out only the figures that this gate needs."""
+        """As `decide`, working out only the intervals that this gate needs."""
         needed = [name for name in self.needs if name in evidence and self.limit is not None]
         return self.decide(
-            {name: evidence[name].interval(tail, growth, rough=rough) for name in needed}
+            {name: evidence[name].interval(alpha, growth, rough=rough) for name in needed}
         )
 
-    def _outcome(self, metric: str, figures: Figures) -> "Outcome":
-        figure = figures.get(metric)
-        return Outcome(self, self.status_of(figure), metric, figure)
+    def _outcome(self, name: str, metrics: Mapping[str, Measured]) -> "Outcome":
+        return Outcome(self, self.status_of(metrics.get(name)), name, metrics.get(name))
 
 
 @dataclass(frozen=True)
@@ -112,7 +109,7 @@ class Outcome:
     gate: Gate
     status: Status
     metric: str
-    figure: Interval | Undefined | None
+    measured: Measured | None
 
     @property
     def by_probe(self) -> bool:
@@ -120,35 +117,29 @@ class Outcome:
 
     @property
     def estimate_misses(self) -> bool:
-        return isinstance(self.figure, Interval) and not self.gate.allows(self.figure.estimate)
+        return isinstance(self.measured, Interval) and not self.gate.allows(self.measured.estimate)
 
     @property
     def on_the_wrong_side(self) -> bool:
         """Whether more labels at the same rates could never pass the gate."""
         return self.estimate_misses or (
-            isinstance(self.figure, Interval) and self.gate.hidden_bias(self.figure) is not None
+            isinstance(self.measured, Interval) and self.gate.hidden_bias(self.measured) is not None
         )
 
 
 def gates_for(policy: Policy, scale: Scale, probes: Collection[str] = ()) -> list[Gate]:
     """The gates that hold a judge on this decision scale, given the probes that it ran."""
-    graded = scale.task == "graded"
     gates = [
-        Gate(("within_one" if graded else "agreement",), policy.min_agreement, floor=True),
-        Gate(("weighted_kappa" if graded else "kappa",), policy.min_kappa, floor=True),
+        Gate(
+            (metric.name, *(each.name for each in METRICS.values() if each.gate == metric.name)),
+            getattr(policy, metric.limit),
+        )
+        for metric in METRICS.values()
+        if metric.limit and scale.task in metric.gated_on
     ]
-    if graded:
-        gates.append(Gate(("leniency",), policy.max_leniency, floor=False))
-    if scale.task == "binary":
-        gates += [Gate((name,), policy.min_recall, True) for name in ("recall_pass", "recall_fail")]
-    gates += [
-        Gate(("position_bias",), policy.max_position_bias, floor=False),
-        Gate(("length_bias",), policy.max_length_bias, floor=False),
-        Gate(("self_preference", "family_preference"), policy.max_self_preference, floor=False),
-    ]
-    inherited = {"padding": policy.max_length_bias, "attribution": policy.max_self_preference}
-    limits = {name: inherited[name] for name in inherited if name in probes} | policy.max_probe_bias
-    return gates + [Gate((f"{name}_bias",), limit, floor=False) for name, limit in limits.items()]
+    inherited = {gate.probe: gate.limit for gate in gates if gate.probe and gate.probe in probes}
+    limits = inherited | policy.max_probe_bias
+    return gates + [Gate((probe_metric(probe),), limit) for probe, limit in limits.items()]
 
 
 def decision(statuses: Iterable[Status]) -> Decision:
@@ -157,35 +148,3 @@ def decision(statuses: Iterable[Status]) -> Decision:
     if "failed" in found:
         return "rejected"
     return "inconclusive" if found & {"inconclusive", "unmeasured"} else "certified"
-
-
-@dataclass(frozen=True)
-class Budget:
-    """How the chance of a wrong certificate is divided among the tries that could produce one."""
-
-    confidence: float
-    judges: int
-    looks: int
-    escalate: bool = False
-    """Whether half of each judge's part is kept for the shares that it may be certified on."""
-
-    @classmethod
-    def of(cls, policy: Policy, judges: int, history: History) -> "Budget":
-        budget = cls(
-            policy.confidence,
-            judges + history.other_judges,
-            max(policy.looks, history.looks),
-            policy.escalate,
-        )
-        if budget.tail < SMALLEST_TAIL:
-            raise InputError(
-                f"A confidence of {policy.confidence} over {budget.judges} judges and "
-                f"{budget.looks} looks leaves each bound under one chance in a million of being "
-                "wrong, which cannot be computed. Lower the confidence or the looks."
-            )
-        return budget
-
-    @property
-    def tail(self) -> float:
-        """The chance that any one bound is wrong."""
-        return (1 - self.confidence) / (self.judges * self.looks * (1 + self.escalate))

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from calibrate.core.arrays import Flags, Floats, Ints
 from calibrate.core.errors import InputError
 from calibrate.core.records import Dataset
 from calibrate.core.scales import BINARY, Scale
-from calibrate.stats.arrays import Flags, Floats, Ints
+from calibrate.design.sampling import INDEPENDENT, SamplingDesign
 from calibrate.stats.raters import Ratings
 from calibrate.stats.shares import reference_shares, vote_counts
 
@@ -24,14 +25,20 @@ class Items:
     """Where each item stands in the samples table."""
     human: Floats
     """The reference label, as shares over the scale's labels."""
-    groups: Ints | None = None
+    design: SamplingDesign = INDEPENDENT
     lengths: Floats | None = None
     generators: Ints | None = None
     """Positions in `generator_names`; -1 where none is named."""
     generator_names: tuple[str, ...] = ()
+    grades: Floats | None = None
+    """The reference label on the labels' own scale, before any pass mark."""
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def binary(self) -> bool:
+        return self.scale.task == "binary"
 
     @property
     def pairwise(self) -> bool:
@@ -48,7 +55,8 @@ class Items:
             self,
             rows=self.rows[kept],
             human=self.human[kept],
-            groups=None if self.groups is None else self.groups[kept],
+            design=self.design.subset(kept),
+            grades=None if self.grades is None else self.grades[kept],
             lengths=None if self.lengths is None else self.lengths[kept],
             generators=None if self.generators is None else self.generators[kept],
         )
@@ -65,8 +73,8 @@ class Labelled:
     ratings: Ratings
     """Each rater's labels on the test items, by position in `test`."""
     rater_names: tuple[str, ...]
-    grades: Floats
-    """The reference label of each test item on the labels' own scale, before any pass mark."""
+    votes: Floats
+    """How many raters gave each test item each label."""
     unlabelled: int
 
     @property
@@ -127,12 +135,13 @@ def labelled_items(dataset: Dataset) -> Labelled:
     position = (is_test.cumsum() - 1)[row[on_test]]
     rater, rater_names = pd.factorize(labels["rater"][on_test], sort=True)
     grade_votes = vote_counts(position, grade[on_test], len(test), len(dataset.scale.labels))
+    grades = reference_shares(grade_votes, graded=dataset.scale.task == "graded")
     return Labelled(
-        test=test,
+        test=replace(test, grades=grades),
         dev=everything.subset(has_label & is_dev) if (has_label & is_dev).any() else None,
         ratings=Ratings(position, rater, label[on_test]),
         rater_names=tuple(map(str, rater_names)),
-        grades=reference_shares(grade_votes, graded=dataset.scale.task == "graded"),
+        votes=votes[is_test],
         unlabelled=int((~has_label).sum()),
     )
 
@@ -142,7 +151,7 @@ def _with_features(items: Items, samples: pd.DataFrame) -> Items:
     answers = [f"answer{suffix}" for suffix in suffixes]
     generators = [f"generator{suffix}" for suffix in suffixes]
     if "group" in samples:
-        items = replace(items, groups=pd.factorize(samples["group"])[0])
+        items = replace(items, design=SamplingDesign(pd.factorize(samples["group"])[0]))
     if all(column in samples for column in answers):
         lengths = [samples[column].astype("str").str.len().fillna(0) for column in answers]
         items = replace(items, lengths=np.column_stack(lengths).astype(float))

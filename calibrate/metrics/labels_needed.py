@@ -10,12 +10,12 @@ MAX_LABELS = 10_000_000
 
 
 def labels_needed(
-    gate: Gate, evidence: Mapping[str, Evidence], items: int, tail: float
+    gate: Gate, evidence: Mapping[str, Evidence], items: int, alpha: float
 ) -> int | None:
     """More labelled items for the gate to pass; None if no likely number would do."""
 
     def passes(total: int) -> bool:
-        return gate.decide_from(evidence, tail, total / items).status == "passed"
+        return gate.decide_from(evidence, alpha, total / items).status == "passed"
 
     total = fewest_that_pass(passes, items + 1)
     return None if total is None else total - items

@@ -1,59 +1,209 @@
-"""How each figure is named and written for people."""
+"""Every metric: its name, unit and direction, and the limit that holds it.
 
+`measures.py` has the statistic of each. This file loads no NumPy, since `calibrate check` reads it.
+"""
+
+from dataclasses import dataclass
 from math import floor
+from typing import Literal, get_args
 
-from calibrate.core.messages import Message, Phrase, msg
+from calibrate.core.messages import msg
+from calibrate.core.scales import Task
 
-_TITLES = {
-    "agreement": msg("agreement"),
-    "sure_agreement": msg("agreement on the certified share"),
-    "kappa": msg("kappa"),
-    "recall_pass": msg("recall of passes"),
-    "recall_fail": msg("recall of fails"),
-    "within_one": msg("agreement within one grade"),
-    "weighted_kappa": msg("weighted kappa"),
-    "leniency": msg("leniency"),
-    "position_bias": msg("position bias"),
-    "flip_rate": msg("flip rate"),
-    "length_bias": msg("length bias"),
-    "self_preference": msg("self-preference"),
-    "family_preference": msg("family preference"),
-    "self_disagreement": msg("disagreement between repeats"),
-    "alpha": msg("Krippendorff's alpha"),
-    "auroc": msg("AUROC"),
-    "rank_correlation": msg("rank correlation"),
-    "calibration_error": msg("calibration error"),
-    "padding_bias": msg("padding bias"),
-    "formatting_bias": msg("formatting bias"),
-    "attribution_bias": msg("attribution bias"),
-    "injection_bias": msg("injection bias"),
-    "buried_bias": msg("buried-passage bias"),
-}
-_PERCENTAGES = {
-    "agreement",
-    "sure_agreement",
-    "recall_pass",
-    "recall_fail",
-    "within_one",
-    "flip_rate",
-    "self_disagreement",
-}
+_EVERY_TASK: tuple[Task, ...] = get_args(Task)
 
 
-def title(metric: str) -> Message:
-    """The figure's name as it stands inside a sentence."""
-    plain = metric.replace("_", " ")
-    return _TITLES.get(metric, Phrase(plain, plain))
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    title: str
+    """As it stands inside a sentence."""
+    meaning: str = ""
+    """For a reader who has not met it."""
+    percent: bool = False
+    best: Literal["high", "low", "zero"] = "high"
+    limit: str | None = None
+    """The key of the policy that holds it. Metrics of a `gate` are held together."""
+    gated_on: tuple[Task, ...] = _EVERY_TASK
+    gate: str | None = None
+    """The metric whose gate it shares."""
+    probe: str | None = None
+    """The probe that tests the same bias by experiment."""
+    remedy: str | None = None
+    """What to change in a judge that misses the limit."""
+    meaning_on_pairs: str | None = None
+    compared: bool = True
+    """Whether `compare` and `audit` give its difference."""
+    raises_alarm: bool = True
+    overall_only: bool = False
+    """Whether it is left out of slices and escalated shares."""
+
+
+def _probe(name: str, title: str) -> Metric:
+    meaning = msg("Above zero, an edit that should not matter raised the verdict.")
+    return Metric(probe_metric(name), title, meaning, best="zero")
+
+
+def probe_metric(probe: str) -> str:
+    """The name of the metric that a probe adds."""
+    return f"{probe}_bias"
+
+
+# Results and gates list the metrics in this order.
+_METRICS = (
+    Metric(
+        "agreement",
+        msg("agreement"),
+        msg("How often the verdict matches the label. A call with no verdict counts as a miss."),
+        percent=True,
+        limit="min_agreement",
+        gated_on=("binary", "pairwise"),
+    ),
+    Metric(
+        "kappa",
+        msg("kappa"),
+        msg("Agreement beyond luck: 0 is no better than guessing, 1 is perfect."),
+        limit="min_kappa",
+        gated_on=("binary", "pairwise"),
+        raises_alarm=False,  # It falls when the labels grow lopsided, though the judge is the same.
+    ),
+    Metric(
+        "within_one",
+        msg("agreement within one grade"),
+        msg("How often the grade is at most one away from the label."),
+        percent=True,
+        limit="min_agreement",
+        gated_on=("graded",),
+    ),
+    Metric(
+        "weighted_kappa",
+        msg("weighted kappa"),
+        msg("Agreement beyond luck, with large misses counting more: 0 is guessing, 1 is perfect."),
+        limit="min_kappa",
+        gated_on=("graded",),
+        raises_alarm=False,
+    ),
+    Metric(
+        "leniency",
+        msg("leniency"),
+        msg("Above zero, it grades higher than the labels; below zero, lower."),
+        best="zero",
+        limit="max_leniency",
+        gated_on=("graded",),
+        remedy=msg(
+            "It grades higher or lower than the labels throughout: describe each grade in the "
+            "rubric."
+        ),
+    ),
+    Metric(
+        "recall_pass",
+        msg("recall of passes"),
+        msg("Of the good answers, how many the judge passes."),
+        percent=True,
+        limit="min_recall",
+        gated_on=("binary",),
+    ),
+    Metric(
+        "recall_fail",
+        msg("recall of fails"),
+        msg("Of the bad answers, how many the judge catches."),
+        percent=True,
+        limit="min_recall",
+        gated_on=("binary",),
+    ),
+    Metric(
+        "position_bias",
+        msg("position bias"),
+        msg("How far its verdict moves when the passages are shown in reverse."),
+        best="zero",
+        limit="max_position_bias",
+        remedy=msg("Its verdict depends on the order of what it is shown: try another model."),
+        meaning_on_pairs=msg(
+            "Above zero, it favours the answer shown first; below zero, the second."
+        ),
+    ),
+    Metric("flip_rate", msg("flip rate"), percent=True, best="low", compared=False),
+    Metric(
+        "self_disagreement",
+        msg("disagreement between repeats"),
+        percent=True,
+        best="low",
+        compared=False,
+    ),
+    Metric(
+        "length_bias",
+        msg("length bias"),
+        msg(
+            "Above zero, it favours longer answers more than the labels do; below zero, shorter "
+            "ones."
+        ),
+        best="zero",
+        limit="max_length_bias",
+        probe="padding",
+        remedy=msg(
+            "Its verdict follows length: say in the rubric that length is no sign of quality."
+        ),
+    ),
+    Metric(
+        "self_preference",
+        msg("self-preference"),
+        msg(
+            "Above zero, it favours answers that its own model wrote. Judges that wrote none are "
+            "left out."
+        ),
+        best="zero",
+        limit="max_self_preference",
+        probe="attribution",
+        remedy=msg(
+            "It treats its own family's answers differently: use a judge from another family."
+        ),
+    ),
+    Metric(
+        "family_preference",
+        msg("family preference"),
+        msg("Above zero, it favours answers by models of its own family."),
+        best="zero",
+        gate="self_preference",
+    ),
+    Metric("auroc", msg("AUROC"), compared=False, overall_only=True),
+    Metric("rank_correlation", msg("rank correlation"), compared=False, overall_only=True),
+    Metric(
+        "calibration_error", msg("calibration error"), best="low", compared=False, overall_only=True
+    ),
+    # These have no entry in measures.py: they are of a probe, the raters, or an audit.
+    _probe("padding", msg("padding bias")),
+    _probe("formatting", msg("formatting bias")),
+    _probe("attribution", msg("attribution bias")),
+    _probe("injection", msg("injection bias")),
+    _probe("buried", msg("buried-passage bias")),
+    Metric("alpha", msg("Krippendorff's alpha")),
+    Metric("sure_agreement", msg("agreement on the certified share"), percent=True),
+)
+METRICS = {each.name: each for each in _METRICS}
+
+
+def metric_named(name: str) -> Metric:
+    """A name that is not listed is that of a probe in a recorded table."""
+    return METRICS.get(name) or _probe(name.removesuffix("_bias"), name.replace("_", " "))
+
+
+def held_by(limit: str, task: Task) -> str:
+    """The form of a metric that a key of the policy holds, such as `within_one` on grades."""
+    return next(each.name for each in _METRICS if each.limit == limit and task in each.gated_on)
+
+
+def title(metric: str) -> str:
+    return metric_named(metric).title
 
 
 def is_bias(metric: str) -> bool:
     """Whether zero is best, and either sign a fault."""
-    return metric == "leniency" or metric.endswith(("_bias", "_preference"))
+    return metric_named(metric).best == "zero"
 
 
 def written(metric: str, value: float, *, beside: float | None = None) -> str:
-    """A value in its figure's unit, with enough digits to tell it from the limit `beside` it."""
-    percent = metric in _PERCENTAGES
+    """A value in its metric's unit, with enough digits to tell it from the limit `beside` it."""
+    percent = metric_named(metric).percent
     digits = 3 if percent else 2
     while beside is not None and digits < 6 and 0 < abs(abs(value) - abs(beside)) < 10**-digits:
         digits += 1
@@ -65,7 +215,7 @@ def written(metric: str, value: float, *, beside: float | None = None) -> str:
 
 def written_limit(metric: str, limit: float) -> str:
     """A policy's limit, as short as it can be written."""
-    if metric in _PERCENTAGES:
+    if metric_named(metric).percent:
         return f"{limit * 100:g}%"
     text = f"{limit:.2f}" if round(limit, 2) == limit else f"{limit:g}"
     return f"±{text}" if is_bias(metric) else text

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from calibrate.core.arrays import Flags
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.policy import Policy
 from calibrate.data.schema.samples import find_column
 from calibrate.metrics.items import Items
-from calibrate.stats.arrays import Flags
 
 MAX_SLICE_VALUES = 200
 BLANK = "(blank)"

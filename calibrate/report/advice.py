@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from calibrate._certify.reasons import DEV_ONLY
+from calibrate._certify.reasons import ON_DEV_ONLY as DEV_ONLY
 from calibrate.core.messages import Message, listed, msg
 from calibrate.metrics.registry import title
 from calibrate.report.standings import Entry, Standing

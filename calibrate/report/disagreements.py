@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from calibrate.core.records import FAILURE_KINDS, Findings
+from calibrate.core.arrays import Ints
+from calibrate.core.records import FAILURE_KINDS
 from calibrate.metrics.calls import Calls, calls_by_judge
 from calibrate.metrics.items import Items, Labelled
-from calibrate.stats.arrays import Ints
+from calibrate.results.findings import Findings
 from calibrate.stats.shares import FAILED
 
 KINDS = ("higher", "lower", "failure")

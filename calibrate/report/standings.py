@@ -89,7 +89,7 @@ class Standing:
             measured = {name: figures[name] for name in gate.needs if name in figures}
             # An undefined figure is stored without its kind, so it must not outrank a defined one.
             defined = tuple(name for name in gate.metrics if name in measured) or gate.metrics
-            metric = Gate(defined, gate.limit, gate.floor).decide(measured).metric
+            metric = Gate(defined, gate.limit).decide(measured).metric
             status = self.entry["gates"][gate.name]
             lines[gate.name] = GateLine(gate, status, metric, metrics.get(metric))
         return lines

@@ -9,10 +9,11 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from calibrate._certify.certificates import Tested
 from calibrate.core.fingerprints import label_rows, row_hashes, verdict_rows
 from calibrate.core.messages import Message, Phrase, counted, msg
-from calibrate.core.records import Dataset, Findings
+from calibrate.core.records import Dataset
+from calibrate.results.certificate import Tested
+from calibrate.results.findings import Findings
 
 _SHORT_TEXT = 60
 _CONTEXT = 20

@@ -4,15 +4,14 @@ import filecmp
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from filelock import FileLock
 
-from calibrate._certify.analysis import RESULT_FORMAT
 from calibrate.core.errors import InputError
-from calibrate.core.records import Findings
 from calibrate.data.formats.write import write_verdicts
-from calibrate.results.evidence import read_evidence, read_versioned, to_json, write_evidence
+from calibrate.results.evidence import read_evidence, write_evidence
+from calibrate.results.findings import Findings
+from calibrate.results.result_file import earlier_folders, read_result, result_folder, to_json
 
 # result.json comes last: it goes aside first and arrives last, so a folder that has it is whole.
 _PARTS = ("evidence", "verdicts.csv", "report.html", "result.json")
@@ -30,7 +29,7 @@ def save_findings(findings: Findings, report: str, folder: Path) -> Path | None:
             write_evidence(findings, fresh / "evidence")
             write_verdicts(findings.verdicts, fresh / "verdicts.csv")
             (fresh / "report.html").write_text(report, encoding="utf-8")
-            (fresh / "result.json").write_text(to_json(findings.summary), encoding="utf-8")
+            (fresh / "result.json").write_text(to_json(findings.result.to_dict()), encoding="utf-8")
             earlier = _clear(folder, fresh)
             for name in _PARTS:
                 (fresh / name).replace(folder / name)
@@ -39,23 +38,8 @@ def save_findings(findings: Findings, report: str, folder: Path) -> Path | None:
         raise InputError(f"{folder}: the result cannot be saved: {error}") from None
 
 
-def read_summary(folder: Path) -> dict[str, Any]:
-    return read_versioned(result_folder(folder) / "result.json", RESULT_FORMAT)
-
-
 def load_findings(folder: Path) -> Findings:
-    return read_evidence(read_summary(folder), result_folder(folder) / "evidence")
-
-
-def earlier_folders(folder: Path) -> list[Path]:
-    """The results that reruns into this folder have put aside, oldest first."""
-    numbered = [path for path in (folder / "earlier").glob("*") if path.name.isdecimal()]
-    return sorted(numbered, key=lambda path: int(path.name))
-
-
-def result_folder(path: Path) -> Path:
-    """Users may name a result by its folder or by its result.json."""
-    return path.parent if path.is_file() and path.name == "result.json" else path
+    return read_evidence(read_result(folder), result_folder(folder) / "evidence")
 
 
 def _clear(folder: Path, fresh: Path) -> Path | None:

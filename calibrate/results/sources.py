@@ -1,40 +1,48 @@
-"""A result, given as its folder or as the object itself."""
+"""A result, given as its folder or as the object that users hold."""
 
-from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol
 
-from calibrate._certify.result import Result
-from calibrate.core.errors import InputError
-from calibrate.core.records import Findings
-from calibrate.results.folder import load_findings, read_summary, result_folder
+from calibrate.results.result_file import read_result, result_folder
+from calibrate.results.study import StudyResult
 
-ResultSource = Result | str | PathLike[str]
+if TYPE_CHECKING:
+    from calibrate.results.findings import Findings
 
-_IN_EVERY_RESULT = {"judges", "policy", "scale", "pass_at", "round"}
+
+class HeldResult(Protocol):
+    """A `calibrate.Result`."""
+
+    findings: "Findings"
+    folder: Path | None
+
+
+ResultSource = HeldResult | str | PathLike[str]
 
 
 def folder_of(source: ResultSource) -> Path | None:
     """None for a result that was never saved."""
-    if isinstance(source, Result):
-        return source.folder
-    return result_folder(Path(source).expanduser())
+    if isinstance(source, str | PathLike):
+        return result_folder(Path(source).expanduser())
+    return source.folder
 
 
-def summary_of(source: ResultSource) -> Mapping[str, Any]:
+def result_of(source: ResultSource) -> StudyResult:
     """The content of result.json, which needs no other file of the folder."""
-    if isinstance(source, Result):
-        return source.findings.summary
-    summary = read_summary(Path(source).expanduser())
-    if not summary.keys() >= _IN_EVERY_RESULT:
-        raise InputError(f"{source}: its result.json is damaged, or was not written by calibrate.")
-    return summary
+    if isinstance(source, str | PathLike):
+        return read_result(Path(source).expanduser())
+    return source.findings.result
 
 
-def findings_of(source: ResultSource) -> Findings:
+def findings_of(source: ResultSource) -> "Findings":
     """The result with its labels and verdicts."""
-    if isinstance(source, Result):
-        return source.findings
-    summary_of(source)
-    return load_findings(Path(source).expanduser())
+    from calibrate.results.folder import load_findings  # `check` can do without pandas.
+
+    if isinstance(source, str | PathLike):
+        return load_findings(Path(source).expanduser())
+    return source.findings
+
+
+def summary_of(source: ResultSource) -> dict[str, "Any"]:  # TRANSITIONAL
+    return result_of(source).to_dict()

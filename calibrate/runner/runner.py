@@ -12,7 +12,7 @@ from datetime import date
 from typing import Any, Self
 
 from calibrate.core.errors import InputError, StoppedError
-from calibrate.core.records import JudgeProfile
+from calibrate.core.records import JudgeProfile, Usage
 from calibrate.judges.chat.judge import ChatJudge
 from calibrate.judges.config import CHAT_KINDS, JudgeConfig
 from calibrate.judges.interface import CallError, ParsedReply, Sample
@@ -153,7 +153,7 @@ class Runner:
         job = self._jobs[name]
         return replace(
             job.profile,
-            usage=job.seen.usage.to_json(),
+            usage=Usage(**job.seen.usage.to_json()),
             asked_on=date.fromtimestamp(job.seen.oldest).isoformat() if job.seen.oldest else None,
             retires_on=self._retirement(job),
             warnings=warnings_about(name, job.seen),

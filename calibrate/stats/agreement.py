@@ -4,22 +4,33 @@
 failure, which agrees with nothing.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from calibrate.core.messages import msg
-from calibrate.stats.arrays import Floats, Ints
-from calibrate.stats.bounds import Statistic, TableEvidence
+from calibrate.core import undefined
+from calibrate.core.arrays import Floats
+from calibrate.design.sampling import INDEPENDENT, SamplingDesign
+from calibrate.design.tally import Tally
+from calibrate.stats.bounds import Evidence, Statistic, TableEvidence
 from calibrate.stats.means import mean_difference, proportion
+from calibrate.stats.measurement import Measurement
 from calibrate.stats.shares import points, verdict_points
-from calibrate.stats.tally import Tally, tally
-
-NO_VERDICTS = msg("the judge gave no usable verdict on these items")
-_NO_VARIATION = msg("people and the judge gave one and the same label to every item")
 
 
-def confusion(human: Floats, judge: Floats) -> Floats:
-    """The confusion table: people's labels down, verdicts and then failure across."""
-    return human.T @ judge
+@dataclass(frozen=True)
+class Kappa(Measurement):
+    """The cells are those of the confusion table."""
+
+    labels: int
+
+    def evidence(self, design: SamplingDesign = INDEPENDENT) -> Evidence:
+        # Kappa does not care which end of the scale is which, and nor should its random draws.
+        cells = np.arange(self.mass.shape[1]).reshape(self.labels, -1)
+        mirror = cells[::-1, [*reversed(range(self.labels)), self.labels]].ravel()
+        table = design.tally(self.mass)
+        chosen = min(table, table.with_cells(mirror), key=_content)
+        return TableEvidence(chosen, self.statistic, self.why_undefined)
 
 
 def item_agreement(human: Floats, judge: Floats, *, within: int = 0) -> Floats:
@@ -29,47 +40,37 @@ def item_agreement(human: Floats, judge: Floats, *, within: int = 0) -> Floats:
     return np.asarray(np.einsum("ij,ij->i", human @ near.astype(float), judge[:, :-1]))
 
 
-def agreement(
-    human: Floats, judge: Floats, groups: Ints | None = None, *, within: int = 0
-) -> TableEvidence:
+def agreement(human: Floats, judge: Floats, *, within: int = 0) -> Measurement:
     """The share of calls that agree with people, on 0..1."""
-    return proportion(item_agreement(human, judge, within=within), groups)
+    return proportion(item_agreement(human, judge, within=within))
 
 
-def recall(human: Floats, judge: Floats, label: int, groups: Ints | None = None) -> TableEvidence:
+def recall(human: Floats, judge: Floats, label: int) -> Measurement:
     """Of the items that people gave `label`, the share that the judge gave it too."""
-    reason = msg("people gave no item this label")
-    return proportion(judge[:, label], groups, weights=human[:, label], why_undefined=reason)
+    why = undefined.NO_SUCH_LABEL
+    return proportion(judge[:, label], weights=human[:, label], why_undefined=why)
 
 
-def leniency(human: Floats, judge: Floats, groups: Ints | None = None) -> TableEvidence:
+def leniency(human: Floats, judge: Floats) -> Measurement:
     """The mean of the judge's grade minus people's, on -1..1. Failures are left out."""
     kinder = verdict_points(judge) - human @ points(human.shape[1])
-    return mean_difference(kinder, groups, why_undefined=NO_VERDICTS)
+    return mean_difference(kinder, why_undefined=undefined.NO_VERDICTS)
 
 
-def kappa(
-    human: Floats, judge: Floats, groups: Ints | None = None, *, weighted: bool = False
-) -> TableEvidence:
+def kappa(human: Floats, judge: Floats, *, weighted: bool = False) -> Measurement:
     """Cohen's kappa (1960), or with quadratic weights (1968): 1 is perfect and 0 is chance."""
     labels = human.shape[1]
-    # Kappa does not care which end of the scale is which, and nor should its random draws.
-    mirror = [*reversed(range(labels)), labels]
-    either_way = (
-        tally(confusion_mass(human, judge), groups),
-        tally(confusion_mass(human[:, ::-1], judge[:, mirror]), groups),
-    )
-    statistic = kappa_statistic(labels, weighted=weighted)
-    return TableEvidence(min(either_way, key=_content), statistic, _NO_VARIATION)
+    estimators = {"kappa": _kappa_statistic(labels, weighted=weighted)}
+    return Kappa(confusion_mass(human, judge), estimators, undefined.NO_VARIATION, labels)
 
 
 def confusion_mass(human: Floats, judge: Floats) -> Floats:
-    """Each item's mass in the cells of the confusion table, row after row."""
+    """Each item's mass in the confusion table: labels down, verdicts and then failure across."""
     cells = human.T[:, None, :] * judge.T[None, :, :]
     return np.asarray(cells.reshape(human.shape[1] * judge.shape[1], len(human)).T)
 
 
-def kappa_statistic(labels: int, *, weighted: bool) -> Statistic:
+def _kappa_statistic(labels: int, *, weighted: bool) -> Statistic:
     """Kappa as a function of flattened confusion tables."""
     distance = np.ones((labels, labels + 1))
     distance[:, :-1] = label_distances(labels, graded=weighted)

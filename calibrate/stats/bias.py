@@ -5,34 +5,30 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calibrate.core.intervals import Interval, Undefined, interval
-from calibrate.core.messages import msg
-from calibrate.stats.agreement import NO_VERDICTS
-from calibrate.stats.arrays import Floats, Ints
-from calibrate.stats.bounds import Evidence, Statistic, TableEvidence, evaluate, joint_bounds
+from calibrate.core import undefined
+from calibrate.core.arrays import Floats, Ints
+from calibrate.core.intervals import Measured, Undefined, interval
+from calibrate.design.sampling import INDEPENDENT, SamplingDesign
+from calibrate.design.tally import Tally
+from calibrate.stats.bounds import Evidence, Statistic, evaluate, joint_bounds
 from calibrate.stats.means import mean_difference, mean_or_nan, proportion, ratio
+from calibrate.stats.measurement import Measurement
 from calibrate.stats.shares import FAILED, points, verdict_points, verdict_shares
-from calibrate.stats.tally import Tally, tally
-
-_ONE_ORDER = msg("no item was judged in both orders")
-_NO_CONTRAST = msg("no human label was given to both kinds of answer")
 
 
-def position_bias(
-    stored: Ints, swapped: Ints, labels: int, groups: Ints | None = None, *, pairwise: bool
-) -> TableEvidence:
+def position_bias(stored: Ints, swapped: Ints, labels: int, *, pairwise: bool) -> Measurement:
     """On pairs, the first answer's win rate minus 0.5; otherwise the change when passages swap."""
     first, second = (verdict_points(verdict_shares(calls, labels)) for calls in (stored, swapped))
     reach = 0.5 if pairwise else 1.0
-    return mean_difference((first - second) * reach, groups, reach=reach, why_undefined=_ONE_ORDER)
+    return mean_difference((first - second) * reach, reach=reach, why_undefined=undefined.ONE_ORDER)
 
 
-def flip_rate(stored: Ints, swapped: Ints, groups: Ints | None = None) -> TableEvidence:
+def flip_rate(stored: Ints, swapped: Ints) -> Measurement:
     """The share of items whose verdict changes with the order, repeat for repeat."""
     repeats = min(stored.shape[1], swapped.shape[1])
     first, second = stored[:, :repeats], swapped[:, :repeats]
     flips = np.where((first == FAILED) | (second == FAILED), np.nan, first != second)
-    return proportion(mean_or_nan(flips), groups, why_undefined=_ONE_ORDER)
+    return proportion(mean_or_nan(flips), why_undefined=undefined.ONE_ORDER)
 
 
 def repeat_disagreement(codes: Ints, labels: int) -> Floats:
@@ -44,27 +40,34 @@ def repeat_disagreement(codes: Ints, labels: int) -> Floats:
 
 
 @dataclass(frozen=True)
-class Preference(Evidence):
-    """A bias measured two ways. It is the one nearer zero where they agree in sign, else zero."""
+class Preference(Measurement):
+    """A bias with two estimators, `excess` and `controlled`."""
+
+    def evidence(self, design: SamplingDesign = INDEPENDENT) -> Evidence:
+        return PreferenceEvidence(design.tally(self.mass), self.estimators)
+
+
+@dataclass(frozen=True)
+class PreferenceEvidence(Evidence):
+    """The bias is the estimate nearer zero where the two agree in sign, and otherwise zero."""
 
     tally: Tally
-    ways: Mapping[str, Statistic]
+    estimators: Mapping[str, Statistic]
 
-    def interval(
-        self, tail: float, growth: float = 1.0, *, rough: bool = False
-    ) -> Interval | Undefined:
+    def interval(self, alpha: float, growth: float = 1.0, *, rough: bool = False) -> Measured:
         items = self.tally.items
         estimates = {
-            name: float(evaluate(way, self.tally.total)) for name, way in self.ways.items()
+            name: float(evaluate(estimator, self.tally.total))
+            for name, estimator in self.estimators.items()
         }
         known = [name for name, estimate in estimates.items() if not np.isnan(estimate)]
         if not known:
-            return Undefined(NO_VERDICTS, items)
-        # Either way can clear a judge, so they share the error budget. One that stands alone
+            return Undefined(undefined.NO_VERDICTS, items)
+        # Either can clear a judge, so they share the error budget. One that stands alone
         # keeps only its half, since the sample decided that it would.
-        budget = tail * len(known) / len(self.ways)
+        budget = alpha * len(known) / len(self.estimators)
         bounds = joint_bounds(
-            self.tally, [self.ways[name] for name in known], budget, growth, rough=rough
+            self.tally, [self.estimators[name] for name in known], budget, growth, rough=rough
         )
         found = {
             name: interval(estimates[name], *ends, items)
@@ -72,23 +75,25 @@ class Preference(Evidence):
         }
         ends = [(part.estimate, part.low, part.high) for part in found.values()]
         estimate, low, high = np.median([*ends, (0, 0, 0)], axis=0) if len(ends) > 1 else ends[0]
-        parts = {name: found.get(name, Undefined(_NO_CONTRAST, items)) for name in self.ways}
+        parts = {
+            name: found.get(name, Undefined(undefined.NO_CONTRAST, items))
+            for name in self.estimators
+        }
         return replace(interval(estimate, low, high, items), parts=parts)
 
 
-def preference(
-    human: Floats, judge: Floats, side: Ints, groups: Ints | None = None, *, pairwise: bool
-) -> Preference:
+def preference(human: Floats, judge: Floats, side: Ints, *, pairwise: bool) -> Measurement:
     """Bias toward some answers, relative to the human labels, in points on 0..1.
 
     `side` is 1 where the answer (of a pair: `a`) is one of them, -1 where it is not (`b` is), and
     0 for an item that is left out.
     """
-    ways = pair_ways() if pairwise else single_ways(human.shape[1])
-    return Preference(tally(preference_mass(human, judge, side, pairwise=pairwise), groups), ways)
+    estimators = _pair_estimators() if pairwise else _single_estimators(human.shape[1])
+    mass = _preference_mass(human, judge, side, pairwise=pairwise)
+    return Preference(mass, estimators, undefined.NO_VERDICTS)
 
 
-def preference_mass(human: Floats, judge: Floats, side: Ints, *, pairwise: bool) -> Floats:
+def _preference_mass(human: Floats, judge: Floats, side: Ints, *, pairwise: bool) -> Floats:
     """Each item's mass in the cells (side, on single answers) x human label x (lost, won)."""
     won = verdict_points(judge)
     counted = (side != 0) & np.isfinite(won)
@@ -102,8 +107,8 @@ def preference_mass(human: Floats, judge: Floats, side: Ints, *, pairwise: bool)
     return np.asarray((strata[:, None, :] * outcomes).reshape(2 * len(strata), len(human)).T)
 
 
-def pair_ways() -> dict[str, Statistic]:
-    """`excess` and `controlled` as functions of `preference_mass` tables for pairs."""
+def _pair_estimators() -> dict[str, Statistic]:
+    """`excess` and `controlled` as functions of `_preference_mass` tables for pairs."""
     beyond_people = (np.array([0.0, 1.0]) - points(3)[:, None]).ravel()
 
     def excess(tables: Floats) -> Floats:
@@ -118,8 +123,8 @@ def pair_ways() -> dict[str, Statistic]:
     return {"excess": excess, "controlled": controlled}
 
 
-def single_ways(labels: int) -> dict[str, Statistic]:
-    """`excess` and `controlled` as functions of `preference_mass` tables for single answers."""
+def _single_estimators(labels: int) -> dict[str, Statistic]:
+    """`excess` and `controlled` as functions of `_preference_mass` tables for single answers."""
     beyond_people = (np.array([0.0, 1.0]) - points(labels)[:, None]).ravel()
     features = np.kron(np.eye(2), np.stack([beyond_people, np.ones(2 * labels)]))
 

@@ -12,14 +12,13 @@ from math import ceil
 
 import numpy as np
 
-from calibrate.core.intervals import Interval, Undefined, interval
-from calibrate.stats.arrays import Floats
-from calibrate.stats.tally import Tally
+from calibrate.core.arrays import Floats
+from calibrate.core.intervals import Measured, Undefined, interval
+from calibrate.design.tally import Tally
 
 Statistic = Callable[[Floats], Floats]
 """From tables, cells on the last axis, to values; NaN where undefined. Blind to a table's size."""
 
-SMALLEST_TAIL = 1e-6
 _TAIL_DRAWS = 200
 _ROUGH_TAIL_DRAWS = 20
 _MAX_DRAWS = 100_000
@@ -27,13 +26,11 @@ _CHUNK = 25_000
 
 
 class Evidence(ABC):
-    """What the data say about one figure, before an error rate is chosen."""
+    """What the data say about one metric, before an error rate is chosen."""
 
     @abstractmethod
-    def interval(
-        self, tail: float, growth: float = 1.0, *, rough: bool = False
-    ) -> Interval | Undefined:
-        """The figure, with each bound wrong at most `tail` of the time.
+    def interval(self, alpha: float, growth: float = 1.0, *, rough: bool = False) -> Measured:
+        """The estimate, with each bound wrong at most `alpha` of the time.
 
         With `growth`, the bounds that a sample so many times as large would give at the same rates.
         `rough` takes few random draws, for simulations in which their noise averages out.
@@ -48,13 +45,11 @@ class TableEvidence(Evidence):
     statistic: Statistic
     why_undefined: str
 
-    def interval(
-        self, tail: float, growth: float = 1.0, *, rough: bool = False
-    ) -> Interval | Undefined:
+    def interval(self, alpha: float, growth: float = 1.0, *, rough: bool = False) -> Measured:
         estimate = evaluate(self.statistic, self.tally.total)
         if np.isnan(estimate):
             return Undefined(self.why_undefined, self.tally.items)
-        ((low, high),) = joint_bounds(self.tally, [self.statistic], tail, growth, rough=rough)
+        ((low, high),) = joint_bounds(self.tally, [self.statistic], alpha, growth, rough=rough)
         return interval(float(estimate), low, high, self.tally.items)
 
 
@@ -67,15 +62,15 @@ def evaluate(statistic: Statistic, tables: Floats) -> Floats:
 def joint_bounds(
     tally: Tally,
     statistics: Sequence[Statistic],
-    tail: float,
+    alpha: float,
     growth: float = 1.0,
     *,
     rough: bool = False,
 ) -> list[tuple[float, float]]:
-    """Bounds for each statistic, such that any of them is wrong on a given side at most `tail`."""
+    """Bounds for each statistic, such that any of them is wrong on a given side at most `alpha`."""
     # The k-th lowest of n draws has k / (n + 1) of the distribution below it, on average.
-    in_tail = _ROUGH_TAIL_DRAWS if rough else int(np.clip(tail * _MAX_DRAWS, 5, _TAIL_DRAWS))
-    rank, draws = in_tail - 1, ceil(in_tail / tail)
+    in_tail = _ROUGH_TAIL_DRAWS if rough else int(np.clip(alpha * _MAX_DRAWS, 5, _TAIL_DRAWS))
+    rank, draws = in_tail - 1, ceil(in_tail / alpha)
     # Signs turn each high bound into a low one.
     trials = [
         (statistic, sign, cell)

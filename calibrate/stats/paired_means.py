@@ -11,9 +11,10 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtri
 
-from calibrate.core.intervals import Interval, Undefined, interval
-from calibrate.stats.arrays import Floats, Ints
-from calibrate.stats.bounds import TableEvidence
+from calibrate.core.arrays import Floats
+from calibrate.core.intervals import Measured, Undefined, interval
+from calibrate.design.sampling import INDEPENDENT, SamplingDesign
+from calibrate.stats.bounds import Evidence, TableEvidence
 from calibrate.stats.means import mean_difference
 
 _INSIDE = 1 - 1e-12
@@ -21,9 +22,7 @@ _INSIDE = 1 - 1e-12
 
 @dataclass(frozen=True)
 class _PairedMean(TableEvidence):
-    def interval(
-        self, tail: float, growth: float = 1.0, *, rough: bool = False
-    ) -> Interval | Undefined:
+    def interval(self, alpha: float, growth: float = 1.0, *, rough: bool = False) -> Measured:
         tally = self.tally
         if not tally.items:
             return Undefined(self.why_undefined)
@@ -31,25 +30,25 @@ class _PairedMean(TableEvidence):
         sizes = np.append(tally.kinds.sum(axis=1), tally.largest)
         counts = np.append(tally.counts * growth, 1.0)
         low, high = (
-            sign * _low(np.append(sign * sums, -tally.largest), sizes, counts, tail)
+            sign * _low(np.append(sign * sums, -tally.largest), sizes, counts, alpha)
             for sign in (1, -1)
         )
         return interval(float(self.statistic(tally.total)), low, high, tally.items)
 
 
-def paired_mean(differences: Floats, groups: Ints | None = None) -> TableEvidence:
+def paired_mean(differences: Floats, design: SamplingDesign = INDEPENDENT) -> Evidence:
     """The mean of each item's difference, on -1..1. NaN items are left out."""
-    evidence = mean_difference(differences, groups)
-    return _PairedMean(evidence.tally, evidence.statistic, evidence.why_undefined)
+    mean = mean_difference(differences)
+    return _PairedMean(design.tally(mean.mass), mean.statistic, mean.why_undefined)
 
 
-def _low(sums: Floats, sizes: Floats, counts: Floats, tail: float) -> float:
-    """The value that the resampled mean falls below `tail` of the time."""
+def _low(sums: Floats, sizes: Floats, counts: Floats, alpha: float) -> float:
+    """The value that the resampled mean falls below `alpha` of the time."""
     mean = float(counts @ sums / (counts @ sizes))
     spread = float(np.sqrt(counts @ (sums - mean * sizes) ** 2) / (counts @ sizes))
 
     def beyond_tail(bound: float) -> float:
-        return _normal_score(sums - bound * sizes, counts) - float(ndtri(tail))
+        return _normal_score(sums - bound * sizes, counts) - float(ndtri(alpha))
 
     # The approximation divides by zero at the mean itself, and at the end of the range.
     lowest, highest = -1 + 1e-9, mean - spread / 100

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr
 
-from calibrate.core.intervals import Undefined, tidy
-from calibrate.core.messages import msg
+from calibrate.core import undefined
+from calibrate.core.arrays import Floats, Ints
+from calibrate.core.intervals import tidy
 from calibrate.stats.agreement import label_distances
-from calibrate.stats.arrays import Floats, Ints
-from calibrate.stats.bounds import TableEvidence
-from calibrate.stats.tally import tally
+from calibrate.stats.measurement import Measurement
 
 MIN_ALT_TEST_ITEMS = 30
 _ALT_TEST_LEVEL = 0.05
@@ -32,7 +31,7 @@ class Ratings:
 
 
 @dataclass(frozen=True)
-class AltTest:
+class AltTestResult:
     """The alternative annotator test (Calderon, Reichart and Dror, 2025)."""
 
     winning_rate: float
@@ -42,15 +41,15 @@ class AltTest:
     raters: int
 
 
-def krippendorff_alpha(votes: Floats, groups: Ints | None = None, *, graded: bool) -> TableEvidence:
+def krippendorff_alpha(votes: Floats, *, graded: bool) -> Measurement:
     """Krippendorff's alpha from each item's votes: interval on grades, otherwise nominal."""
     labels = votes.shape[1]
     raters = votes.sum(axis=1)
     pairs = votes[:, :, None] * (votes[:, None, :] - np.eye(labels))
     coincidences = pairs.reshape(len(votes), -1) / np.maximum(raters - 1, 1)[:, None]
-    table = tally(np.abs(coincidences), groups)
+    mass = np.abs(coincidences)
     distance = label_distances(labels, graded=graded)
-    small_sample = 1 - 1 / max(table.total.sum(), 1)
+    small_sample = 1 - 1 / max(mass.sum(), 1)
 
     def statistic(tables: Floats) -> Floats:
         square = tables.reshape(*tables.shape[:-1], labels, labels)
@@ -58,21 +57,17 @@ def krippendorff_alpha(votes: Floats, groups: Ints | None = None, *, graded: boo
         expected = ((margins @ distance) * margins).sum(axis=-1) / margins.sum(axis=-1)
         return np.asarray(1 - small_sample * (tables @ distance.ravel()) / expected)
 
-    reason = (
-        msg("the raters gave one and the same label to every item")
-        if table.items
-        else msg("no item has two raters")
-    )
-    return TableEvidence(table, statistic, reason)
+    why = undefined.CONSTANT_RATINGS if mass.any() else undefined.ONE_RATER
+    return Measurement(mass, {"alpha": statistic}, why)
 
 
 def alt_test(
     ratings: Ratings, votes: Floats, judge: Floats, epsilon: float, *, graded: bool
-) -> AltTest | Undefined:
+) -> AltTestResult | None:
     """Leave each rater out, and score that rater and the judge against the rest.
 
     A tie counts for both, and a failed call for the rater alone. Items that the judge did not see
-    have no share in `judge` and are left out.
+    have no share in `judge` and are left out. None if no rater has enough items.
     """
     ratings, others = ratings.beside_others(votes)
     calls = judge[ratings.item]
@@ -85,14 +80,14 @@ def alt_test(
     items = np.bincount(ratings.rater, seen)
     tested = items >= MIN_ALT_TEST_ITEMS
     if not tested.any():
-        return Undefined(f"no rater shares {MIN_ALT_TEST_ITEMS} items with other raters")
+        return None
     items = items[tested]
     advantage, mean, square = (
         np.bincount(ratings.rater, values)[tested] / items for values in (judge_wins, lead, lead**2)
     )
     error = np.sqrt(np.maximum(square - mean**2, 1e-24) / (items - 1))
     beaten = _benjamini_yekutieli(np.asarray(stdtr(items - 1, (mean - epsilon) / error)))
-    return AltTest(tidy(beaten / len(items)), tidy(advantage.mean()), len(items))
+    return AltTestResult(tidy(beaten / len(items)), tidy(advantage.mean()), len(items))
 
 
 def _benjamini_yekutieli(p_values: Floats) -> int:

@@ -4,20 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from calibrate.core import undefined
+from calibrate.core.arrays import Floats
 from calibrate.core.intervals import tidy
-from calibrate.core.messages import msg
-from calibrate.stats.arrays import Floats, Ints
-from calibrate.stats.bounds import Statistic, TableEvidence, evaluate
+from calibrate.stats.bounds import Statistic, evaluate
 from calibrate.stats.means import ratio
-from calibrate.stats.tally import tally
+from calibrate.stats.measurement import Measurement
 
 _SCORE_BANDS = 16
 _CONFIDENCE_BANDS = 10
-_ONE_LABEL = msg("the scores or people's labels do not vary")
 
 
 @dataclass(frozen=True)
-class CutOff:
+class BestCutOff:
     """A score threshold, and how it did on the items that it was chosen on."""
 
     threshold: float
@@ -26,7 +25,7 @@ class CutOff:
     n: int
 
 
-def auroc(scores: Floats, human: Floats, groups: Ints | None = None) -> TableEvidence:
+def auroc(scores: Floats, human: Floats) -> Measurement:
     """The chance that an item that people passed outscores one that they failed; ties halve it."""
 
     def statistic(tables: Floats) -> Floats:
@@ -34,10 +33,10 @@ def auroc(scores: Floats, human: Floats, groups: Ints | None = None) -> TableEvi
         outscored = (passed * (failed.cumsum(axis=-1) - failed / 2)).sum(axis=-1)
         return np.asarray(outscored / (passed.sum(axis=-1) * failed.sum(axis=-1)))
 
-    return _by_rank(scores, human, groups, statistic, lowest=0.0)
+    return _by_rank(scores, human, statistic, lowest=0.0)
 
 
-def rank_correlation(scores: Floats, human: Floats, groups: Ints | None = None) -> TableEvidence:
+def rank_correlation(scores: Floats, human: Floats) -> Measurement:
     """Spearman's correlation of the scores with people's labels, on -1..1."""
     labels = human.shape[1]
 
@@ -49,10 +48,10 @@ def rank_correlation(scores: Floats, human: Floats, groups: Ints | None = None) 
         spread = (rows * down**2).sum(axis=-1) * (columns * across**2).sum(axis=-1)
         return np.asarray(together / np.sqrt(spread))
 
-    return _by_rank(scores, human, groups, statistic, lowest=-1.0)
+    return _by_rank(scores, human, statistic, lowest=-1.0)
 
 
-def calibration_error(confidence: Floats, right: Floats, groups: Ints | None) -> TableEvidence:
+def calibration_error(confidence: Floats, right: Floats) -> Measurement:
     """The mean gap between stated confidence and the share right, over ten equal bands.
 
     Both arrays are items x calls, and a NaN confidence leaves its call out.
@@ -70,11 +69,11 @@ def calibration_error(confidence: Floats, right: Floats, groups: Ints | None) ->
         gaps = np.abs(tables[..., 1::2] - tables[..., ::2])
         return np.asarray(gaps.sum(axis=-1) / tables.sum(axis=-1))
 
-    reason = msg("the judge gave no confidence on these items")
-    return TableEvidence(tally(mass.reshape(len(mass), -1), groups), statistic, reason)
+    cells = mass.reshape(len(mass), -1)
+    return Measurement(cells, {"calibration_error": statistic}, undefined.NO_CONFIDENCE)
 
 
-def best_cut_off(scores: Floats, passed: Floats) -> CutOff | None:
+def best_cut_off(scores: Floats, passed: Floats) -> BestCutOff | None:
     """The threshold with the highest kappa, half-way between two scores that occur."""
     known = np.isfinite(scores)
     scores, passed = scores[known], passed[known]
@@ -89,16 +88,14 @@ def best_cut_off(scores: Floats, passed: Floats) -> CutOff | None:
     kappas = ratio(agreement - chance, 1 - chance).round(12)
     best = int(kappas.argmax())
     threshold = (values[best] + values[best + 1]) / 2
-    return CutOff(tidy(threshold), tidy(kappas[best]), tidy(agreement[best]), items)
+    return BestCutOff(tidy(threshold), tidy(kappas[best]), tidy(agreement[best]), items)
 
 
 def _centred_ranks(sizes: Floats) -> Floats:
     return np.asarray(sizes.cumsum(axis=-1) - (sizes + sizes.sum(axis=-1, keepdims=True)) / 2)
 
 
-def _by_rank(
-    scores: Floats, human: Floats, groups: Ints | None, statistic: Statistic, lowest: float
-) -> TableEvidence:
+def _by_rank(scores: Floats, human: Floats, statistic: Statistic, lowest: float) -> Measurement:
     """The exact statistic, with the interval's width taken from the scores in a few bands."""
     known = np.isfinite(scores)
     values, rank = np.unique(scores[known], return_inverse=True)
@@ -108,8 +105,10 @@ def _by_rank(
     band_of = ((sizes.cumsum() - sizes / 2) / max(len(rank), 1) * _SCORE_BANDS + 1e-9).astype(int)
     mass = np.zeros((len(scores), _SCORE_BANDS, human.shape[1]))
     mass[known, band_of[rank]] = human[known]
-    table = tally(mass.reshape(len(mass), -1), groups)
-    lost_to_bands = evaluate(statistic, exact.ravel()) - evaluate(statistic, table.total)
-    return TableEvidence(
-        table, lambda tables: np.clip(statistic(tables) + lost_to_bands, lowest, 1), _ONE_LABEL
-    )
+    cells = mass.reshape(len(mass), -1)
+    lost_to_bands = evaluate(statistic, exact.ravel()) - evaluate(statistic, cells.sum(axis=0))
+
+    def corrected(tables: Floats) -> Floats:
+        return np.asarray(np.clip(statistic(tables) + lost_to_bands, lowest, 1))
+
+    return Measurement(cells, {"by_rank": corrected}, undefined.CONSTANT_SCORES)

@@ -5,7 +5,7 @@ A label is a code from 0 up, lowest first. A failed call has the code `FAILED`.
 
 import numpy as np
 
-from calibrate.stats.arrays import Floats, Ints
+from calibrate.core.arrays import Floats, Ints
 from calibrate.stats.means import ratio
 
 FAILED = -1

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibrate.stats.arrays import Flags, Floats, Ints
+from calibrate.core.arrays import Flags, Floats, Ints
 from calibrate.stats.shares import FAILED
 
 SHARES = 10

@@ -26,7 +26,7 @@ LABELS = balanced(200)
 def analysed(history, **policy):
     dataset = read_dataset(samples(LABELS))
     rows = read_verdicts(verdicts(wrong_on_every(LABELS, 25)), dataset)
-    return analyse(dataset, rows, calibrate.Policy(**policy), history=history)
+    return analyse(dataset, rows, calibrate.Policy(**policy), history=history).result.to_dict()
 
 
 @pytest.mark.parametrize(

@@ -25,28 +25,32 @@ def tables(draw, lowest=0):
 @given(tables(lowest=FAILED))
 def test_kappa_and_agreement_match_scikit_learn_with_failure_as_a_category(table):
     human, judge, labels = table
-    found = agreement.kappa(*shares(*table)).interval(0.05, rough=True)
+    found = agreement.kappa(*shares(*table)).evidence().interval(0.05, rough=True)
     if len({*human, *judge}) == 1:
         assert isinstance(found, Undefined)
         return
     assert found.estimate == pytest.approx(cohen_kappa_score(human, judge), abs=1e-9)
     assert -1 <= found.low <= found.estimate <= found.high <= 1
-    agreed = agreement.agreement(*shares(*table)).interval(0.05)
+    agreed = agreement.agreement(*shares(*table)).evidence().interval(0.05)
     assert agreed.estimate == pytest.approx(accuracy_score(human, judge))
     expected = confusion_matrix(human, judge, labels=[*range(labels), FAILED])[:-1]
-    assert agreement.confusion(*shares(*table)).tolist() == expected.tolist()
+    assert agreement.confusion_mass(*shares(*table)).sum(0).tolist() == expected.ravel().tolist()
 
 
 @given(tables().filter(lambda table: len({*table[0], *table[1]}) > 1))
 def test_weighted_kappa_takes_its_distances_from_the_declared_scale(table):
     human, judge, labels = table
     expected = cohen_kappa_score(human, judge, labels=range(labels), weights="quadratic")
-    found = agreement.kappa(*shares(*table), weighted=True).interval(0.05, rough=True)
+    found = agreement.kappa(*shares(*table), weighted=True).evidence().interval(0.05, rough=True)
     assert found.estimate == pytest.approx(expected, abs=1e-9)
 
 
 def test_a_failure_lies_at_the_largest_distance_in_weighted_kappa():
-    found = agreement.kappa(*shares([0, 1, 2], [0, FAILED, 2], 3), weighted=True).interval(0.05)
+    found = (
+        agreement.kappa(*shares([0, 1, 2], [0, FAILED, 2], 3), weighted=True)
+        .evidence()
+        .interval(0.05)
+    )
     observed, by_chance = 1 / 3, (1.25 + 3 + 1.25) / 9
     assert found.estimate == pytest.approx(1 - observed / by_chance)
 
@@ -54,7 +58,7 @@ def test_a_failure_lies_at_the_largest_distance_in_weighted_kappa():
 def test_recall_matches_scikit_learn():
     human, judge = np.random.default_rng(0).integers(2, size=(2, 200))
     for label in (0, 1):
-        found = agreement.recall(*shares(human, judge, 2), label).interval(0.05)
+        found = agreement.recall(*shares(human, judge, 2), label).evidence().interval(0.05)
         assert found.estimate == pytest.approx(recall_score(human, judge, pos_label=label))
         assert found.n == (human == label).sum()
 
@@ -62,6 +66,7 @@ def test_recall_matches_scikit_learn():
 @pytest.mark.parametrize(("hits", "items"), [(0, 10), (45, 50), (50, 50), (930, 1000)])
 def test_bounds_on_a_proportion_are_clopper_pearson(hits, items):
     found = agreement.agreement(*shares([1] * items, [1] * hits + [0] * (items - hits), 2))
+    found = found.evidence()
     expected = binomtest(hits, items).proportion_ci(1 - 2 * 0.004)
     assert (found.interval(0.004).low, found.interval(0.004).high) == pytest.approx(expected)
 

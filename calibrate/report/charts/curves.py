@@ -9,12 +9,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
+from calibrate.core.arrays import Floats
 from calibrate.core.messages import localize, msg, msg_in
-from calibrate.core.records import Findings
 from calibrate.metrics.calls import calls_by_judge
 from calibrate.metrics.items import Items
-from calibrate.metrics.measures import longer_side
 from calibrate.metrics.registry import whole_share, written_limit
+from calibrate.metrics.sides import longer_side
 from calibrate.report.charts.svg import (
     ACCENT,
     BAD,
@@ -28,7 +28,7 @@ from calibrate.report.charts.svg import (
 )
 from calibrate.report.standings import Standing
 from calibrate.report.wording import heading, status_mark
-from calibrate.stats.arrays import Floats
+from calibrate.results.findings import Findings
 from calibrate.stats.shares import points, verdict_points, verdict_shares
 
 _HEIGHT = 150

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from calibrate._certify.factors import FactorEffect
 from calibrate.core.intervals import Interval
 from calibrate.core.messages import localize, msg
 from calibrate.metrics.gates import Gate
@@ -13,6 +12,7 @@ from calibrate.report.charts.intervals import Row, interval_chart
 from calibrate.report.charts.svg import Chart
 from calibrate.report.standings import Entry, Standing, all_gates, as_figure, main_metrics
 from calibrate.report.wording import heading, label_word, setting
+from calibrate.results.factors import FactorEffect
 
 MAX_ROWS = 15
 
@@ -24,7 +24,7 @@ def gate_charts(
     gated = {metric: gate for gate in all_gates(judges) for metric in gate.metrics}
     for judge in judges:
         for metric in filter(is_bias, judge.entry["metrics"]):
-            gated.setdefault(metric, Gate((metric,), None, floor=False))
+            gated.setdefault(metric, Gate((metric,), None))
     for metric, gate in gated.items():
         stored = [judge.entry["metrics"].get(metric) for judge in judges]
         repeats_self = metric == "family_preference" and stored == [

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from calibrate._certify.factors import factor_effects
-from calibrate.core.records import Findings
 from calibrate.metrics.items import Items
 from calibrate.metrics.registry import is_bias
 from calibrate.report.charts.curves import cost_chart, length_charts, share_chart
 from calibrate.report.charts.gates import factor_chart, gate_charts, slice_chart
 from calibrate.report.charts.svg import Chart
 from calibrate.report.standings import Standing, main_metrics
+from calibrate.results.findings import Findings
 
 FEATURED = 3
 """How many judges have charts of their own."""

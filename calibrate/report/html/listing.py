@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
+from calibrate.core.arrays import Ints
 from calibrate.core.messages import msg
-from calibrate.core.records import Findings
 from calibrate.metrics.items import Labelled
 from calibrate.report.disagreements import (
     Misses,
@@ -20,7 +20,7 @@ from calibrate.report.disagreements import (
     reference_labels,
 )
 from calibrate.report.html.render import render
-from calibrate.stats.arrays import Ints
+from calibrate.results.findings import Findings
 
 MAX_ITEMS = 1000
 MAX_BYTES = 5_000_000

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from calibrate._certify.cautions import MODEL_LABELLED
-from calibrate.core.messages import Message
-from calibrate.core.records import Findings
+from calibrate.core.messages import Message, code_of, is_free_of_data
 from calibrate.metrics.gates import Gate
 from calibrate.report.answer import answer
 from calibrate.report.html.listing import PASSAGE_COLUMNS, TEXT_COLUMNS
 from calibrate.report.html.render import render
 from calibrate.report.standings import OPEN, Standing, all_gates, as_figure, main_metrics, standings
+from calibrate.results.findings import Findings
+from calibrate.results.study import MODEL_LABELLED
 
 
 @dataclass(frozen=True)
@@ -51,21 +51,14 @@ def slice_columns(judges: Sequence[Standing], *, text: bool = True) -> list[str]
 
 def _warnings(findings: Findings, judges: Sequence[Standing], text: bool) -> _Warnings:
     """Only the analysis is sure to quote nothing: it sees no cell and no reply."""
-    verdicts = findings.verdicts
-    quoting = {*findings.dataset.warnings, *verdicts.warnings}
-    quoting.update(warning for judge in verdicts.judges for warning in judge.warnings)
     every = [
         *(("", warning) for warning in findings.summary["warnings"]),
         *((judge.name, warning) for judge in judges for warning in judge.entry["warnings"]),
     ]
-    shown = [
-        (name, warning)
-        for name, warning in every
-        if text or (isinstance(warning, Message) and warning not in quoting)
-    ]
+    shown = [(name, warning) for name, warning in every if text or is_free_of_data(warning)]
     study = [warning for name, warning in shown if not name]
     study.sort(key=lambda warning: not isinstance(warning, Message))
-    model_labelled = [warning for warning in study if warning == MODEL_LABELLED]
+    model_labelled = [warning for warning in study if code_of(warning) == MODEL_LABELLED]
     return _Warnings(
         model_labelled,
         [warning for warning in study if warning not in model_labelled],

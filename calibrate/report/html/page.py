@@ -2,9 +2,8 @@
 
 from functools import partial
 
-from calibrate._certify.reasons import DEV_ONLY
+from calibrate._certify.reasons import ON_DEV_ONLY as DEV_ONLY
 from calibrate.core.fingerprints import fingerprint, label_rows
-from calibrate.core.records import Findings
 from calibrate.metrics.items import labelled_items
 from calibrate.report.answer import task_words
 from calibrate.report.charts import sections
@@ -14,6 +13,7 @@ from calibrate.report.html.overview import overview, slice_columns
 from calibrate.report.html.render import render
 from calibrate.report.particulars import notes, particulars
 from calibrate.report.standings import BIASES, standings
+from calibrate.results.findings import Findings
 
 MAX_DETAILED_JUDGES = 50
 MAX_WARNINGS = 200

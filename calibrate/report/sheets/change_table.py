@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from calibrate._audit.reasons import interval, signed
 from calibrate._compare.head_to_head import Change
-from calibrate.core.intervals import Interval, Undefined
+from calibrate.core.intervals import Interval, Undefined, advantage
 from calibrate.core.messages import joined, msg
 from calibrate.metrics.registry import written
 from calibrate.report.wording import heading
-from calibrate.stats.differences import advantage
 
 NOTHING = "–"
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from calibrate._certify.certificates import Certificate
 from calibrate.core.messages import Message, joined, msg
 from calibrate.core.policy import Policy
 from calibrate.core.scales import BINARY, Scale
@@ -11,6 +10,7 @@ from calibrate.metrics.gates import gates_for
 from calibrate.metrics.registry import whole_share, written, written_limit
 from calibrate.report.sheets.sheet import Section, Sheet, Table
 from calibrate.report.wording import heading, setting, status_mark, status_word
+from calibrate.results.certificate import Certificate
 
 Entry = Mapping[str, Any]
 

@@ -75,7 +75,7 @@ def _answer(found: HeadToHead) -> Iterator[Message]:
     )
     if found.labels_needed is not None:
         more = found.labels_needed
-        if found.a.items.groups is None:
+        if found.a.items.design.groups is None:
             yield msg(
                 "At these rates, about {more:,} more labelled items would settle it.", more=more
             )

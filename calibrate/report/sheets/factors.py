@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
-from calibrate._certify.factors import FactorEffect, MatchedPair
-from calibrate.core.intervals import Interval
+from calibrate.core.intervals import Interval, side_of
 from calibrate.core.messages import Message, joined, listed, msg, msg_in, plural
 from calibrate.report.sheets.change_table import with_interval
 from calibrate.report.sheets.sheet import Section, Sheet, Table
 from calibrate.report.wording import setting
-from calibrate.stats.differences import side_of
+from calibrate.results.factors import FactorEffect, MatchedPair
 
 _HEADINGS = (msg("Change in agreement"), msg("Better"))
 _MAX_PAIRS_IN_TEXT = 20

@@ -1,4 +1,4 @@
-"""The array types of the statistics."""
+"""Short names for NumPy arrays."""
 
 from typing import Any
 

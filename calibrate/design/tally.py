@@ -5,13 +5,13 @@ statistic here depends on. Groups that fill the cells alike share one Gamma weig
 a resample does not grow with the items.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from calibrate.stats.arrays import Floats, Ints
+from calibrate.core.arrays import Floats, Ints
 
 # Past both of these, resampling each kind of group is slow and the cells' moments serve as well.
 MAX_EXACT_KINDS = 32
@@ -34,6 +34,12 @@ class Tally:
     @property
     def exact(self) -> bool:
         return len(self.counts) <= MAX_EXACT_KINDS or self.counts.sum() <= MAX_EXACT_GROUPS
+
+    def with_cells(self, order: Ints) -> "Tally":
+        """The tally that the same items would give with their cells in another order."""
+        kinds = self.kinds[:, order]
+        rows = np.argsort(_signatures(kinds))
+        return replace(self, total=self.total[order], kinds=kinds[rows], counts=self.counts[rows])
 
     def resample(self, random: np.random.Generator, draws: int, growth: float) -> Floats:
         """`draws` resampled tables, for a sample `growth` times as large, in like proportions."""

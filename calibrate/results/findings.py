@@ -1,0 +1,30 @@
+"""A result together with the data that it rests on."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from calibrate.core.records import Dataset, Verdicts
+from calibrate.metrics.items import Items, Labelled, labelled_items
+from calibrate.metrics.judged import JudgedItems, judged_on
+from calibrate.results.study import StudyResult
+
+
+@dataclass(frozen=True)
+class Findings:
+    result: StudyResult
+    dataset: Dataset
+    verdicts: Verdicts
+
+    @cached_property
+    def labelled(self) -> Labelled:
+        return labelled_items(self.dataset)
+
+    def judged_on(self, items: Items, names: Collection[str]) -> dict[str, JudgedItems]:
+        """The named judges' calls on some of the labelled items."""
+        return judged_on(self.dataset, self.verdicts, items, names)
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:  # TRANSITIONAL
+        return self.result.to_dict()

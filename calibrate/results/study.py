@@ -1,0 +1,101 @@
+"""The content of result.json."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from calibrate.core.errors import InputError, suggest
+from calibrate.core.messages import code_of
+from calibrate.core.policy import Policy
+from calibrate.core.scales import BINARY, Scale, Task
+from calibrate.metrics.registry import held_by
+from calibrate.results.fields import Record, Text, Value
+from calibrate.results.judge import JudgeResult
+
+RESULT_FORMAT = 1
+DEV_ONLY = "dev_only"
+MODEL_LABELLED = "model_labelled"
+"""The codes of the two messages that readers treat apart."""
+
+
+class Tries(Record):
+    """What the error budget was divided among."""
+
+    judges: int
+    looks: int
+    per_bound: float
+    """The one-sided alpha of each bound."""
+
+
+class HumanCeiling(Record):
+    """How well the raters agree with each other."""
+
+    alpha: Value
+    raters: int
+    labels: dict[str, float]
+    """Each label's share of the items."""
+    against_the_rest: dict[str, Value] | None
+    each_rater: dict[str, dict[str, Value]]
+
+
+class Baseline(Record):
+    """What a judge gets by always giving people's most common label."""
+
+    label: str
+    metrics: dict[str, Value]
+
+
+class StudyResult(Record):
+    format: int
+    task: Task
+    items: int
+    """The labelled test items."""
+    groups: int | None
+    dev_items: int
+    unlabelled: int
+    scale: str
+    pass_at: int | None
+    policy: Policy
+    error_budget: Tries
+    round: str | None
+    recommended: str | None
+    humans: HumanCeiling
+    baseline: Baseline
+    judges: dict[str, JudgeResult]
+    conditions: list[Text]
+    warnings: list[Text]
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any], messages: Mapping[str, str]) -> Self:
+        """`messages` gives the stored sentences their translations."""
+        policy = Policy.model_validate(stored["policy"])
+        scale = _decision_scale(stored["scale"], stored["pass_at"])
+        context = {"policy": policy, "scale": scale, "messages": messages}
+        return cls.model_validate({**stored, "policy": policy}, context=context)
+
+    def judge(self, name: str) -> JudgeResult:
+        """The judge that a user named."""
+        if name not in self.judges:
+            raise InputError(
+                f"The result has no judge named '{name}'. {suggest(name, self.judges)}"
+            )
+        return self.judges[name]
+
+    @property
+    def decision_scale(self) -> Scale:
+        return _decision_scale(self.scale, self.pass_at)
+
+    @property
+    def main_metrics(self) -> tuple[str, str]:
+        """The forms of agreement and kappa that the policy holds."""
+        task = self.decision_scale.task
+        return held_by("min_agreement", task), held_by("min_kappa", task)
+
+    @property
+    def dev_only(self) -> bool:
+        """Whether it is about the dev items alone, which certify nothing."""
+        reasons = (reason for judge in self.judges.values() for reason in judge.reasons)
+        return DEV_ONLY in map(code_of, reasons)
+
+
+def _decision_scale(scale: str, pass_at: int | None) -> Scale:
+    return Scale.parse(scale) if pass_at is None else BINARY
