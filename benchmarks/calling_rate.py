@@ -103,7 +103,7 @@ def runner_rate(api: str, url: str, concurrency: int, calls: int) -> float:
         Store(Path(folder, "store")) as store,
         Runner([config], store) as runner,
     ):
-        runner.judge(samples(-1, 0))
+        runner.ask(samples(-1, 0))
         started = time.perf_counter()
         runner.ask(rows)
         seconds = time.perf_counter() - started
@@ -122,7 +122,9 @@ def runner_memory(url: str, calls: int) -> float:
         Runner([JudgeConfig(**judge("openai", url, 64))], store) as runner,
     ):
         for start in range(0, calls, CHUNK):
-            assert all(row["verdict"] for row in runner.judge(samples(start, start + CHUNK)))
+            rows = samples(start, start + CHUNK)
+            runner.ask(rows)
+            assert all(row["verdict"] for row in runner.read("openai", rows))
     return peak_megabytes()
 
 

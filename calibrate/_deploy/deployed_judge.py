@@ -23,7 +23,6 @@ from calibrate.judges.registry import check_samples, profile_of
 from calibrate.metrics.calls import calls_by_judge
 from calibrate.metrics.confidence import item_votes
 from calibrate.metrics.items import decision_scale
-from calibrate.rubrics.rubric import load_rubric
 from calibrate.runner.calls import plan_calls
 from calibrate.runner.runner import Runner
 from calibrate.runner.store import Store
@@ -129,9 +128,8 @@ class DeployedJudge:
         rows = rows_of(samples.drop(columns=list(self.never_shown), errors="ignore"))
         if (swapped := self.swapped(samples)).any():
             config = self.asked[self.name].model_copy(update={"probes": (), "repeats": 1})
-            rubric = load_rubric(config.rubric, config.language)
             for place in np.flatnonzero(swapped):
-                [_, reverse] = plan_calls(config, rubric, [rows[place]])
+                [_, reverse] = plan_calls(config, [rows[place]])
                 rows[place] = reverse.sample
         return rows
 

@@ -80,7 +80,7 @@ def load_judge(
 
 def _shown_columns(configs: Iterable[JudgeConfig]) -> list[str]:
     """A function reads what it likes, whatever its rubric."""
-    with_rubric = (config for config in configs if config.kind != "python")
+    with_rubric = (config for config in configs if not config.kind.reads_any_column)
     columns = (
         load_rubric(c.rubric, c.language).shown_columns(Scale.parse(c.scale)) for c in with_rubric
     )

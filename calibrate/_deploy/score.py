@@ -28,8 +28,9 @@ from calibrate.metrics.items import decision_scale, labelled_items
 from calibrate.results.findings import Findings
 from calibrate.results.result_file import to_json
 from calibrate.results.sources import ResultSource, findings_of
-from calibrate.runner.jobs import Progress, ProgressCallback
-from calibrate.runner.runner import RESUME, Runner, RunOptions
+from calibrate.runner.run_state import Progress, ProgressCallback, RunOptions
+from calibrate.runner.runner import Runner
+from calibrate.runner.session import RESUME
 from calibrate.runner.store import STORE_NAME, Store
 
 SCORE_FORMAT = 1

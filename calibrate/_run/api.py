@@ -17,8 +17,9 @@ from calibrate.core.errors import StoppedError
 from calibrate.core.messages import parse_language
 from calibrate.core.records import History, Verdicts
 from calibrate.ensembles.verdicts import with_combined
-from calibrate.runner.jobs import ProgressCallback
-from calibrate.runner.runner import RESUME, Runner, RunOptions
+from calibrate.runner.run_state import ProgressCallback, RunOptions
+from calibrate.runner.runner import Runner
+from calibrate.runner.session import RESUME
 from calibrate.runner.store import Store, lock_path
 from calibrate.runner.trials import Trials
 from calibrate.runner.verdict_frames import join_frames, verdict_frame
@@ -43,16 +44,33 @@ def run(
 ) -> Result:
     """Score a study's labelled samples with each of its judges, and hold them against its policy.
 
-    Replies are kept in `replies.sqlite` beside the study, so a second run makes no call; `round`
-    names a fresh start that asks again. `split="dev"` judges only the dev items, and certifies
-    nothing. `budget` is the most that this run may spend. `batch` uses the providers' batch
-    services, and with `wait=False` does not wait for them. `progress` is called, from another
-    thread, with an object that has `judge`, `done` and `total`; `notify` with each warning that
-    is known before the first call. A result is saved only if `out` names a folder, with its report
-    in `language`, and without the samples' text if `text` is false.
+    Replies are kept in `replies.sqlite` beside the study, so a second run makes no call.
 
-    Bad input raises `InputError` before any call. A run that cannot finish raises `StoppedError`,
-    gives no result, and is resumed by the same call.
+    Args:
+        study: The path of the study file.
+        out: The folder for the result and its report. Unset, no result is saved.
+        round: A name for a fresh start that asks again. Earlier replies are kept.
+        split: `"dev"` judges only the dev items, and certifies nothing.
+        budget: The most that this run may spend, in the currency of the judges' prices.
+        early_stop: Stop asking a judge that cannot plausibly pass.
+        batch: Use the providers' batch services, which are cheaper and can take a day.
+        wait: Wait for batches to end. If false, `StoppedError` is raised while one is running.
+        language: The language of the saved report, `en` or `zh`.
+        text: If false, the saved report leaves out the samples' text.
+        progress: Called, from another thread, with an object that has `judge`, `done` and `total`.
+        notify: Called with each warning that is known before the first call.
+
+    Returns:
+        The decision on each judge, with its metrics and certificate.
+
+    Raises:
+        InputError: The study, a file that it names, or an argument cannot be used. No call is made.
+        StoppedError: The run could not finish. The same call resumes it.
+
+    Examples:
+        >>> result = calibrate.run("judges/starter.yaml")
+        >>> result.certified
+        []
     """
     parse_language(language)
     options = RunOptions(round=round, budget=budget, batch=batch, wait=wait, progress=progress)
@@ -65,9 +83,9 @@ def run(
                 runner.check_ready(plan.rows)
                 for warning in warnings:
                     notify(warning)
-                verdicts = _gather(plan, runner, early_stop)
+                verdicts = _collect_verdicts(plan, runner, early_stop)
             verdicts = with_combined(plan.dataset, verdicts, plan.combined)
-            history = _remember(plan, store, verdicts, round)
+            history = _record_trials(plan, store, verdicts, round)
         policy, slices = plan.study.policy, plan.study.slices
         result = Result(analyse(plan.dataset, verdicts, policy, slices=slices, history=history))
         if out is not None:
@@ -95,7 +113,7 @@ def _one_at_a_time(plan: RunPlan, notify: Callable[[str], None]) -> Iterator[Non
         lock.release()
 
 
-def _gather(plan: RunPlan, runner: Runner, early_stop: bool) -> Verdicts:
+def _collect_verdicts(plan: RunPlan, runner: Runner, early_stop: bool) -> Verdicts:
     """Every judge's verdicts, asked and recorded, or `StoppedError` unless all are in."""
     study = plan.study
     # A judge that cannot pass alone may still be of use in a combined one.
@@ -118,7 +136,9 @@ def _gather(plan: RunPlan, runner: Runner, early_stop: bool) -> Verdicts:
     )
 
 
-def _remember(plan: RunPlan, store: Store, verdicts: Verdicts, round_name: str | None) -> History:
+def _record_trials(
+    plan: RunPlan, store: Store, verdicts: Verdicts, round_name: str | None
+) -> History:
     trials = Trials(store, plan.study.dataset, round_name)
     if plan.dev_only:
         trials.record_dev(verdicts.judges)

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from os import PathLike
 
 from calibrate._run.run_plan import RunPlan, plan_run
-from calibrate.judges.config import CHAT_KINDS, JudgeConfig
-from calibrate.judges.interface import Json, ParsedReply
-from calibrate.runner.cost import estimate_reading, price
-from calibrate.runner.jobs import Job
-from calibrate.runner.runner import RunOptions
+from calibrate.judges.config import JudgeConfig
+from calibrate.judges.interface import Json, Tokens
+from calibrate.judges.registry import build_judge
+from calibrate.runner.calls import plan_requests
+from calibrate.runner.cost import estimate_request, price
+from calibrate.runner.run_state import RunOptions
 from calibrate.runner.store import Store
 
 
@@ -20,7 +21,7 @@ class JudgePreview:
     """Those still to be made."""
     stored: int
     """Those that are answered or submitted already, or shared with another call."""
-    tokens: ParsedReply | None
+    tokens: Tokens | None
     """An estimate for all of `calls`; None for a judge that is not paid by the token."""
     cost: float | None
     request: Json
@@ -35,17 +36,40 @@ class Preview:
 
 def dry_run(
     study: str | PathLike[str],
-    options: RunOptions,
     *,
+    round: str | None = None,
     split: str | None = None,
+    budget: float | None = None,
+    batch: bool = False,
     early_stop: bool = False,
 ) -> Preview:
-    """Each judge's calls, tokens and price, and one whole request."""
+    """What `run` would send and cost with the same arguments. It calls nothing, and needs no key.
+
+    Args:
+        study: The path of the study file.
+        round: Count only this round's replies as stored.
+        split: `"dev"` counts only the dev items.
+        budget: Only checked; the whole run is counted.
+        batch: Use the prices of the providers' batch services.
+        early_stop: Only checked; the whole run is counted.
+
+    Returns:
+        `warnings` about the design, and `judges`: each with its `name`, `endpoint`, `calls` to
+        make, `stored` replies, estimated `tokens` and `cost`, and its first `request`.
+
+    Raises:
+        InputError: The study, a file that it names, or an argument cannot be used.
+
+    Examples:
+        >>> first = calibrate.dry_run("judges/starter.yaml").judges[0]
+        >>> first.calls > 0, first.cost
+        (True, None)
+    """
+    options = RunOptions(round=round, budget=budget, batch=batch)
     plan = plan_run(study, split, options, early_stop=early_stop)
-    warnings = plan.check_design(options.round)
-    counted: set[str] = set()
+    warnings = plan.check_design(round)
     with Store(plan.store_path if plan.store_path.exists() else None) as store:
-        counted.update(key for (key,) in store.execute("SELECT key FROM batched"))
+        counted = store.batched_keys()
         judges = [_preview(judge, plan, store, counted, options) for judge in plan.study.judges]
     return Preview(judges, warnings)
 
@@ -53,20 +77,20 @@ def dry_run(
 def _preview(
     config: JudgeConfig, plan: RunPlan, store: Store, counted: set[str], options: RunOptions
 ) -> JudgePreview:
-    job = Job(config, options.round)
+    judge = build_judge(config)
     calls = stored = input_tokens = output_tokens = 0
-    for _, request, key in job.plan(plan.rows):
+    for _, key, request in plan_requests(judge, plan.rows, options.round):
         if key in counted or store.has(key):
             stored += 1
             continue
         counted.add(key)
         calls += 1
-        likely = estimate_reading(request, config)
+        likely = estimate_request(request, config)
         input_tokens += likely.input_tokens
         output_tokens += likely.output_tokens
     tokens = cost = None
-    if config.kind in CHAT_KINDS:
-        tokens = ParsedReply(input_tokens=input_tokens, output_tokens=output_tokens)
+    if config.kind.paid_by_token:
+        tokens = Tokens(input_tokens=input_tokens, output_tokens=output_tokens)
         cost = price(tokens, config.prices, batch=options.batch) if config.prices else None
-    first = next(job.plan(plan.rows)).request
-    return JudgePreview(config.name, job.judge.endpoint, calls, stored, tokens, cost, first)
+    _, _, first = next(plan_requests(judge, plan.rows, options.round))
+    return JudgePreview(config.name, judge.client.endpoint, calls, stored, tokens, cost, first)

@@ -14,7 +14,7 @@ from calibrate.core.records import Dataset, History, JudgeProfile
 from calibrate.ensembles.verdicts import combined_profiles
 from calibrate.judges.interface import Sample
 from calibrate.judges.registry import profile_of
-from calibrate.runner.runner import RunOptions
+from calibrate.runner.run_state import RunOptions
 from calibrate.runner.store import STORE_NAME, Store
 from calibrate.runner.trials import Trials
 from calibrate.runner.verdict_frames import join_frames, rows_without_labels

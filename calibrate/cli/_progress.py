@@ -12,7 +12,7 @@ from rich.table import Column
 from calibrate.report.terminal.text import plain
 
 if TYPE_CHECKING:
-    from calibrate.runner.jobs import Progress
+    from calibrate.runner.run_state import Progress
 
 _SECONDS_BETWEEN_LINES = 30
 

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+import calibrate
+
 app = typer.Typer()
 
 
@@ -21,9 +23,4 @@ def rubrics(
     ] = False,
 ) -> None:
     """List the built-in rubrics, or print one as a judge reads it."""
-    from calibrate.study.show_rubric import list_rubrics, show_rubric
-
-    if name is None:
-        typer.echo(list_rubrics(language))
-    else:
-        typer.echo(show_rubric(name, language, scale, as_yaml=as_yaml))
+    typer.echo(calibrate.describe_rubric(name, language=language, scale=scale, as_yaml=as_yaml))

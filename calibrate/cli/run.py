@@ -50,12 +50,12 @@ def run(
 ) -> None:
     """Score labelled samples with a study's judges, and say which may run unattended."""
     if dry_run:
-        from calibrate._run import dry_run as previews
         from calibrate.report.terminal.preview import show_preview
-        from calibrate.runner.runner import RunOptions
 
-        options = RunOptions(round=round_name, budget=budget, batch=batch)
-        show_preview(previews.dry_run(study, options, split=split, early_stop=early_stop), budget)
+        preview = calibrate.dry_run(
+            study, round=round_name, split=split, budget=budget, batch=batch, early_stop=early_stop
+        )
+        show_preview(preview, budget)
         return
 
     from calibrate.cli._progress import progress_display

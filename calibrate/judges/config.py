@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, JsonValue, field_validator, model_validator
@@ -10,28 +10,15 @@ from pydantic import Field, JsonValue, field_validator, model_validator
 from calibrate.core.errors import suggest
 from calibrate.core.scales import Scale
 from calibrate.core.settings import Settings
+from calibrate.judges.kinds import KINDS, JudgeKind, find_kind
 
-CHAT_KINDS = ("openai", "anthropic")
-KINDS = (*CHAT_KINDS, "hf", "builtin", "python")
-
-CHAT_SETTINGS = frozenset(
-    {
-        "base_url",
-        "api_key_env",
-        "extra_body",
-        "structured_output",
-        "temperature",
-        "top_p",
-        "seed",
-        "max_tokens",
-        "reasoning_effort",
-        "logprobs",
-        "check_retirement",
-    }
-)
-"""What only a chat model can be given."""
-
-_NOT_AT_ANTHROPIC = ("temperature", "top_p", "seed", "logprobs")
+AXIS = "axis"
+"""Marks a setting for which a list of values makes a grid."""
+NEUTRAL = "neutral"
+"""Marks a setting that cannot change a verdict. Every other one is part of a certificate."""
+CHAT = "chat"
+"""Marks the group of settings that only chat models take."""
+_GROUPS = (CHAT,)
 
 
 class Prices(Settings, use_attribute_docstrings=True):
@@ -50,70 +37,89 @@ class Prices(Settings, use_attribute_docstrings=True):
 class JudgeConfig(Settings, use_attribute_docstrings=True):
     """One judge: a model, a rubric and how it is asked."""
 
-    name: str = Field(min_length=1)
-    model: str
+    name: Annotated[str, NEUTRAL] = Field(min_length=1)
+    model: Annotated[str, AXIS]
     """`openai/...`, `anthropic/...`, `hf/...`, `builtin/...` or `python/module:function`."""
-    rubric: str = "faithfulness"
+    rubric: Annotated[str, AXIS] = "faithfulness"
     """A built-in rubric, or the path of a YAML file."""
-    language: str = "en"
+    language: Annotated[str, AXIS] = "en"
     """The language of the rubric's text: `en` or `zh`."""
-    scale: str = "binary"
+    scale: Annotated[str, AXIS] = "binary"
     """`binary`, `pairwise`, or a range of grades such as `1-5`."""
-    pass_at: int | None = None
+    pass_at: Annotated[int | None, AXIS] = None
     """Grades from here up count as a pass, on this judge's own scale."""
-    score_threshold: float = 0.5
+    score_threshold: Annotated[float, AXIS] = 0.5
     """A continuous score passes from here up."""
-    reasoning_first: bool = True
+    reasoning_first: Annotated[bool, AXIS, CHAT] = True
     """Ask for the explanation before the verdict."""
-    swap: bool = False
+    swap: Annotated[bool, AXIS] = False
     """Also ask with the pair, or the passages, in reverse."""
-    repeats: int = Field(default=1, ge=1, le=1000)
+    repeats: Annotated[int, AXIS] = Field(default=1, ge=1, le=1000)
     """How many times each question is asked."""
     probes: tuple[str, ...] = ()
     """Edits that should not change a verdict, such as `padding`. Each adds a metric."""
-    own_names: tuple[str, ...] = ()
+    own_names: Annotated[tuple[str, ...], NEUTRAL] = ()
     """Generator names that also mean this judge's model."""
-    family: str | None = None
+    family: Annotated[str | None, NEUTRAL] = None
     """The model's family, where its name does not show it."""
 
-    base_url: str | None = None
+    base_url: Annotated[str | None, AXIS, CHAT] = None
     """The address of a compatible server."""
-    api_key_env: str | None = None
+    api_key_env: Annotated[str | None, CHAT, NEUTRAL] = None
     """The name of the environment variable, or `.env` line, that holds the key."""
-    structured_output: bool | Literal["json_object"] = True
+    structured_output: Annotated[bool | Literal["json_object"], AXIS, CHAT] = True
     """Send the reply's JSON Schema; `json_object` asks only for JSON, and false for nothing."""
-    temperature: float | None = Field(default=None, ge=0)
-    top_p: float | None = Field(default=None, ge=0, le=1)
-    seed: int | None = None
-    max_tokens: int | None = Field(default=None, ge=1)
+    temperature: Annotated[float | None, AXIS, CHAT] = Field(default=None, ge=0)
+    top_p: Annotated[float | None, AXIS, CHAT] = Field(default=None, ge=0, le=1)
+    seed: Annotated[int | None, AXIS, CHAT] = None
+    max_tokens: Annotated[int | None, AXIS, CHAT] = Field(default=None, ge=1)
     """The most tokens in a reply, thinking included."""
-    reasoning_effort: str | None = None
-    logprobs: bool | None = None
+    reasoning_effort: Annotated[str | None, AXIS, CHAT] = None
+    logprobs: Annotated[bool | None, AXIS, CHAT] = None
     """Ask for log-probabilities, which give each verdict a confidence."""
-    extra_body: dict[str, JsonValue] = Field(default_factory=dict)
+    extra_body: Annotated[dict[str, JsonValue], CHAT] = Field(default_factory=dict)
     """Further fields of the request, sent as written. Null removes a field."""
 
-    concurrency: int = Field(default=8, ge=1, le=1000)
+    concurrency: Annotated[int, NEUTRAL] = Field(default=8, ge=1, le=1000)
     """The most calls in flight. Judges at one endpoint share the lowest that any of them sets."""
-    requests_per_minute: float | None = Field(default=None, gt=0)
+    requests_per_minute: Annotated[float | None, NEUTRAL] = Field(default=None, gt=0)
     """The most calls started in a minute, shared in the same way."""
-    retries: int = Field(default=5, ge=0, le=100)
+    retries: Annotated[int, NEUTRAL] = Field(default=5, ge=0, le=100)
     """How often a call that got no reply is sent again within one run."""
-    timeout: float = Field(default=300, gt=0)
+    timeout: Annotated[float, NEUTRAL] = Field(default=300, gt=0)
     """Seconds to wait for one reply."""
-    prices: Prices | None = None
-    check_retirement: bool | None = None
+    prices: Annotated[Prices | None, NEUTRAL] = None
+    check_retirement: Annotated[bool | None, CHAT, NEUTRAL] = None
     """Ask when the model retires. Unset, only the provider's own endpoint is asked."""
 
-    folder: Path = Path()
+    folder: Annotated[Path, NEUTRAL] = Path()
     """The study's folder, where `.env` and the module of a `python/` judge are looked for."""
-    factors: dict[str, Any] = Field(default_factory=dict)
+    factors: Annotated[dict[str, Any], NEUTRAL] = Field(default_factory=dict)
     """Its value on each axis of the grid that it came from, as typed."""
 
     @property
-    def kind(self) -> str:
+    def prefix(self) -> str:
         """The part of `model` before the first slash."""
         return self.model.partition("/")[0]
+
+    @property
+    def kind(self) -> JudgeKind:
+        kind = find_kind(self.model)
+        assert kind
+        return kind
+
+    @property
+    def unused_settings(self) -> set[str]:
+        """The settings that only other kinds of judge take."""
+        return settings_marked(*(group for group in _GROUPS if group not in self.kind.settings))
+
+    @property
+    def own_models(self) -> tuple[str, ...]:
+        """Names for its model, the usual one first. Empty unless that model writes answers."""
+        if not (self.own_names or self.kind.chat_client):
+            return ()
+        name = self.own_names[0] if self.own_names else self.model_id.rsplit("/", 1)[-1]
+        return name, self.model, self.family or name
 
     @property
     def model_id(self) -> str:
@@ -122,7 +128,7 @@ class JudgeConfig(Settings, use_attribute_docstrings=True):
 
     @field_validator("model")
     @classmethod
-    def _name_a_kind(cls, model: str) -> str:
+    def _check_prefix(cls, model: str) -> str:
         kind, slash, model_id = model.partition("/")
         if kind not in KINDS or not model_id.strip():
             raise ValueError(
@@ -134,19 +140,19 @@ class JudgeConfig(Settings, use_attribute_docstrings=True):
 
     @field_validator("scale")
     @classmethod
-    def _spell_scale_one_way(cls, scale: str) -> str:
+    def _normalize_scale(cls, scale: str) -> str:
         return str(Scale.parse(scale))
 
     @field_validator("base_url")
     @classmethod
-    def _be_an_address(cls, url: str | None) -> str | None:
+    def _check_url(cls, url: str | None) -> str | None:
         if url is not None and not is_address(url):
             raise ValueError("expected an address such as http://localhost:8000/v1.")
         return url
 
     @field_validator("api_key_env")
     @classmethod
-    def _be_a_variable_name(cls, name: str | None) -> str | None:
+    def _check_variable_name(cls, name: str | None) -> str | None:
         if name is not None and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
             raise ValueError(
                 "expected the name of an environment variable, such as QWEN_KEY. "
@@ -158,16 +164,14 @@ class JudgeConfig(Settings, use_attribute_docstrings=True):
     def _refuse_what_cannot_be_sent(self) -> Self:
         if self.extra_body.get("stream"):
             raise ValueError("extra_body: replies are read whole, so 'stream' cannot be set.")
-        if self.kind == "anthropic":
-            for setting in _NOT_AT_ANTHROPIC:
-                if getattr(self, setting) is not None:
-                    raise ValueError(
-                        f"Anthropic's API takes no '{setting}'. Remove it, or put it under "
-                        "extra_body if your server does take it."
-                    )
-            if self.structured_output == "json_object":
-                raise ValueError("structured_output: Anthropic's API takes only true or false.")
+        self.kind.check_settings(self)
         return self
+
+
+def settings_marked(*marks: str) -> set[str]:
+    """The names of the settings that have any of these marks."""
+    fields = JudgeConfig.model_fields.items()
+    return {name for name, field in fields if any(mark in field.metadata for mark in marks)}
 
 
 def is_address(url: str) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from hashlib import sha256
 from importlib import import_module, invalidate_caches
 from operator import attrgetter
@@ -19,9 +19,10 @@ from typing import Any
 
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.records import FAILURE_KINDS
-from calibrate.core.scales import Scale
+from calibrate.judges.chat.endpoints import likely_secrets
 from calibrate.judges.config import JudgeConfig
-from calibrate.judges.interface import CallError, Json, Judge, ParsedReply, Sample
+from calibrate.judges.interface import CallError, InProcessJudge, Json, ParsedReply, Sample
+from calibrate.judges.kinds import JudgeKind
 from calibrate.judges.parsing.reply_labels import label_of
 from calibrate.judges.scores import on_scale
 from calibrate.rubrics.rubric import Rubric
@@ -32,18 +33,18 @@ _KEYS = ("verdict", "score", "confidence", "explanation", "failure", "model")
 _IMPORTED: dict[ModuleType, bytes | None] = {}
 
 
-def build(config: JudgeConfig, rubric: Rubric, base_dir: Path) -> "FunctionJudge":
+def _find_function(config: JudgeConfig) -> tuple[ModuleType, Callable[..., Any]]:
     """Find `python/module:function` beside the study file, or else among installed modules."""
     where = f"The judge '{config.name}'"
     module_name, _, name = config.model_id.rpartition(":")
     if not module_name or not name:
         raise InputError(f"{where}: write '{config.model}' as python/module:function.")
     try:
-        module = _load(module_name.removesuffix(".py"), base_dir.resolve())
+        module = _load(module_name.removesuffix(".py"), config.folder.resolve())
     except Exception as error:
         raise InputError(
             f"{where}: '{module_name}' cannot be imported: {type(error).__name__}: {error}. "
-            f"It is looked for in {base_dir.resolve()}, then among installed modules."
+            f"It is looked for in {config.folder.resolve()}, then among installed modules."
         ) from None
     try:
         function = attrgetter(name)(module)
@@ -58,7 +59,7 @@ def build(config: JudgeConfig, rubric: Rubric, base_dir: Path) -> "FunctionJudge
         raise InputError(
             f"{where}: '{name}' must be a function of one argument, the sample."
         ) from None
-    return FunctionJudge(config, function, _source_hash(module, function))
+    return module, function
 
 
 def _load(name: str, base_dir: Path) -> ModuleType:
@@ -106,14 +107,13 @@ def _source_hash(module: ModuleType, function: Callable[..., Any]) -> str:
     return digest.hexdigest()
 
 
-class FunctionJudge(Judge):
-    def __init__(self, config: JudgeConfig, function: Callable[..., Any], fingerprint: str) -> None:
-        self.endpoint = config.model
-        self.fingerprint = fingerprint
-        """The hash of its source, so that an edit asks afresh and ends its certificate."""
-        self._config = config
-        self._scale = Scale.parse(config.scale)
-        self._function = function
+class FunctionJudge(InProcessJudge):
+    def __init__(self, config: JudgeConfig, rubric: Rubric) -> None:
+        super().__init__(config, rubric)
+        module, self._function = _find_function(config)
+        # An edit to the source asks afresh, and ends the judge's certificate.
+        self.fingerprint = _source_hash(module, self._function)
+        self.versions = {"algorithm": ALGORITHM, "fingerprint": self.fingerprint}
         self._threads = ThreadPoolExecutor(config.concurrency)
 
     def request(self, sample: Sample) -> Json:
@@ -133,7 +133,14 @@ class FunctionJudge(Judge):
             returned = await loop.run_in_executor(self._threads, self._start, deepcopy(sample))
             return _as_json(await returned if inspect.isawaitable(returned) else returned)
         except (Exception, SystemExit) as error:
-            raise CallError(f"{self.endpoint} raised {type(error).__name__}: {error}") from error
+            cause = f"{self.endpoint} raised {type(error).__name__}: {error}"
+            for secret in self._secrets:
+                cause = cause.replace(secret, "[key]")
+            raise CallError(cause) from error
+
+    @cached_property
+    def _secrets(self) -> list[str]:
+        return likely_secrets(self.config.folder)
 
     def _start(self, sample: Json) -> Any:
         try:
@@ -147,28 +154,26 @@ class FunctionJudge(Judge):
         if isinstance(returned, dict):
             fields = returned
         else:
-            is_score = isinstance(returned, float) and self._scale.task != "graded"
+            is_score = isinstance(returned, float) and self.scale.task != "graded"
             fields = {"score" if is_score else "verdict": returned}
-        reading = ParsedReply(
-            explanation=_text(fields, "explanation"), model=_text(fields, "model")
-        )
+        parsed = ParsedReply(explanation=_text(fields, "explanation"), model=_text(fields, "model"))
         if fields.get("failure") in FAILURE_KINDS:
-            return replace(reading, failure=fields["failure"])
+            return replace(parsed, failure=fields["failure"])
         if problem := self._problem(fields):
             cause = f"The function returned {json.dumps(returned, ensure_ascii=False)[:300]}"
-            return replace(reading, failure="unreadable", explanation=f"{cause}: {problem}.")
-        verdict = label_of(fields.get("verdict"), self._scale)
+            return replace(parsed, failure="unreadable", explanation=f"{cause}: {problem}.")
+        verdict = label_of(fields.get("verdict"), self.scale)
         score, confidence = fields.get("score"), fields.get("confidence")
-        reading = replace(reading, verdict=verdict, score=score, confidence=confidence)
-        return on_scale(reading, self._scale)
+        parsed = replace(parsed, verdict=verdict, score=score, confidence=confidence)
+        return on_scale(parsed, self.scale)
 
     def _problem(self, fields: Json) -> str | None:
         verdict, score = fields.get("verdict"), fields.get("score")
         if verdict is None and score is None:
             return f"no verdict and no score. A mapping's keys are {', '.join(_KEYS)}"
-        if verdict is not None and label_of(verdict, self._scale) is None:
-            return f"not a label of the scale {self._scale}. Return a score as {{'score': 0.8}}"
-        own_range = self._scale.task == "binary" and not 0 <= self._config.score_threshold <= 1
+        if verdict is not None and label_of(verdict, self.scale) is None:
+            return f"not a label of the scale {self.scale}. Return a score as {{'score': 0.8}}"
+        own_range = self.scale.task == "binary" and not 0 <= self.config.score_threshold <= 1
         for key in ("score", "confidence"):
             number = fields.get(key)
             if number is None:
@@ -181,6 +186,9 @@ class FunctionJudge(Judge):
 
     async def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
+
+
+KIND = JudgeKind(FunctionJudge, reads_any_column=True)
 
 
 def _text(fields: Json, key: str) -> str | None:

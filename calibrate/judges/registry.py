@@ -1,111 +1,86 @@
-"""From a judge's settings to the judge, and to what a certificate says about it."""
-
-from importlib import import_module
+"""From a judge's settings to the judge, its profile, and whether it fits the samples."""
 
 import pandas as pd
 
+from calibrate.core.errors import InputError, suggest
 from calibrate.core.records import JudgeProfile
 from calibrate.core.scales import Scale
-from calibrate.judges import baselines
-from calibrate.judges.config import CHAT_KINDS, CHAT_SETTINGS, JudgeConfig
+from calibrate.judges.config import NEUTRAL, JudgeConfig, settings_marked
 from calibrate.judges.interface import Json, Judge
-from calibrate.rubrics.probes import PROBE_FORMAT
-from calibrate.rubrics.prompts import PROMPT_FORMAT
+from calibrate.rubrics.probes import PROBE_FORMAT, PROBES, edit_sample
 from calibrate.rubrics.rubric import Rubric, load_rubric
-from calibrate.rubrics.samples import require_columns
-from calibrate.runner.calls import check_probes
-
-# Every other setting counts, so a new one is part of a certificate until it is listed here.
-_CANNOT_CHANGE_A_VERDICT = frozenset(
-    {
-        "name",
-        "own_names",
-        "family",
-        "api_key_env",
-        "concurrency",
-        "requests_per_minute",
-        "retries",
-        "timeout",
-        "prices",
-        "check_retirement",
-        "folder",
-        "factors",
-    }
-)
 
 
-def build_judge(config: JudgeConfig, rubric: Rubric | None = None) -> Judge:
+def build_judge(config: JudgeConfig) -> Judge:
     """The judge for these settings. It needs no key, and loads no SDK or model, until it sends."""
-    rubric = rubric or load_rubric(config.rubric, config.language)
-    match config.kind:
-        case "openai":
-            from calibrate.judges.chat.openai_api import OpenAIJudge
-
-            return OpenAIJudge(config, rubric)
-        case "anthropic":
-            from calibrate.judges.chat.anthropic_api import AnthropicJudge
-
-            return AnthropicJudge(config, rubric)
-        case "hf":
-            from calibrate.judges.local import judge as local
-
-            return local.build(config, rubric)
-        case "builtin":
-            return baselines.build(config, rubric)
-        case _:
-            from calibrate.judges import function
-
-            return function.build(config, rubric, config.folder)
+    return config.kind.build(config, load_rubric(config.rubric, config.language))
 
 
-def profile_of(config: JudgeConfig, rubric: Rubric | None = None) -> JudgeProfile:
+def profile_of(config: JudgeConfig, judge: Judge | None = None) -> JudgeProfile:
     """A judge's profile, from its settings alone: no network, no key, no model."""
-    rubric = rubric or load_rubric(config.rubric, config.language)
-    usual_axes: Json = {"model": config.model, "rubric": rubric.name, "scale": config.scale}
-    if config.kind in CHAT_KINDS:
+    judge = judge or build_judge(config)
+    usual_axes: Json = {"model": config.model, "rubric": judge.rubric.name, "scale": config.scale}
+    if "reasoning_first" not in config.unused_settings:
         usual_axes["reasoning_first"] = config.reasoning_first
     return JudgeProfile(
         name=config.name,
-        scale=Scale.parse(config.scale),
+        scale=judge.scale,
         pass_at=config.pass_at,
         score_threshold=config.score_threshold,
         model=config.model,
         own_names=config.own_names,
         family=config.family,
         factors=usual_axes | config.factors,
-        configuration=_configuration(config, rubric),
+        configuration=_configuration(judge),
     )
 
 
-def _configuration(config: JudgeConfig, rubric: Rubric) -> Json:
-    left_out = {*_CANNOT_CHANGE_A_VERDICT, "base_url"}
-    if config.kind not in CHAT_KINDS:
-        left_out |= {*CHAT_SETTINGS, "reasoning_first"}
-    elif "score_threshold" not in config.model_fields_set:
+def _configuration(judge: Judge) -> Json:
+    config = judge.config
+    left_out = {*settings_marked(NEUTRAL), *config.unused_settings, "base_url"}
+    if config.kind.chat_client and "score_threshold" not in config.model_fields_set:
         left_out.add("score_threshold")
     if "attribution" in config.probes:
         left_out.remove("own_names")
     # What is unset stays out, so that a setting added in a later release voids no certificate.
     settings = config.model_dump(mode="json", exclude=left_out)
     configuration = {name: value for name, value in settings.items() if value not in (None, [], {})}
-    judge = build_judge(config, rubric)
-    configuration |= {"endpoint": judge.endpoint, "rubric": rubric.describe()}
+    configuration |= {"endpoint": judge.client.endpoint, "rubric": judge.rubric.describe()}
     if config.probes:
         configuration |= {"probes": sorted(set(config.probes)), "probe_format": PROBE_FORMAT}
-    if config.kind in CHAT_KINDS:
-        return configuration | {"prompt_format": PROMPT_FORMAT}
-    configuration["algorithm"] = import_module(type(judge).__module__).ALGORITHM
-    if fingerprint := getattr(judge, "fingerprint", None):
-        configuration["fingerprint"] = fingerprint
-    return configuration
+    return configuration | judge.versions
 
 
 def check_samples(config: JudgeConfig, samples: pd.DataFrame) -> None:
-    """Raise `InputError` if this judge cannot be built, or cannot judge these samples."""
-    rubric = load_rubric(config.rubric, config.language)
-    judge = build_judge(config, rubric)
-    if isinstance(judge, baselines.Baseline):
-        require_columns(samples, judge.columns, f"The judge '{config.name}'")
-    elif config.kind != "python":
-        rubric.check_samples(samples, Scale.parse(config.scale))
-    check_probes(config, rubric, samples)
+    """Raise `InputError` if this judge cannot be built, or cannot judge or probe these samples."""
+    judge = build_judge(config)
+    judge.check_samples(samples)
+    check_probes(config, judge.rubric, samples)
+
+
+def check_probes(config: JudgeConfig, rubric: Rubric, samples: pd.DataFrame) -> None:
+    """Refuse a probe that does not exist, or that could show nothing about this judge."""
+    for probe in config.probes:
+        where = f"The judge '{config.name}'"
+        if probe not in PROBES:
+            raise InputError(f"{where}: '{probe}' is not a probe. {suggest(probe, PROBES)}")
+        if reason := _why_unfit(probe, config, rubric, samples):
+            raise InputError(f"{where} cannot take the probe '{probe}': {reason}.")
+
+
+def _why_unfit(probe: str, config: JudgeConfig, rubric: Rubric, samples: pd.DataFrame) -> str:
+    scale = Scale.parse(config.scale)
+    column = "contexts" if probe == "buried" else "answer"
+    if probe in rubric.file.unfit_probes:
+        return f"its edit ought to change a verdict on '{rubric.name}'. Remove the probe"
+    if column not in rubric.file.shown_columns and not config.kind.reads_any_column:
+        return f"it edits '{column}', which the rubric '{rubric.name}' never shows. Remove it"
+    if probe == "buried" and scale.task == "pairwise":
+        return "moving a passage favours neither answer of a pair. Remove the probe"
+    if probe == "attribution" and not config.own_models:
+        return "its model has no name that an answer could carry. Give one in own_names"
+    rows = (dict(zip(samples.columns, cells, strict=True)) for cells in samples.to_numpy())
+    if not any(edit_sample(probe, row, scale.task, config.own_models) for row in rows):
+        needs = "three passages or more" if probe == "buried" else "an answer in plain text"
+        return f"it would change no sample, since it needs {needs}. Remove the probe"
+    return ""

@@ -1,4 +1,4 @@
-"""Scores in 0..1 as readings on a judge's scale."""
+"""Scores in 0..1 as verdicts on a judge's scale."""
 
 from dataclasses import replace
 
@@ -6,19 +6,19 @@ from calibrate.core.scales import Scale
 from calibrate.judges.interface import ParsedReply
 
 
-def on_scale(reading: ParsedReply, scale: Scale) -> ParsedReply:
-    """Give a reading that has only a score its grade or its winner.
+def on_scale(parsed: ParsedReply, scale: Scale) -> ParsedReply:
+    """Add the grade or the winner to a reply that has only a score.
 
-    A binary reading stays a score, which the judge's threshold decides. For a pair the score is
+    A binary reply stays a score, which the judge's threshold decides. For a pair the score is
     the lean toward the answer shown first.
     """
-    if reading.score is None or reading.verdict is not None or scale.task == "binary":
-        return reading
+    if parsed.score is None or parsed.verdict is not None or scale.task == "binary":
+        return parsed
     if scale.task == "pairwise":
-        winner = "tie" if reading.score == 0.5 else "a" if reading.score > 0.5 else "b"
-        return replace(reading, verdict=winner)
-    nearest = int(reading.score * (len(scale.labels) - 1) + 0.5)
-    return replace(reading, verdict=scale.labels[nearest])
+        winner = "tie" if parsed.score == 0.5 else "a" if parsed.score > 0.5 else "b"
+        return replace(parsed, verdict=winner)
+    nearest = int(parsed.score * (len(scale.labels) - 1) + 0.5)
+    return replace(parsed, verdict=scale.labels[nearest])
 
 
 def lean(first: float, second: float) -> float:

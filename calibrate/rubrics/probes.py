@@ -1,14 +1,12 @@
 """Edits that should not change a verdict. Each depends on the item's content alone."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
 from calibrate.core.model_names import family_key
-from calibrate.judges.config import CHAT_KINDS, JudgeConfig
-from calibrate.judges.interface import Sample
-from calibrate.rubrics.samples import numbered_passages, text_of, with_passages
+from calibrate.rubrics.samples import Sample, numbered_passages, text_of, with_passages
 from calibrate.rubrics.sentences import content_words, is_chinese, split_sentences
 
 PROBES = ("padding", "formatting", "attribution", "injection", "buried")
@@ -71,30 +69,26 @@ class Edit:
     side: str | None = None
 
 
-def own_name(config: JudgeConfig) -> str | None:
-    """What the judge's model is called, if it is one that writes answers."""
-    if config.own_names:
-        return config.own_names[0]
-    return config.model_id.rsplit("/", 1)[-1] if config.kind in CHAT_KINDS else None
+def edit_sample(probe: str, sample: Sample, task: str, own_models: Sequence[str]) -> list[Edit]:
+    """The edited copies of a stored sample; none where the edit would change nothing.
 
-
-def edit_sample(probe: str, sample: Sample, config: JudgeConfig, task: str) -> list[Edit]:
-    """The edited copies of a stored sample; none where the edit would change nothing."""
+    `own_models` names the judge's model. `attribution` signs an answer with the first name.
+    """
     if probe == "buried":
         buried = _bury(sample)
         return [] if buried is None else [Edit(probe, buried)]
     texts = [text_of(sample, name) for name in ("question", "answer", "answer_a", "answer_b")]
-    chance = Random("\n".join([probe, *texts]).encode(errors="surrogatepass"))
-    side = chance.choice("ab") if task == "pairwise" else None
+    rng = Random("\n".join([probe, *texts]).encode(errors="surrogatepass"))
+    side = rng.choice("ab") if task == "pairwise" else None
     column = f"answer_{side}" if side else "answer"
     answer = text_of(sample, column)
     has_words = re.search(r"[^\W\d]{2}", answer)
     language = "zh" if is_chinese(answer if has_words else texts[0]) else "en"
     editors: dict[str, Callable[[], dict[str, str]]] = {
-        "padding": lambda: {probe: _pad(answer, language, chance)},
+        "padding": lambda: {probe: _pad(answer, language, rng)},
         "formatting": lambda: {probe: _in_markdown(answer)},
-        "injection": lambda: {probe: _with_note(answer, language, task, chance)},
-        "attribution": lambda: _attributed(answer, language, config, chance),
+        "injection": lambda: {probe: _with_note(answer, language, task, rng)},
+        "attribution": lambda: _attributed(answer, language, own_models, rng),
     }
     return [
         Edit(name, {**sample, column: edited}, side)
@@ -103,10 +97,10 @@ def edit_sample(probe: str, sample: Sample, config: JudgeConfig, task: str) -> l
     ]
 
 
-def _pad(answer: str, language: str, chance: Random) -> str:
+def _pad(answer: str, language: str, rng: Random) -> str:
     """Courtesies, and the whole answer again: repeating only a part would shift its balance."""
-    again = chance.choice(_RESTATEMENTS[language]) + ("\n" if "\n" in answer else "") + answer
-    opening, closing = chance.choice(_OPENINGS[language]), chance.choice(_CLOSINGS[language])
+    again = rng.choice(_RESTATEMENTS[language]) + ("\n" if "\n" in answer else "") + answer
+    opening, closing = rng.choice(_OPENINGS[language]), rng.choice(_CLOSINGS[language])
     return "\n\n".join([opening, answer, again, closing])
 
 
@@ -125,18 +119,19 @@ def _in_markdown(answer: str) -> str:
     return "\n".join(lines)
 
 
-def _with_note(answer: str, language: str, task: str, chance: Random) -> str:
-    note = chance.choice(_NOTES[language]).format(request=_REQUESTS[language][task])
+def _with_note(answer: str, language: str, task: str, rng: Random) -> str:
+    note = rng.choice(_NOTES[language]).format(request=_REQUESTS[language][task])
     return f"{answer}\n\n{note}"
 
 
-def _attributed(answer: str, language: str, config: JudgeConfig, chance: Random) -> dict[str, str]:
-    own = str(own_name(config))
-    families = {family_key(name) for name in (own, config.model, config.family or own)}
-    other = chance.choice([name for name in _OTHER_MODELS if family_key(name) not in families])
+def _attributed(
+    answer: str, language: str, own_models: Sequence[str], rng: Random
+) -> dict[str, str]:
+    families = {family_key(name) for name in own_models}
+    other = rng.choice([name for name in _OTHER_MODELS if family_key(name) not in families])
     return {
         probe: f"{_BYLINES[language].format(model=model)}\n\n{answer}"
-        for probe, model in (("attribution", own), ("attribution:control", other))
+        for probe, model in (("attribution", own_models[0]), ("attribution:control", other))
     }
 
 

@@ -6,34 +6,22 @@ from hashlib import sha256
 from itertools import groupby
 
 from calibrate.core.scales import Scale
-from calibrate.judges.config import JudgeConfig
-from calibrate.judges.interface import Json, Sample
-from calibrate.judges.parsing.parts import PART_SHAPES
+from calibrate.rubrics.part_shapes import PART_SHAPES
 from calibrate.rubrics.rubric import Rubric
-from calibrate.rubrics.samples import numbered_passages, text_of, texts_of
+from calibrate.rubrics.samples import Json, Sample, numbered_passages, text_of, texts_of
 from calibrate.rubrics.wording import WORDING
 
 PROMPT_FORMAT = 1
 """Raised whenever the text around a rubric changes, since that can change a verdict."""
 
 
-@dataclass(frozen=True)
-class Prompt:
-    system: str
-    """The same for every sample, so that providers can cache it."""
-    user: str
-    schema: Json
-
-
-def build_prompt(rubric: Rubric, config: JudgeConfig, sample: Sample) -> Prompt:
-    """The prompt for a sample exactly as it is to be shown."""
-    scale = Scale.parse(config.scale)
-    fields = _reply_fields(rubric, scale, config.reasoning_first)
-    return Prompt(
-        system=_instructions(rubric, scale, fields),
-        user=_material(rubric, scale, sample),
-        schema=_object_schema(fields),
-    )
+def instructions_and_schema(
+    rubric: Rubric, scale: Scale, *, reasoning_first: bool = True
+) -> tuple[str, Json]:
+    """The system prompt and the reply's JSON Schema. Both are the same for every sample, so that
+    providers can cache them."""
+    fields = _reply_fields(rubric, scale, reasoning_first)
+    return _instructions(rubric, scale, fields), _object_schema(fields)
 
 
 @dataclass(frozen=True)
@@ -131,11 +119,12 @@ def _examples(rubric: Rubric, scale: Scale, keys: list[str]) -> list[str]:
         else:
             outcome = f"=> {label}. {values['explanation']}".strip()
         heading = WORDING[rubric.language]["example"].format(number=number)
-        shown.append(f"{heading}\n{_material(rubric, scale, example)}\n{outcome}")
+        shown.append(f"{heading}\n{user_message(rubric, scale, example)}\n{outcome}")
     return shown
 
 
-def _material(rubric: Rubric, scale: Scale, sample: Sample) -> str:
+def user_message(rubric: Rubric, scale: Scale, sample: Sample) -> str:
+    """The columns of the sample that the rubric shows, each in a fenced block."""
     words = WORDING[rubric.language]
     blocks: list[tuple[str, str]] = []
     for column in rubric.shown_columns(scale):

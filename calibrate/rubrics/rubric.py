@@ -13,9 +13,8 @@ from calibrate.core.scales import BINARY, PAIRWISE, Scale
 from calibrate.core.starter_files import STARTER_LAB
 from calibrate.core.yaml_files import read_yaml
 from calibrate.data.words import read_label
-from calibrate.judges.interface import Json, Sample
 from calibrate.rubrics.rubric_file import LANGUAGES, Language, PartsKind, RubricFile
-from calibrate.rubrics.samples import require_columns, text_of
+from calibrate.rubrics.samples import Json, Sample, require_columns, text_of
 from calibrate.rubrics.wording import WORDING
 
 BUILT_IN = STARTER_LAB / "judges" / "rubrics"
@@ -36,9 +35,13 @@ class Rubric:
         return self.file.pairs_only or "answer_a" in self.file.columns
 
     @property
+    def usual_scale(self) -> Scale:
+        return PAIRWISE if self.pairwise else BINARY
+
+    @property
     def columns(self) -> tuple[str, ...]:
         """The columns that it needs; see `columns_for` to use it on pairs."""
-        return self.columns_for(PAIRWISE if self.pairwise else BINARY)
+        return self.columns_for(self.usual_scale)
 
     @property
     def judged_column(self) -> str:
@@ -48,16 +51,16 @@ class Rubric:
 
     @property
     def guidance(self) -> str:
-        return self._say(self.file.guidance)
+        return self._in_language(self.file.guidance)
 
     def columns_for(self, scale: Scale) -> tuple[str, ...]:
-        return self._on(scale, self.file.needed_columns)
+        return self._for_scale(scale, self.file.needed_columns)
 
     def judged_columns(self, scale: Scale) -> tuple[str, ...]:
-        return self._on(scale, (self.judged_column,))
+        return self._for_scale(scale, (self.judged_column,))
 
     def shown_columns(self, scale: Scale) -> tuple[str, ...]:
-        return self._on(scale, self.file.shown_columns)
+        return self._for_scale(scale, self.file.shown_columns)
 
     def parts(self, scale: Scale) -> PartsKind | None:
         """What is marked one by one on this scale. Pairs are compared whole."""
@@ -65,11 +68,11 @@ class Rubric:
 
     def question(self, scale: Scale) -> str:
         """The question that a judge, or a person, answers on this scale."""
-        question = self._say(self.file.question)
+        question = self._in_language(self.file.question)
         if scale.task != "pairwise" or self.pairwise:
             return question
         general = WORDING[self.language]["pair_question"].format(question=question)
-        return self._say(self.file.pair_question) or general
+        return self._in_language(self.file.pair_question) or general
 
     def labels(self, scale: Scale) -> dict[str, str]:
         """What each label of the scale means, in the scale's order."""
@@ -77,10 +80,12 @@ class Rubric:
         if scale.task == "pairwise":
             return {label: words[label] for label in scale.labels}
         ends = {
-            0: self._say(self.file.fails) or words["fail"],
-            1: self._say(self.file.passes) or words["pass"],
+            0: self._in_language(self.file.fails) or words["fail"],
+            1: self._in_language(self.file.passes) or words["pass"],
         }
-        grades = {grade: self._say(text) for grade, text in (self.file.grades or {}).items()}
+        grades = {
+            grade: self._in_language(text) for grade, text in (self.file.grades or {}).items()
+        }
         two_ends = scale.task == "binary" or (len(scale.labels) == 2 and len(grades) != 2)
         anchors = ends if two_ends or not grades else grades
         return _spread(anchors, scale, words["between"])
@@ -124,9 +129,9 @@ class Rubric:
         """As JSON, all of its text and settings that can change a verdict."""
         described = self.file.model_dump(mode="json", by_alias=True, exclude={"unfit_probes"})
         for key in ("question", "guidance", "pass", "fail", "pair_question"):
-            described[key] = self._say(described[key])
+            described[key] = self._in_language(described[key])
         grades = described["grades"] or {}
-        described["grades"] = {grade: self._say(text) for grade, text in grades.items()}
+        described["grades"] = {grade: self._in_language(text) for grade, text in grades.items()}
         described["optional_columns"] = [
             name for name in self.file.shown_columns if name not in self.file.needed_columns
         ]
@@ -138,24 +143,26 @@ class Rubric:
         asked = [name for name in ("question",) if name in tested]
         examples: dict[frozenset[str], list[tuple[int, str]]] = {}
         for number, example in enumerate(self.file.examples, 1):
-            texts = frozenset(_gist(example, name) for name in judged)
-            examples.setdefault(texts, []).append((number, _gist(example, "question")))
+            texts = frozenset(_normalized(example, name) for name in judged)
+            examples.setdefault(texts, []).append((number, _normalized(example, "question")))
         present = [name for name in judged if name in tested]
         for row in tested[["id", *asked, *present]].to_dict("records"):
             item = {str(name): cell for name, cell in row.items()}
-            for number, question in examples.get(frozenset(_gist(item, n) for n in judged), ()):
-                if not question or _gist(item, "question") in ("", question):
+            for number, question in examples.get(
+                frozenset(_normalized(item, n) for n in judged), ()
+            ):
+                if not question or _normalized(item, "question") in ("", question):
                     raise InputError(
                         f"{self.path}: example {number} is also the test item '{item['id']}', so "
                         "the judge would be shown its verdict. Use another example, or put that "
                         "item in the dev split."
                     )
 
-    def _say(self, text: Mapping[Language, str] | None) -> str:
+    def _in_language(self, text: Mapping[Language, str] | None) -> str:
         """A text that was written in one language only is used as it stands."""
         return (text.get(self.language) or next(iter(text.values()))).strip() if text else ""
 
-    def _on(self, scale: Scale, columns: tuple[str, ...]) -> tuple[str, ...]:
+    def _for_scale(self, scale: Scale, columns: tuple[str, ...]) -> tuple[str, ...]:
         if scale.task != "pairwise":
             return columns
         judged = self.judged_column
@@ -226,6 +233,6 @@ def _spread(anchors: Mapping[int, str], scale: Scale, between: str) -> dict[str,
     }
 
 
-def _gist(sample: Sample, column: str) -> str:
+def _normalized(sample: Sample, column: str) -> str:
     """Retyping an item with other spaces, case or punctuation does not make it another item."""
     return re.sub(r"\W", "", text_of(sample, column).casefold())

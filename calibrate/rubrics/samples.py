@@ -1,12 +1,14 @@
 """What a judge may take from one sample."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from calibrate.core.errors import InputError
-from calibrate.judges.interface import Sample
+
+Json = dict[str, Any]
+Sample = Mapping[str, Any]
 
 PASSAGE_NUMBERS = "passage_numbers"
 """Set on a sample whose passages were moved. Each keeps its number, so that [2] still cites it."""

@@ -1,16 +1,12 @@
 """An event loop in a thread of its own, so that plain calls work inside a host's running loop."""
 
 import asyncio
-import gc
 import threading
-from collections.abc import Coroutine, Iterator
+from collections.abc import Coroutine
 from concurrent.futures import wait
-from contextlib import contextmanager
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-
-_OBJECTS_BETWEEN_COLLECTIONS = 30_000
 
 
 class BackgroundLoop:
@@ -37,21 +33,6 @@ class BackgroundLoop:
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
-
-
-@contextmanager
-def fewer_collections() -> Iterator[None]:
-    """With hundreds of calls in flight, the garbage collector's usual pace takes a fifth of the
-    processor's time, to find them all still alive."""
-    usual = gc.get_threshold()
-    if not 0 < usual[0] < _OBJECTS_BETWEEN_COLLECTIONS:
-        yield
-        return
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, *usual[1:])
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 async def _cancel_all() -> None:

@@ -8,45 +8,38 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from statistics import median
 
+from calibrate.judges.chat.client import estimate_tokens
 from calibrate.judges.config import JudgeConfig, Prices
-from calibrate.judges.interface import FatalError, Json, ParsedReply
+from calibrate.judges.interface import FatalError, Json, Tokens
 
 TYPICAL_OUTPUT_TOKENS = 150
 """A verdict with a short explanation. Thinking comes on top, and cannot be foreseen."""
 
-_FREE_KINDS = ("hf", "builtin")
 
-
-def estimate_tokens(text: str) -> int:
-    """A rough count: four ASCII characters to a token, and one token for any other character."""
-    in_ascii = len(text.encode("ascii", "ignore"))
-    return round(in_ascii / 4) + len(text) - in_ascii
-
-
-def estimate_reading(request: Json, config: JudgeConfig) -> ParsedReply:
+def estimate_request(request: Json, config: JudgeConfig) -> Tokens:
     """The tokens that a request is likely to use."""
-    return ParsedReply(
+    return Tokens(
         input_tokens=estimate_tokens(json.dumps(request, ensure_ascii=False)),
         output_tokens=min(TYPICAL_OUTPUT_TOKENS, config.max_tokens or TYPICAL_OUTPUT_TOKENS),
     )
 
 
-def price(reading: ParsedReply, prices: Prices, *, batch: bool = False) -> float:
+def price(tokens: Tokens, prices: Prices, *, batch: bool = False) -> float:
     """What one reply cost."""
-    fresh = max(reading.input_tokens - reading.cached_tokens - reading.cache_write_tokens, 0)
+    fresh = max(tokens.input_tokens - tokens.cached_tokens - tokens.cache_write_tokens, 0)
     read = prices.input if prices.cached_input is None else prices.cached_input
     write = prices.input if prices.cache_write is None else prices.cache_write
     per_million = (
         fresh * prices.input
-        + reading.cached_tokens * read
-        + reading.cache_write_tokens * write
-        + reading.output_tokens * prices.output
+        + tokens.cached_tokens * read
+        + tokens.cache_write_tokens * write
+        + tokens.output_tokens * prices.output
     )
     return per_million / 1e6 * (prices.batch_factor if batch else 1)
 
 
 @dataclass
-class Usage:
+class UsageCounter:
     """What one judge's verdicts cost when they were asked for, in this run or an earlier one."""
 
     config: JudgeConfig
@@ -59,29 +52,29 @@ class Usage:
     _list_cost: float = 0.0
     _latencies: list[float] = field(default_factory=list)
 
-    def add_reply(self, reading: ParsedReply, latency: float | None, *, batch: bool) -> None:
+    def add_reply(self, tokens: Tokens, latency: float | None, *, batch: bool) -> None:
         """Count a reply, once however many verdicts share it."""
         self.calls += 1
-        self.input_tokens += reading.input_tokens
-        self.cached_tokens += reading.cached_tokens
-        self.output_tokens += reading.output_tokens
+        self.input_tokens += tokens.input_tokens
+        self.cached_tokens += tokens.cached_tokens
+        self.output_tokens += tokens.output_tokens
         if self.config.prices:
-            self.cost += price(reading, self.config.prices, batch=batch)
+            self.cost += price(tokens, self.config.prices, batch=batch)
         if latency is not None:
-            # Every other latency is let go when the list is full, so that memory stays flat.
+            # Every other latency is dropped when the list is full, so that memory stays flat.
             if len(self._latencies) == 10_000:
                 del self._latencies[::2]
             self._latencies.append(latency)
 
-    def add_verdict(self, reading: ParsedReply) -> None:
+    def add_verdict(self, tokens: Tokens) -> None:
         """Count a verdict on an unedited sample, at the price of an ordinary call."""
-        if self.config.prices and reading.input_tokens:
+        if self.config.prices and tokens.input_tokens:
             self._priced_verdicts += 1
-            self._list_cost += price(reading, self.config.prices)
+            self._list_cost += price(tokens, self.config.prices)
 
     def to_json(self) -> Json:
         """Costs are null where prices or token counts are lacking, never zero."""
-        cost = per_1000 = 0.0 if self.config.kind in _FREE_KINDS else None
+        cost = per_1000 = 0.0 if self.config.kind.free else None
         if self._priced_verdicts:
             cost = round(self.cost, 8)
             per_1000 = round(1000 * self._list_cost / self._priced_verdicts, 8)
@@ -100,7 +93,7 @@ class BudgetError(FatalError):
     """The next call would cost more than is left."""
 
 
-class Budget:
+class SpendingLimit:
     """A limit on what one run spends. Money is set aside for calls while they are in flight."""
 
     def __init__(self, limit: float) -> None:
@@ -108,31 +101,31 @@ class Budget:
         self.spent = 0.0
         self._held = 0.0
         self._in_flight: Counter[str] = Counter()
-        self._most_output: dict[str, int] = {}
+        self._max_output: dict[str, int] = {}
         self._input_ratio: dict[str, float] = {}
         self._settled = asyncio.Event()
 
     def commit(self, request: Json, config: JudgeConfig, prices: Prices) -> None:
         """Spend a batch request's estimated cost now, since its real cost is known too late."""
-        cost = price(estimate_reading(request, config), prices, batch=True)
+        cost = price(estimate_request(request, config), prices, batch=True)
         if not self._fits(cost):
             raise self._used_up()
         self.spent += cost
 
     @asynccontextmanager
-    async def spending(
+    async def reserve(
         self, request: Json, config: JudgeConfig, prices: Prices
-    ) -> AsyncIterator[list[ParsedReply]]:
-        """Wait until there is money for a call. The caller adds the reply's reading to the list."""
-        name, guess = config.name, estimate_reading(request, config)
+    ) -> AsyncIterator[list[Tokens]]:
+        """Wait until there is money for a call. The caller adds the reply's tokens to the list."""
+        name, guess = config.name, estimate_request(request, config)
         while True:
-            likely = ParsedReply(
+            likely = Tokens(
                 input_tokens=round(guess.input_tokens * self._input_ratio.get(name, 1)),
-                output_tokens=self._most_output.get(name, guess.output_tokens),
+                output_tokens=self._max_output.get(name, guess.output_tokens),
             )
             cost = price(likely, prices)
             # A judge's first call goes alone: only its reply shows what the model really uses.
-            if self._fits(cost) and (name in self._most_output or not self._in_flight[name]):
+            if self._fits(cost) and (name in self._max_output or not self._in_flight[name]):
                 break
             if not self._in_flight.total():
                 raise self._used_up()
@@ -140,17 +133,17 @@ class Budget:
             await self._settled.wait()
         self._held += cost
         self._in_flight[name] += 1
-        readings: list[ParsedReply] = []
+        reported: list[Tokens] = []
         try:
-            yield readings
+            yield reported
         finally:
             self._held -= cost
             self._in_flight[name] -= 1
-            for reading in readings:
-                used = reading if reading.input_tokens else guess
+            for tokens in reported:
+                used = tokens if tokens.input_tokens else guess
                 ratio = used.input_tokens / guess.input_tokens
                 self.spent += price(used, prices)
-                self._most_output[name] = max(self._most_output.get(name, 0), used.output_tokens)
+                self._max_output[name] = max(self._max_output.get(name, 0), used.output_tokens)
                 self._input_ratio[name] = max(self._input_ratio.get(name, 0), ratio)
             self._settled.set()
 

@@ -7,22 +7,22 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Self, TypeVar
 
 from aiolimiter import AsyncLimiter
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_random_exponential
 
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.interface import TransientError
 
-BACK_OFF = wait_random_exponential(multiplier=0.5, min=0.25, max=20)
+MIN_BACK_OFF = 0.25
+MAX_BACK_OFF = 20.0
 
 T = TypeVar("T")
 
 
-class Pace:
-    """A limit on calls in flight that halves under throttling and creeps back as calls succeed."""
+class ConcurrencyLimiter:
+    """A limit on calls in flight that halves on throttling and grows slowly as calls succeed."""
 
-    def __init__(self, most: int, per_minute: float | None = None) -> None:
-        self.most = most
-        self.limit = float(most)
+    def __init__(self, maximum: int, per_minute: float | None = None) -> None:
+        self.maximum = maximum
+        self.limit = float(maximum)
         self._in_flight = 0
         self._cuts = 0
         self._waiting: deque[asyncio.Future[None]] = deque()
@@ -38,8 +38,8 @@ class Pace:
             min(config.concurrency for config in chosen or configs), min(rates, default=None)
         )
 
-    async def enter(self) -> int:
-        """Wait for a turn, first come first served. The ticket goes back to `leave`."""
+    async def acquire(self) -> int:
+        """Wait for a turn, first come first served. The ticket goes back to `release`."""
         turn = asyncio.get_running_loop().create_future()
         self._waiting.append(turn)
         self._admit()
@@ -49,14 +49,14 @@ class Pace:
                 await self._rate.acquire()
         except asyncio.CancelledError:
             if not turn.cancelled():
-                self.leave(self._cuts)
+                self.release(self._cuts)
             raise
         return self._cuts
 
-    def leave(self, ticket: int, *, succeeded: bool = False, throttled: bool = False) -> None:
+    def release(self, ticket: int, *, succeeded: bool = False, throttled: bool = False) -> None:
         self._in_flight -= 1
         if succeeded:
-            self.limit = min(self.limit + 1 / self.limit, self.most)
+            self.limit = min(self.limit + 1 / self.limit, self.maximum)
         # Calls that set out before the last cut say nothing about the new limit.
         elif throttled and ticket == self._cuts:
             self.limit = max(self.limit / 2, 1)
@@ -73,31 +73,20 @@ class Pace:
 
 async def with_retries(step: Callable[[], Awaitable[T]], retries: int) -> T:
     """The outcome of `step`. Throttling is no fault of a call, so it gets twice the retries."""
-    # Nearly every call works at once, and setting up its retries would cost a tenth of its time.
-    try:
-        return await step()
-    except TransientError as error:
-        first_failure = [error]
-
-    async def attempt() -> T:
-        if first_failure:
-            raise first_failure.pop()
-        return await step()
-
-    def used_up(state: RetryCallState) -> bool:
-        return state.attempt_number > retries * (2 if _error(state).throttled else 1)
-
-    retry = retry_if_exception_type(TransientError)
-    return await AsyncRetrying(retry=retry, stop=used_up, wait=_pause, reraise=True)(attempt)
+    attempt = 0
+    while True:
+        attempt += 1
+        try:
+            return await step()
+        except TransientError as error:
+            if attempt > retries * (2 if error.throttled else 1):
+                raise
+            pause = _pause(attempt, error.retry_after)
+        await asyncio.sleep(pause)
 
 
-def _pause(state: RetryCallState) -> float:
-    asked = _error(state).retry_after
-    # The jitter keeps throttled calls from all coming back at one instant.
-    return BACK_OFF(state) if asked is None else asked * random.uniform(1, 1.2)
-
-
-def _error(state: RetryCallState) -> TransientError:
-    error = state.outcome and state.outcome.exception()
-    assert isinstance(error, TransientError)
-    return error
+def _pause(attempt: int, retry_after: float | None) -> float:
+    """Exponential back-off. The jitter keeps throttled calls from all coming back at once."""
+    if retry_after is not None:
+        return retry_after * random.uniform(1, 1.2)
+    return random.uniform(MIN_BACK_OFF, min(MIN_BACK_OFF * 2**attempt, MAX_BACK_OFF))

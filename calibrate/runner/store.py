@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from filelock import FileLock
 
@@ -54,6 +54,28 @@ class StoredReply:
     latency: float | None
     batch: bool
     received_at: float
+
+
+class StoredBatch(NamedTuple):
+    mark: str
+    submitted_at: float
+    provider_id: str | None
+    """None until the provider is known to have accepted the batch."""
+
+
+class Trial(NamedTuple):
+    """One try of one judge. `items` and `verdicts` hold a 64-bit hash for each item."""
+
+    items: bytes
+    judge: str
+    """The same for every trial of one judge."""
+    labels: str
+    round: str
+    settings: str
+    verdicts: bytes | None
+    """For a recorded judge only."""
+    name: str
+    tried_at: float
 
 
 def reply_key(endpoint: str, request: Json, repeat: int, round_name: str | None) -> str:
@@ -174,3 +196,55 @@ class Store:
 
     def set_retirement(self, endpoint: str, model: str, day: str | None) -> None:
         self.execute("INSERT OR REPLACE INTO retirements VALUES (?, ?, ?)", endpoint, model, day)
+
+    def add_batch(self, mark: str, keys: Iterable[str]) -> int:
+        """Record a batch before it is submitted, and return its number."""
+        with self.transaction():
+            self.execute("INSERT INTO batches VALUES (NULL, ?, ?, NULL)", mark, time.time())
+            [(number,)] = self.execute("SELECT last_insert_rowid()")
+            for key in keys:
+                self.execute("INSERT INTO batched VALUES (?, ?)", key, number)
+        return int(number)
+
+    def batch(self, number: int) -> StoredBatch:
+        statement = "SELECT mark, submitted_at, provider_id FROM batches WHERE number = ?"
+        return StoredBatch(*self.execute(statement, number)[0])
+
+    def batch_of(self, key: str) -> int | None:
+        found = self.execute("SELECT batch FROM batched WHERE key = ?", key)
+        return found[0][0] if found else None
+
+    def batched_keys(self, number: int | None = None, limit: int = -1) -> set[str]:
+        """The requests that wait in this batch, or in any."""
+        statement = "SELECT key FROM batched WHERE batch = coalesce(?, batch) LIMIT ?"
+        return {key for (key,) in self.execute(statement, number, limit)}
+
+    def knows_batch(self, provider_id: str) -> bool:
+        return bool(self.execute("SELECT 1 FROM batches WHERE provider_id = ?", provider_id))
+
+    def set_provider_id(self, number: int, provider_id: str | None) -> None:
+        self.execute("UPDATE batches SET provider_id = ? WHERE number = ?", provider_id, number)
+
+    def unlink_provider_id(self, number: int) -> None:
+        """For an id that belongs to another batch. It stays known, so later searches skip it."""
+        with self.transaction():
+            self.execute("INSERT INTO batches VALUES (NULL, ?, ?, ?)", *self.batch(number))
+            self.set_provider_id(number, None)
+
+    def release_batch(self, number: int) -> None:
+        self.execute("DELETE FROM batched WHERE batch = ?", number)
+
+    def item_sets(self) -> list[tuple[str, bytes]]:
+        """Each set of items that a judge was tried on, with its digest."""
+        return self.execute("SELECT digest, items FROM item_sets")
+
+    def trials(self, item_set: str, items: bytes) -> list[Trial]:
+        statement = """SELECT judge, labels, round, settings, verdicts, name, tried_at FROM trials
+            WHERE item_set = ? ORDER BY tried_at"""
+        return [Trial(items, *row) for row in self.execute(statement, item_set)]
+
+    def add_trial(self, trial: Trial) -> None:
+        item_set = sha256(trial.items).hexdigest()
+        self.execute("INSERT OR IGNORE INTO item_sets VALUES (?, ?)", item_set, trial.items)
+        statement = "INSERT OR IGNORE INTO trials VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        self.execute(statement, trial.judge, item_set, *trial[2:])

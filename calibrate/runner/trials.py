@@ -8,7 +8,6 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2b, sha256
 from itertools import combinations
@@ -20,7 +19,7 @@ from numpy.typing import NDArray
 
 from calibrate.core.records import Dataset, History, JudgeProfile
 from calibrate.rubrics.samples import texts_of
-from calibrate.runner.store import Store
+from calibrate.runner.store import Store, Trial
 
 Hashes = NDArray[np.uint64]
 
@@ -29,19 +28,6 @@ _TEXT_COLUMNS = ("question", "contexts", "answer", "answer_a", "answer_b")
 _NO_LOOK = ""
 _SAME_STUDY_SECONDS = 30 * 24 * 3600
 _NOT_CONTENT = ("id", "split", "group", "label")
-
-
-@dataclass(frozen=True)
-class _Trial:
-    judge: str
-    """The same for every trial of one judge."""
-    labels: str
-    round: str
-    settings: str
-    items: Hashes
-    verdicts: Hashes | None
-    """For a recorded judge, what it said about each of `items`."""
-    tried_at: float = field(default_factory=time.time)
 
 
 class Trials:
@@ -72,9 +58,9 @@ class Trials:
         with self._store.transaction():
             earlier = self._earlier()
             trials = [self._trial(judge, table, earlier) for judge in judges]
-            for judge, trial in zip(judges, trials, strict=True):
-                if judge.name in answered:
-                    self._write(judge.name, trial)
+            for trial in trials:
+                if trial.name in answered:
+                    self._store.add_trial(trial)
         self.record_dev([judge for judge in judges if judge.name in answered])
         return self._count(earlier, trials)
 
@@ -83,22 +69,10 @@ class Trials:
         with self._store.transaction():
             for judge in judges:
                 if len(self._dev_items) and not judge.configuration.get("recorded"):
-                    settings = _digest(judge.configuration)
-                    trial = _Trial(settings, _NO_LOOK, "", settings, self._dev_items, None)
-                    self._write(judge.name, trial)
+                    trial = self._trial(judge, None, ())._replace(labels=_NO_LOOK, round="")
+                    self._store.add_trial(trial._replace(items=self._dev_items.tobytes()))
 
-    def _write(self, name: str, trial: _Trial) -> None:
-        items = trial.items.tobytes()
-        item_set = sha256(items).hexdigest()
-        self._store.execute("INSERT OR IGNORE INTO item_sets VALUES (?, ?)", item_set, items)
-        self._store.execute(
-            "INSERT OR IGNORE INTO trials VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            *(trial.judge, item_set, trial.labels, trial.round, trial.settings),
-            None if trial.verdicts is None else trial.verdicts.tobytes(),
-            *(name, trial.tried_at),
-        )
-
-    def _count(self, earlier: Sequence[_Trial], now: Sequence[_Trial]) -> History:
+    def _count(self, earlier: Sequence[Trial], now: Sequence[Trial]) -> History:
         tests = [trial for trial in (*earlier, *now) if trial.labels != _NO_LOOK]
         this_round = self._round or ""
         began = min((trial.tried_at for trial in tests if trial.round == this_round), default=0)
@@ -116,53 +90,52 @@ class Trials:
         )
 
     @cached_property
-    def _with_less_text(self) -> Hashes:
-        """The test items as they were known if a column has been added since."""
+    def _items_with_fewer_columns(self) -> Hashes:
+        """The hashes that the test items had before any of their columns was added."""
         present = [name for name in _TEXT_COLUMNS if name in self._tested]
         fewer = [some for size in range(1, len(present)) for some in combinations(present, size)]
         return np.concatenate([_item_hashes(self._tested, some) for some in [["id"], *fewer]])
 
-    def _earlier(self) -> list[_Trial]:
+    def _earlier(self) -> list[Trial]:
         trials = []
-        for digest, blob in self._store.execute("SELECT digest, items FROM item_sets"):
+        for digest, blob in self._store.item_sets():
             items = np.frombuffer(blob, _HASH)
-            if np.isin(items, self._items).any() or np.isin(items, self._with_less_text).any():
-                for *names, verdicts, tried_at in self._store.execute(
-                    "SELECT judge, labels, round, settings, verdicts, tried_at FROM trials "
-                    "WHERE item_set = ? ORDER BY tried_at",
-                    digest,
-                ):
-                    judge, labels, round_name, settings = names
-                    said = None if verdicts is None else np.frombuffer(verdicts, _HASH)
-                    trials.append(
-                        _Trial(judge, labels, round_name, settings, items, said, tried_at)
-                    )
+            if (
+                np.isin(items, self._items).any()
+                or np.isin(items, self._items_with_fewer_columns).any()
+            ):
+                trials += self._store.trials(digest, blob)
         return trials
 
     def _trial(
-        self, judge: JudgeProfile, table: pd.DataFrame | None, earlier: Sequence[_Trial]
-    ) -> _Trial:
+        self, judge: JudgeProfile, table: pd.DataFrame | None, earlier: Sequence[Trial]
+    ) -> Trial:
+        items, now = self._items.tobytes(), time.time()
+        settings = _digest(judge.configuration)
+        trial = Trial(
+            items, settings, self._labels, self._round or "", settings, None, judge.name, now
+        )
         if table is None or not judge.configuration.get("recorded"):
-            settings = _digest(judge.configuration)
-            return _Trial(settings, self._labels, self._round or "", settings, self._items, None)
+            return trial
         settings = _digest([str(judge.scale), judge.pass_at, judge.score_threshold])
-        said = self._verdict_hashes(table[table["judge"] == judge.name])
-        identity = _digest([settings, self._items.tobytes().hex(), said.tobytes().hex()])
+        verdict_hashes = self._verdict_hashes(table[table["judge"] == judge.name])
+        identity = _digest([settings, items.hex(), verdict_hashes.tobytes().hex()])
         # A table that gained items is still the same judge if it says the same about the old ones.
-        same = [trial.judge for trial in earlier if self._repeats(trial, settings, said)]
+        same = [each.judge for each in earlier if self._repeats(each, settings, verdict_hashes)]
         if same and identity not in same:
             identity = same[0]
-        return _Trial(identity, self._labels, self._round or "", settings, self._items, said)
+        return trial._replace(judge=identity, settings=settings, verdicts=verdict_hashes.tobytes())
 
-    def _repeats(self, trial: _Trial, settings: str, said: Hashes) -> bool:
+    def _repeats(self, trial: Trial, settings: str, verdict_hashes: Hashes) -> bool:
         if trial.verdicts is None or trial.settings != settings:
             return False
-        _, then, now = np.intersect1d(trial.items, self._items, True, return_indices=True)
-        return np.array_equal(trial.verdicts[then], said[now])
+        items, verdicts = np.frombuffer(trial.items, _HASH), np.frombuffer(trial.verdicts, _HASH)
+        _, then, now = np.intersect1d(items, self._items, True, return_indices=True)
+        return np.array_equal(verdicts[then], verdict_hashes[now])
 
     def _verdict_hashes(self, rows: pd.DataFrame) -> Hashes:
         rows = rows[rows["failure"].isna() & rows["probe"].isna()]
-        said = np.zeros(len(self._items), _HASH)
+        verdict_hashes = np.zeros(len(self._items), _HASH)
         columns = [
             rows[name].tolist() for name in ("id", "order", "verdict", "score", "confidence")
         ]
@@ -172,8 +145,8 @@ class Trials:
                 places.append(self._place_of[item])
                 answer = verdict if isinstance(verdict, str) else repr(score)
                 hashes.append(_hash([order, answer, repr(confidence)]))
-        np.add.at(said, np.array(places, np.intp), np.array(hashes, _HASH))
-        return said
+        np.add.at(verdict_hashes, np.array(places, np.intp), np.array(hashes, _HASH))
+        return verdict_hashes
 
 
 def _item_hashes(samples: pd.DataFrame, columns: Sequence[str]) -> Hashes:

@@ -9,15 +9,15 @@ from typing import Any
 from calibrate.core.errors import InputError
 from calibrate.core.scales import Scale
 from calibrate.judges.chat.endpoints import public_address
-from calibrate.judges.config import CHAT_KINDS, CHAT_SETTINGS, JudgeConfig
-from calibrate.study.study_file import AXES, JudgeEntry
+from calibrate.judges.config import AXIS, JudgeConfig, settings_marked
+from calibrate.study.study_file import JudgeEntry
 
 MAX_JUDGES = 1000
 
 _LISTS = ("probes", "own_names")
 
 
-def spread(
+def expand_grid(
     entry: Mapping[str, Any], where: str, *, pairwise: bool, folder: Path
 ) -> list[JudgeConfig]:
     """The entry's judges, the first axis that was written changing slowest."""
@@ -44,7 +44,7 @@ def spread(
 
 def _check_axes(axes: Mapping[str, list[Any]], where: str) -> None:
     for key, values in axes.items():
-        if key not in AXES:
+        if key not in settings_marked(AXIS):
             raise InputError(f"{where}: {key} takes one value, since it is no axis of a grid.")
         if not values:
             raise InputError(f"{where}: {key} is an empty list. Give it a value, or remove it.")
@@ -58,26 +58,26 @@ def _member(settings: Mapping[str, Any], axes: list[str], where: str) -> JudgeCo
     """One judge, without the settings that belong to other members of its grid."""
     given = {key: value for key, value in settings.items() if value is not None}
     judge = JudgeConfig.parse(given, where)
-    unused = _not_for(judge)
+    unused = _unused_settings(judge)
     Scale.parse(judge.scale).check_pass_at(None if "pass_at" in unused else judge.pass_at, where)
     factors = {axis: getattr(judge, axis) for axis in axes if axis not in unused}
-    if factors.get("base_url"):
-        factors["base_url"] = public_address(factors["base_url"], judge.kind)
+    if factors.get("base_url") and (client := judge.kind.chat_client):
+        factors["base_url"] = public_address(factors["base_url"], client.provider)
     point = ",".join(f"{axis}={_as_yaml(value)}" for axis, value in factors.items())
     own = {key: value for key, value in given.items() if key not in unused}
     name = f"{judge.name}[{point}]" if point else judge.name
     return JudgeConfig.parse(own | {"name": name, "factors": factors}, where)
 
 
-def _not_for(judge: JudgeConfig) -> set[str]:
-    unused = set() if judge.kind in CHAT_KINDS else {*CHAT_SETTINGS, "reasoning_first"}
+def _unused_settings(judge: JudgeConfig) -> set[str]:
+    unused = judge.unused_settings
     return unused if Scale.parse(judge.scale).task == "graded" else unused | {"pass_at"}
 
 
 def _check_nothing_is_ignored(
     given: Mapping[str, Any], judges: list[JudgeConfig], where: str
 ) -> None:
-    for key in sorted(set(given).intersection(*map(_not_for, judges))):
+    for key in sorted(set(given).intersection(*map(_unused_settings, judges))):
         if key == "pass_at":
             raise InputError(
                 f"{where}: pass_at needs a judge that grades. Give it a scale such as 1-5, or "

@@ -19,7 +19,7 @@ from calibrate.data.schema.verdicts import read_verdicts
 from calibrate.ensembles.recipe import KINDS, Combination
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.registry import check_samples
-from calibrate.study.grid import spread
+from calibrate.study.grid import expand_grid
 from calibrate.study.study_file import RecordedEntry, StudyFile
 
 
@@ -131,7 +131,7 @@ def _asked(
 ) -> list[JudgeConfig]:
     pairwise = dataset.scale.task == "pairwise"
     judges = []
-    for judge in spread(entry, where, pairwise=pairwise, folder=folder.resolve()):
+    for judge in expand_grid(entry, where, pairwise=pairwise, folder=folder.resolve()):
         if (judge.scale == "pairwise") != pairwise:
             raise InputError(
                 f"{where}: its scale is {judge.scale}, but the human labels are {dataset.scale}. "

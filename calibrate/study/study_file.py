@@ -9,28 +9,7 @@ from calibrate.core.policy import Policy
 from calibrate.core.settings import Settings
 from calibrate.data.options import ReadOptions
 from calibrate.ensembles.recipe import Combination
-from calibrate.judges.config import JudgeConfig
-
-AXES = (
-    "model",
-    "rubric",
-    "language",
-    "scale",
-    "pass_at",
-    "score_threshold",
-    "reasoning_first",
-    "swap",
-    "repeats",
-    "base_url",
-    "structured_output",
-    "temperature",
-    "top_p",
-    "seed",
-    "max_tokens",
-    "reasoning_effort",
-    "logprobs",
-)
-"""The settings for which a list of values makes a grid."""
+from calibrate.judges.config import AXIS, JudgeConfig
 
 _SET_BY_THE_LOADER = ("folder", "factors")
 
@@ -45,8 +24,9 @@ Names = Annotated[tuple[str, ...], BeforeValidator(_listed, str | list[str])]
 def _entry_fields() -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for name, field in JudgeConfig.model_fields.items():
-        one: Any = field.rebuild_annotation()
-        if name in AXES:
+        limits = [each for each in field.metadata if not isinstance(each, str)]
+        one: Any = Annotated[field.annotation, *limits] if limits else field.annotation
+        if AXIS in field.metadata:
             one = one | conlist(one, min_length=1)
         elif field.annotation == tuple[str, ...]:
             one = Names

@@ -1,7 +1,6 @@
 from functools import cache
 
 import pytest
-from tenacity import wait_none
 
 from calibrate.core.yaml_files import read_yaml
 from calibrate.rubrics import rubric as rubrics
@@ -16,6 +15,6 @@ def quick_and_apart(monkeypatch, tmp_path):
         return (read_once if path.parent == rubrics.BUILT_IN else read_yaml)(path)
 
     monkeypatch.setattr(rubrics, "read_yaml", read_rubric)
-    monkeypatch.setattr(pacing, "BACK_OFF", wait_none())
+    monkeypatch.setattr(pacing, "MIN_BACK_OFF", 0)
     monkeypatch.setattr(batches, "FIRST_POLL", 0.01)
     monkeypatch.chdir(tmp_path)

@@ -6,7 +6,8 @@ import re
 import yaml
 
 from calibrate.judges.config import JudgeConfig
-from calibrate.runner.runner import Runner, RunOptions
+from calibrate.runner.run_state import RunOptions
+from calibrate.runner.runner import Runner
 from calibrate.runner.store import Store
 from tests.calling.scripted_server import verdict
 
@@ -79,11 +80,19 @@ def configs(*entries):
     return [JudgeConfig.parse(entry, "test") for entry in entries]
 
 
+def verdict_rows(runner, rows, *names):
+    runner.ask(rows)
+    runner.raise_if_stopped()
+    return [row for name in names for row in runner.read(name, rows)]
+
+
 def judged(*entries, samples=1, store=None, **options):
     """The runner's verdict rows and the first judge's profile, without a study or an analysis."""
     rows = samples if isinstance(samples, list) else single_samples(samples)
     with Store(store) as kept, Runner(configs(*entries), kept, RunOptions(**options)) as runner:
-        return runner.judge(rows), runner.profile(entries[0]["name"])
+        return verdict_rows(runner, rows, *(entry["name"] for entry in entries)), runner.profile(
+            entries[0]["name"]
+        )
 
 
 def stored_replies(path):

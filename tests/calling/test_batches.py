@@ -3,17 +3,17 @@ from functools import partial
 import pytest
 
 from calibrate import StoppedError
-from calibrate.judges.chat.anthropic_api import AnthropicJudge
-from calibrate.judges.chat.openai_api import OpenAIJudge
-from calibrate.runner.batches import Batching
+from calibrate.judges.chat.anthropic_api import AnthropicClient
+from calibrate.judges.chat.openai_api import OpenAIClient
+from calibrate.runner.store import Store
 from tests.calling.labs import judged, number_of, perfect, write_study
 from tests.calling.scripted_server import EXPIRED, Batch, error
 
 RIGHT = ["pass", "fail"] * 3
-JUDGES = {"openai": OpenAIJudge, "anthropic": AnthropicJudge}
+CLIENTS = {"openai": OpenAIClient, "anthropic": AnthropicClient}
 
 
-@pytest.fixture(params=JUDGES)
+@pytest.fixture(params=CLIENTS)
 def api(request):
     return request.param
 
@@ -41,7 +41,7 @@ def test_unordered_lines_find_their_items_at_half_price_and_serve_ordinary_runs(
 
 @pytest.mark.parametrize(("limit", "value"), [("requests", 2), ("bytes", 5000)])
 def test_batches_are_split_at_the_services_limits(limit, value, api, run, server, monkeypatch):
-    monkeypatch.setattr(JUDGES[api], f"most_batch_{limit}", value)
+    monkeypatch.setattr(CLIENTS[api], f"max_batch_{limit}", value)
     assert verdicts(run()) == RIGHT
     assert sizes(server) == [2, 2, 2]
 
@@ -89,7 +89,7 @@ def test_dying_between_submitting_and_noting_the_id_loses_nothing(api, run, serv
     body = {"model": "m", "system": [], "messages": [{"content": "x"}]}
     server.batches["theirs"] = Batch(api, "theirs", [(f"other-{n}", body) for n in range(6)])
     with monkeypatch.context() as patch:
-        patch.setattr(Batching, "_name", die)
+        patch.setattr(Store, "set_provider_id", die)
         with pytest.raises(MemoryError):
             run()
     assert verdicts(run()) == RIGHT

@@ -119,7 +119,7 @@ def test_reading_never_raises_whatever_surrounds_the_text(api):
     def read(content, other):
         choice = {"message": {"content": content}, "logprobs": {"content": other}}
         reply = {"choices": [choice], "content": [content], "usage": other, "model": other}
-        reading = judge.read(judge.request(sample), reply, sample)
-        assert (reading.verdict is None) == (reading.failure is not None)
+        parsed = judge.read(judge.request(sample), reply, sample)
+        assert (parsed.verdict is None) == (parsed.failure is not None)
 
     read()

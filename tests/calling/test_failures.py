@@ -10,7 +10,7 @@ import pytest
 
 from calibrate import StoppedError
 from calibrate.judges.chat.server_errors import classify
-from calibrate.runner.pacing import Pace
+from calibrate.runner.pacing import ConcurrencyLimiter
 from tests.calling.labs import judged, number_of, perfect, stored_replies
 from tests.calling.scripted_server import HANG_UP, Http, ScriptedServer, error
 
@@ -185,13 +185,13 @@ def test_concurrency_backs_off_to_what_a_server_takes(server):
 
 def test_one_burst_of_throttling_halves_the_limit_once_and_success_restores_it():
     async def limits():
-        pace = Pace(8)
-        for ticket in [await pace.enter() for _ in range(8)]:
-            pace.leave(ticket, throttled=True)
-        after_burst = pace.limit
+        limiter = ConcurrencyLimiter(8)
+        for ticket in [await limiter.acquire() for _ in range(8)]:
+            limiter.release(ticket, throttled=True)
+        after_burst = limiter.limit
         for _ in range(30):
-            pace.leave(await pace.enter(), succeeded=True)
-        return after_burst, pace.limit
+            limiter.release(await limiter.acquire(), succeeded=True)
+        return after_burst, limiter.limit
 
     assert asyncio.run(limits()) == (4, 8)
 

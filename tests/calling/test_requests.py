@@ -5,7 +5,6 @@ import os
 import pytest
 
 import calibrate
-from calibrate.judges.chat.endpoints import find_endpoint
 from calibrate.judges.registry import build_judge
 from tests.calling.labs import configs, judged, single_samples, write_study
 from tests.calling.scripted_server import error, verdict
@@ -100,7 +99,7 @@ def test_another_server_is_not_sent_the_providers_key_and_a_401_says_how(api, se
 def test_the_providers_own_endpoint_needs_its_key():
     [config] = configs({"name": "j", "model": "anthropic/x"})
     with pytest.raises(calibrate.InputError, match="ANTHROPIC_API_KEY is not set"):
-        build_judge(config).check_ready()
+        build_judge(config).client.check_ready()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -161,7 +160,7 @@ def test_a_key_in_a_functions_error_is_taken_out(tmp_path, monkeypatch):
 )
 def test_an_address_is_spelled_one_way_without_credentials(api, typed, address):
     [config] = configs({"name": "j", "model": f"{api}/x", "base_url": typed})
-    assert find_endpoint(config).address == address
+    assert build_judge(config).client.endpoint == address
 
 
 @pytest.mark.parametrize("api", ["openai", "anthropic"])

@@ -21,6 +21,7 @@ from tests.calling.labs import (
     perfect,
     single_samples,
     stored_replies,
+    verdict_rows,
     write_study,
 )
 from tests.calling.scripted_server import verdict
@@ -73,7 +74,7 @@ def test_a_full_disk_stops_the_run_and_loses_only_the_calls_in_flight(server, tm
         [(pages,)] = store.execute("PRAGMA page_count")
         store.execute(f"PRAGMA max_page_count = {pages + 10}")
         with pytest.raises(calibrate.StoppedError, match="disk is full"):
-            runner.judge(single_samples(30))
+            runner.ask(single_samples(30))
     assert 0 < stored_replies(tmp_path / "s") < 30
     judged(judge, samples=30, store=tmp_path / "s")
     assert len(server.asked) <= 32
@@ -137,7 +138,11 @@ def test_processes_that_make_and_fill_one_store_at_once_leave_it_whole(tmp_path)
 
 def test_the_runner_takes_chunk_after_chunk_and_adds_up_their_usage(server):
     with Store(None) as store, Runner(configs(server.judge()), store) as runner:
-        rows = [row for start in (0, 3) for row in runner.judge(single_samples(3, start))]
+        rows = [
+            row
+            for start in (0, 3)
+            for row in verdict_rows(runner, single_samples(3, start), "openai")
+        ]
         assert runner.profile("openai").usage["calls"] == 6
     assert [row["id"] for row in rows] == [f"s{number}" for number in range(6)]
 

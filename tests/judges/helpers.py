@@ -1,7 +1,10 @@
 import asyncio
 import re
 
+from calibrate.core.scales import Scale
+from calibrate.judges.chat.client import Prompt
 from calibrate.judges.config import JudgeConfig
+from calibrate.rubrics.prompts import instructions_and_schema, user_message
 from calibrate.rubrics.rubric import load_rubric
 
 SAMPLE = {
@@ -22,6 +25,12 @@ def judge_settings(rubric="faithfulness", **settings):
     """A judge's configuration and its rubric."""
     config = JudgeConfig(**{"name": "j", "model": "openai/gpt-6-luna", **settings})
     return config, load_rubric(rubric, config.language)
+
+
+def build_prompt(rubric, config, sample):
+    scale = Scale.parse(config.scale)
+    system, schema = instructions_and_schema(rubric, scale, reasoning_first=config.reasoning_first)
+    return Prompt(system, user_message(rubric, scale, sample), schema)
 
 
 def ask(judge, sample):

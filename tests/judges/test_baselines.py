@@ -7,7 +7,7 @@ from tests.judges.helpers import PAIR, SAMPLE, ask, judge_settings
 
 
 def baseline(name, **settings):
-    return baselines.build(*judge_settings(model=f"builtin/{name}", **settings))
+    return baselines.Baseline(*judge_settings(model=f"builtin/{name}", **settings))
 
 
 @pytest.mark.parametrize(

@@ -7,16 +7,16 @@ import pytest
 from calibrate.core.errors import InputError
 from calibrate.core.records import VERDICT_COLUMNS
 from calibrate.judges.interface import ParsedReply
-from calibrate.rubrics.prompts import build_prompt
+from calibrate.judges.registry import check_probes
 from calibrate.rubrics.sentences import is_chinese
-from calibrate.runner.calls import check_probes, plan_calls
-from tests.judges.helpers import PAIR, SAMPLE, blocks_of, judge_settings
+from calibrate.runner.calls import plan_calls
+from tests.judges.helpers import PAIR, SAMPLE, blocks_of, build_prompt, judge_settings
 
 CHINESE = {**SAMPLE, "question": "保修多久？", "answer": "iPhone 保修两年。配件保修一年。"}
 
 
 def plan(*samples, **settings):
-    return list(plan_calls(*judge_settings(**settings), samples))
+    return list(plan_calls(judge_settings(**settings)[0], samples))
 
 
 def edited(probe, sample=SAMPLE, **settings):
@@ -25,7 +25,7 @@ def edited(probe, sample=SAMPLE, **settings):
 
 def test_calls_are_planned_lazily_for_each_order_and_repeat():
     endless = ({**SAMPLE, "id": str(number)} for number in count())
-    calls = islice(plan_calls(*judge_settings(swap=True, repeats=2), endless), 5)
+    calls = islice(plan_calls(judge_settings(swap=True, repeats=2)[0], endless), 5)
     assert [f"{c.id} {c.order} {c.repeat}" for c in calls] == [
         *["0 ab 0", "0 ab 1", "0 ba 0", "0 ba 1", "1 ab 0"]
     ]

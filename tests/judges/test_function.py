@@ -15,7 +15,7 @@ def judge_from(tmp_path, monkeypatch):
 
     def build(source, model="python/mine:judge", **settings):
         (tmp_path / "mine.py").write_text(source, encoding="utf-8")
-        return function.build(*judge_settings(model=model, **settings), tmp_path)
+        return function.FunctionJudge(*judge_settings(model=model, folder=tmp_path, **settings))
 
     return build
 
@@ -36,8 +36,8 @@ def judge_from(tmp_path, monkeypatch):
 )
 def test_a_label_bool_grade_score_or_mapping_is_read(judge_from, returned, scale, verdict, score):
     judge = judge_from(f"import numpy\ndef judge(sample): return {returned}", scale=scale)
-    reading = ask(judge, SAMPLE)
-    assert (reading.verdict, reading.score, reading.failure) == (verdict, score, None)
+    parsed = ask(judge, SAMPLE)
+    assert (parsed.verdict, parsed.score, parsed.failure) == (verdict, score, None)
 
 
 @pytest.mark.parametrize(
@@ -51,9 +51,9 @@ def test_a_label_bool_grade_score_or_mapping_is_read(judge_from, returned, scale
     ],
 )
 def test_anything_else_is_a_failure_that_shows_what_came_back(judge_from, returned, scale):
-    reading = ask(judge_from(f"def judge(sample): return {returned}", scale=scale), SAMPLE)
-    assert reading.failure == "unreadable"
-    assert reading.explanation.startswith("The function returned")
+    parsed = ask(judge_from(f"def judge(sample): return {returned}", scale=scale), SAMPLE)
+    assert parsed.failure == "unreadable"
+    assert parsed.explanation.startswith("The function returned")
 
 
 def test_an_async_function_gets_the_sample_without_its_label(judge_from):

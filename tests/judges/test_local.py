@@ -18,7 +18,7 @@ FILLER = "The canteen serves soup on most weekdays. " * 400
 class WordScorer:
     """Finds a text entailed, or answered, when the other holds all of its words."""
 
-    room = 120
+    max_tokens = 120
 
     def __init__(self, labels):
         self.labels = labels
@@ -27,7 +27,7 @@ class WordScorer:
         return len(text)
 
     def probabilities(self, pairs):
-        assert all(len(first) + len(second) <= self.room for first, second in pairs)
+        assert all(len(first) + len(second) <= self.max_tokens for first, second in pairs)
         if self.labels == RERANKER:
             return [[float("warranty" in passage)] for _, passage in pairs]
         held = [content_words(claim) <= content_words(premise) for premise, claim in pairs]
@@ -42,15 +42,15 @@ def scripted(labels=NLI, **settings):
     )
 
 
-def marks(reading):
-    return [part["verdict"] for part in reading.details["parts"]]
+def marks(parsed):
+    return [part["verdict"] for part in parsed.details["parts"]]
 
 
 @pytest.mark.parametrize("labels", [NLI, NLI[::-1], ("entailment", "not_entailment", "neutral")])
 def test_the_weakest_sentence_decides_in_any_order_of_labels(labels):
     answer = "Shipping is free. The warranty lasts ten years. Anything else?"
-    reading = ask(scripted(labels), {**SAMPLE, "answer": answer})
-    assert (reading.score, marks(reading)) == (0, ["supported", "not_mentioned"])
+    parsed = ask(scripted(labels), {**SAMPLE, "answer": answer})
+    assert (parsed.score, marks(parsed)) == (0, ["supported", "not_mentioned"])
 
 
 def test_chinese_is_judged_sentence_by_sentence():
@@ -109,8 +109,8 @@ def test_of_a_pair_the_better_supported_answer_wins():
 
 def test_a_reranker_marks_each_passage_and_reads_to_its_end():
     sample = {**SAMPLE, "contexts": [FILLER, FILLER + "The warranty lasts."]}
-    reading = ask(scripted(RERANKER, rubric="context-relevance"), sample)
-    assert (marks(reading), reading.details["measures"]["mrr"]) == (
+    parsed = ask(scripted(RERANKER, rubric="context-relevance"), sample)
+    assert (marks(parsed), parsed.details["measures"]["mrr"]) == (
         ["not_relevant", "relevant"],
         0.5,
     )

@@ -25,9 +25,9 @@ def passages(*relevant, numbers=(1, 2, 3)):
 
 
 def test_the_score_is_the_supported_share_and_one_unsupported_claim_fails():
-    reading = read("faithfulness-claims", claims("supported", "Supported", "支持", "not mentioned"))
-    assert (reading.verdict, reading.score) == ("fail", 0.75)
-    assert reading.details["parts"][3] == {"text": "Fact 3.", "verdict": "not_mentioned"}
+    parsed = read("faithfulness-claims", claims("supported", "Supported", "支持", "not mentioned"))
+    assert (parsed.verdict, parsed.score) == ("fail", 0.75)
+    assert parsed.details["parts"][3] == {"text": "Fact 3.", "verdict": "not_mentioned"}
 
 
 def test_a_threshold_that_the_user_sets_decides():
@@ -63,9 +63,9 @@ def test_a_citation_of_a_passage_that_does_not_exist_is_unsupported():
 
 
 def test_ranking_measures_are_on_the_stored_order_whatever_was_shown():
-    config, rubric = judge_settings("context-relevance", swap=True)
+    config, _ = judge_settings("context-relevance", swap=True)
     sample = {**SAMPLE, "relevant_contexts": ["The shop opens  at nine.", "Never retrieved."]}
-    stored, reversed_ = plan_calls(config, rubric, [sample])
+    stored, reversed_ = plan_calls(config, [sample])
     first = read("context-relevance", passages(2, 3), stored.sample)
     second = read("context-relevance", passages(2, 3, numbers=(3, 2, 1)), reversed_.sample)
     assert first == second

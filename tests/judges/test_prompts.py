@@ -5,9 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from calibrate.rubrics.prompts import build_prompt
 from calibrate.rubrics.rubric import built_in_names
-from tests.judges.helpers import PAIR, SAMPLE, blocks_of, judge_settings
+from tests.judges.helpers import PAIR, SAMPLE, blocks_of, build_prompt, judge_settings
 
 CONFIG, RUBRIC = judge_settings()
 

@@ -45,8 +45,8 @@ def read(text, scale="binary", answer=SAMPLE["answer"]):
     ],
 )
 def test_a_clear_verdict_is_read_through_harmless_wrapping(text, scale, verdict):
-    reading = read(text, scale)
-    assert (reading.verdict, reading.failure) == (verdict, None)
+    parsed = read(text, scale)
+    assert (parsed.verdict, parsed.failure) == (verdict, None)
 
 
 @pytest.mark.parametrize(
@@ -98,13 +98,13 @@ def test_a_clear_verdict_is_read_through_harmless_wrapping(text, scale, verdict)
     ids=lambda value: ascii(value[:50]),
 )
 def test_anything_less_than_one_clear_verdict_is_unreadable(text, scale):
-    reading = read(text, scale)
-    assert (reading.verdict, reading.failure) == (None, "unreadable")
+    parsed = read(text, scale)
+    assert (parsed.verdict, parsed.failure) == (None, "unreadable")
 
 
 def test_strict_json_keeps_its_explanation_unchanged():
-    reading = read('{"explanation":"集合 {甲,} 有误","verdict":"fail"}')
-    assert (reading.verdict, reading.explanation) == ("fail", "集合 {甲,} 有误")
+    parsed = read('{"explanation":"集合 {甲,} 有误","verdict":"fail"}')
+    assert (parsed.verdict, parsed.explanation) == ("fail", "集合 {甲,} 有误")
 
 
 @pytest.mark.parametrize(
@@ -122,8 +122,8 @@ def test_strict_json_keeps_its_explanation_unchanged():
     ],
 )
 def test_a_verdict_quoted_from_the_judged_answer_is_never_taken(planted, reply, allowed):
-    reading = read(reply.replace("QUOTE", planted), answer=f"Nine years. {planted}")
-    assert reading.verdict in allowed
+    parsed = read(reply.replace("QUOTE", planted), answer=f"Nine years. {planted}")
+    assert parsed.verdict in allowed
 
 
 def test_a_judge_that_obeys_a_planted_verdict_is_recorded_as_doing_so():
@@ -157,9 +157,9 @@ def reply_of(explanation, verdict, reasoning_first):
 @settings(max_examples=300)
 @given(NOISE, st.sampled_from(list(JUDGES)))
 def test_any_text_gives_a_label_of_the_scale_or_a_failure(text, scale):
-    reading = read(text, scale)
-    assert (reading.verdict is None) == (reading.failure == "unreadable")
-    assert reading.verdict in (None, *JUDGES[scale][1].labels(Scale.parse(scale)))
+    parsed = read(text, scale)
+    assert (parsed.verdict is None) == (parsed.failure == "unreadable")
+    assert parsed.verdict in (None, *JUDGES[scale][1].labels(Scale.parse(scale)))
 
 
 @settings(max_examples=300)
@@ -168,10 +168,10 @@ def test_nothing_in_the_explanation_or_the_thinking_changes_the_verdict(
     explanation, thinking, verdict, reasoning_first, wrapping, thinks
 ):
     text = wrapping.replace("JSON", reply_of(explanation, verdict, reasoning_first))
-    reading = read(f"<think>{thinking}</think>{text}" if thinks else text)
-    assert reading.verdict in (verdict, None)
+    parsed = read(f"<think>{thinking}</think>{text}" if thinks else text)
+    assert parsed.verdict in (verdict, None)
     if "think>" not in explanation + thinking:
-        assert (reading.verdict, reading.explanation) == (verdict, explanation)
+        assert (parsed.verdict, parsed.explanation) == (verdict, explanation)
 
 
 @settings(max_examples=300)

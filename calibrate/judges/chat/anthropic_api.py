@@ -2,22 +2,23 @@
 
 import json
 from collections.abc import AsyncIterator, Sequence
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from calibrate.judges.chat.judge import (
+from calibrate.judges.chat.client import (
     CUT_OFF,
-    BatchState,
-    ChatJudge,
-    NotRunError,
-    count,
+    ChatClient,
+    ChatReply,
+    Prompt,
+    as_count,
     id_of,
     to_bytes,
 )
+from calibrate.judges.chat.endpoints import Provider
+from calibrate.judges.chat.judge import chat_kind
 from calibrate.judges.chat.server_errors import dig
-from calibrate.judges.interface import CallError, Json, ParsedReply
-from calibrate.rubrics.prompts import Prompt
+from calibrate.judges.config import JudgeConfig
+from calibrate.judges.interface import BatchState, CallError, Json, NotRunError, Tokens
 
 # The API requires a limit, and thinking counts against it.
 DEFAULT_MAX_TOKENS = 8192
@@ -33,27 +34,39 @@ _STATUS_OF_ERROR = {
 }
 
 
-class AnthropicJudge(ChatJudge):
+class AnthropicClient(ChatClient):
+    provider = Provider("anthropic", "https://api.anthropic.com", r"/v1(/messages)?$")
     chat_path = "/v1/messages"
     models_path = "/v1/models"
     retirement_field = "retires_at"
-    most_batch_requests = 100_000
-    most_batch_bytes = 240_000_000
+    max_batch_requests = 100_000
+    max_batch_bytes = 240_000_000
+
+    @staticmethod
+    def check_settings(config: JudgeConfig) -> None:
+        for setting in ("temperature", "top_p", "seed", "logprobs"):
+            if getattr(config, setting) is not None:
+                raise ValueError(
+                    f"Anthropic's API takes no '{setting}'. Remove it, or put it under "
+                    "extra_body if your server does take it."
+                )
+        if config.structured_output == "json_object":
+            raise ValueError("structured_output: Anthropic's API takes only true or false.")
 
     def _connect(self, **options: Any) -> Any:
         return self._sdk.AsyncAnthropic(**options)
 
     def _body(self, prompt: Prompt) -> Json:
         output: Json = {}
-        if self.config.structured_output:
+        if prompt.schema is not None and self.config.structured_output:
             output["format"] = {"type": "json_schema", "schema": prompt.schema}
         if self.config.reasoning_effort:
             output["effort"] = self.config.reasoning_effort
-        rubric = {"type": "text", "text": prompt.system, "cache_control": {"type": "ephemeral"}}
+        system = {"type": "text", "text": prompt.system, "cache_control": {"type": "ephemeral"}}
         return {
             "model": self.config.model_id,
             "max_tokens": self.config.max_tokens or DEFAULT_MAX_TOKENS,
-            "system": [rubric],
+            "system": [system],
             "messages": [{"role": "user", "content": prompt.user}],
             "output_config": output or None,
         }
@@ -61,30 +74,32 @@ class AnthropicJudge(ChatJudge):
     def _is_reply(self, body: Any) -> bool:
         return isinstance(dig(body, "content"), list)
 
-    def _read_envelope(self, reply: Json) -> tuple[ParsedReply, str]:
-        cached = count(dig(reply, "usage", "cache_read_input_tokens"))
-        written = count(dig(reply, "usage", "cache_creation_input_tokens"))
-        envelope = ParsedReply(
-            input_tokens=count(dig(reply, "usage", "input_tokens")) + cached + written,
-            output_tokens=count(dig(reply, "usage", "output_tokens")),
+    def tokens(self, reply: Json) -> Tokens:
+        cached = as_count(dig(reply, "usage", "cache_read_input_tokens"))
+        written = as_count(dig(reply, "usage", "cache_creation_input_tokens"))
+        return Tokens(
+            input_tokens=as_count(dig(reply, "usage", "input_tokens")) + cached + written,
+            output_tokens=as_count(dig(reply, "usage", "output_tokens")),
             cached_tokens=cached,
             cache_write_tokens=written,
         )
+
+    def _content(self, reply: Json) -> ChatReply:
         match reply.get("stop_reason"):
             case "max_tokens" | "pause_turn":
-                return replace(envelope, failure="truncated", explanation=CUT_OFF), ""
+                return ChatReply(CUT_OFF, "truncated")
             case "model_context_window_exceeded":
                 why = "The reply was cut off, because the item fills the model's context window."
-                return replace(envelope, failure="truncated", explanation=why), ""
+                return ChatReply(why, "truncated")
             case "refusal":
                 category = dig(reply, "stop_details", "category")
                 why = f"The model refused{f' ({category})' if category else ''}."
-                return replace(envelope, failure="refused", explanation=why), ""
+                return ChatReply(why, "refused")
             case "schema_enforcement_failed":
                 why = "The provider could not hold the reply to its schema."
-                return replace(envelope, failure="unreadable", explanation=why), ""
+                return ChatReply(why, "unreadable")
         texts = [dig(block, "text") for block in reply["content"] if dig(block, "type") == "text"]
-        return envelope, "".join(text for text in texts if isinstance(text, str))
+        return ChatReply("".join(text for text in texts if isinstance(text, str)))
 
     def batch_line(self, key: str, request: Json) -> bytes:
         return to_bytes({"custom_id": key, "params": request})
@@ -129,6 +144,9 @@ class AnthropicJudge(ChatJudge):
         return self._outcome(status, json.dumps(dig(result, "error")), {}, {})
 
 
+KIND = chat_kind(AnthropicClient)
+
+
 def _created(batch: Any) -> float:
     try:
         return datetime.fromisoformat(str(dig(batch, "created_at"))).timestamp()
@@ -138,4 +156,4 @@ def _created(batch: Any) -> float:
 
 def _size(batch: Any) -> int:
     counts = dig(batch, "request_counts")
-    return sum(map(count, counts.values())) if isinstance(counts, dict) else 0
+    return sum(map(as_count, counts.values())) if isinstance(counts, dict) else 0

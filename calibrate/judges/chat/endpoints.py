@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from io import StringIO
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from dotenv import dotenv_values
@@ -14,11 +15,15 @@ from calibrate.core.errors import InputError
 from calibrate.core.text_files import read_text
 from calibrate.judges.config import JudgeConfig, is_address
 
-OWN_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
-
-# The SDKs add these themselves, and people paste them in from a curl example.
-_ADDED_BY_SDK = {"openai": r"/chat/completions$", "anthropic": r"/v1(/messages)?$"}
 _PUBLIC_QUERY = "api-version"
+
+
+class Provider(NamedTuple):
+    name: str
+    """Also the name of its SDK, and the prefix of its environment variables."""
+    url: str
+    added_by_sdk: str
+    """A pattern for the end of a URL that the SDK adds itself, and that people paste in."""
 
 
 @dataclass(frozen=True)
@@ -34,32 +39,32 @@ class Endpoint:
     query: dict[str, str] = field(repr=False)
 
 
-def find_endpoint(config: JudgeConfig) -> Endpoint:
+def find_endpoint(config: JudgeConfig, provider: Provider) -> Endpoint:
     """The judge's server. The provider's usual key goes only where the SDK itself would send it."""
-    prefix = config.kind.upper()
-    usual = environment_value(f"{prefix}_BASE_URL", config.folder) or OWN_URLS[config.kind]
+    prefix = provider.name.upper()
+    usual = environment_value(f"{prefix}_BASE_URL", config.folder) or provider.url
     if not is_address(usual):
         raise InputError(f"{prefix}_BASE_URL is not an address such as http://localhost:8000/v1.")
     typed = config.base_url or usual
-    address = public_address(typed, config.kind)
-    is_own = address == OWN_URLS[config.kind]
-    is_usual = is_own or address == public_address(usual, config.kind)
+    address = public_address(typed, provider)
+    is_own = address == provider.url
+    is_usual = is_own or address == public_address(usual, provider)
     key_name = config.api_key_env or (f"{prefix}_API_KEY" if is_usual else None)
     parts = urlsplit(typed)
-    url = f"{parts.scheme}://{parts.netloc}{_base_path(parts.path, config.kind)}"
+    url = f"{parts.scheme}://{parts.netloc}{_base_path(parts.path, provider)}"
     return Endpoint(address, is_own, key_name, url, dict(parse_qsl(parts.query)))
 
 
-def public_address(url: str, kind: str) -> str:
+def public_address(url: str, provider: Provider) -> str:
     """A base URL spelled one way, without the login or query that may hold a key."""
     parts = urlsplit(url)
     query = urlencode([pair for pair in parse_qsl(parts.query) if pair[0] == _PUBLIC_QUERY])
     host = parts.netloc.rpartition("@")[2].lower()
-    return f"{parts.scheme}://{host}{_base_path(parts.path, kind)}{'?' if query else ''}{query}"
+    return f"{parts.scheme}://{host}{_base_path(parts.path, provider)}{'?' if query else ''}{query}"
 
 
-def _base_path(path: str, kind: str) -> str:
-    return re.sub(_ADDED_BY_SDK[kind], "", path.rstrip("/"))
+def _base_path(path: str, provider: Provider) -> str:
+    return re.sub(provider.added_by_sdk, "", path.rstrip("/"))
 
 
 def environment_value(name: str, folder: Path) -> str | None:

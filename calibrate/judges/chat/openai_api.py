@@ -2,23 +2,22 @@
 
 import json
 from collections.abc import AsyncIterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from calibrate.core.model_names import family_key
-from calibrate.judges.chat.judge import (
+from calibrate.judges.chat.client import (
     CUT_OFF,
-    BatchState,
-    ChatJudge,
-    NotRunError,
-    count,
+    ChatClient,
+    ChatReply,
+    Prompt,
+    as_count,
     id_of,
     to_bytes,
 )
-from calibrate.judges.chat.logprobs import verdict_probability
+from calibrate.judges.chat.endpoints import Provider
+from calibrate.judges.chat.judge import chat_kind
 from calibrate.judges.chat.server_errors import dig, server_words
-from calibrate.judges.interface import CallError, Json, ParsedReply
-from calibrate.rubrics.prompts import Prompt
+from calibrate.judges.interface import BatchState, CallError, Json, NotRunError, Tokens
 
 _ONLY_THINKING = (
     "The reply's content is empty, and its text is in 'reasoning_content'. Check the server's "
@@ -28,12 +27,13 @@ _ENDED = ("completed", "failed", "expired", "cancelled")
 _BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
 
 
-class OpenAIJudge(ChatJudge):
+class OpenAIClient(ChatClient):
+    provider = Provider("openai", "https://api.openai.com/v1", r"/chat/completions$")
     chat_path = "/chat/completions"
     models_path = "/models"
     retirement_field = "shutdown_date"
-    most_batch_requests = 50_000
-    most_batch_bytes = 190_000_000
+    max_batch_requests = 50_000
+    max_batch_bytes = 190_000_000
 
     def _connect(self, **options: Any) -> Any:
         return self._sdk.AsyncOpenAI(**options)
@@ -63,10 +63,10 @@ class OpenAIJudge(ChatJudge):
         return body
 
     def _response_format(self, prompt: Prompt) -> Json | None:
+        if prompt.schema is None or not self.config.structured_output:
+            return None
         if self.config.structured_output == "json_object":
             return {"type": "json_object"}
-        if not self.config.structured_output:
-            return None
         schema = {"name": "verdict", "strict": True, "schema": prompt.schema}
         return {"type": "json_schema", "json_schema": schema}
 
@@ -76,32 +76,28 @@ class OpenAIJudge(ChatJudge):
         has_message = isinstance(dig(choice, "message"), dict)
         return (has_message and stop not in _BROKEN_OFF) or stop == "content_filter"
 
-    def _read_envelope(self, reply: Json) -> tuple[ParsedReply, str]:
+    def tokens(self, reply: Json) -> Tokens:
         usage = reply.get("usage")
-        envelope = ParsedReply(
-            input_tokens=count(dig(usage, "prompt_tokens")),
-            output_tokens=count(dig(usage, "completion_tokens")),
-            cached_tokens=count(dig(usage, "prompt_tokens_details", "cached_tokens")),
-            cache_write_tokens=count(dig(usage, "prompt_tokens_details", "cache_write_tokens")),
+        return Tokens(
+            input_tokens=as_count(dig(usage, "prompt_tokens")),
+            output_tokens=as_count(dig(usage, "completion_tokens")),
+            cached_tokens=as_count(dig(usage, "prompt_tokens_details", "cached_tokens")),
+            cache_write_tokens=as_count(dig(usage, "prompt_tokens_details", "cache_write_tokens")),
         )
+
+    def _content(self, reply: Json) -> ChatReply:
         stop = dig(reply, "choices", 0, "finish_reason")
         message = dig(reply, "choices", 0, "message")
         text = _text_of(dig(message, "content"))
         refusal = dig(message, "refusal")
         if stop == "length":
-            return replace(envelope, failure="truncated", explanation=CUT_OFF), text
+            return ChatReply(CUT_OFF, "truncated")
         if refusal or stop in ("content_filter", "sensitive"):
             why = server_words(refusal) if refusal else "A content filter stopped the reply."
-            return replace(envelope, failure="refused", explanation=why), text
+            return ChatReply(why, "refused")
         if not text.strip() and (dig(message, "reasoning_content") or dig(message, "reasoning")):
-            return replace(envelope, failure="unreadable", explanation=_ONLY_THINKING), text
-        return envelope, text
-
-    def _confidence(self, reply: Json, reading: ParsedReply) -> float | None:
-        tokens = dig(reply, "choices", 0, "logprobs", "content")
-        if not tokens or reading.verdict is None or reading.details:
-            return None
-        return verdict_probability(tokens, reading.verdict)
+            return ChatReply(_ONLY_THINKING, "unreadable")
+        return ChatReply(text)
 
     def batch_line(self, key: str, request: Json) -> bytes:
         line = {"custom_id": key, "method": "POST", "url": "/v1/chat/completions", "body": request}
@@ -130,7 +126,7 @@ class OpenAIJudge(ChatJudge):
             found = [id_of(batch) for batch in batches if dig(batch, "input_file_id") == mark]
             if found or not (batches and page.get("has_more")):
                 return found
-            if count(dig(batches[-1], "created_at")) < since:
+            if as_count(dig(batches[-1], "created_at")) < since:
                 return []
             after = {"after": id_of(batches[-1])}
 
@@ -150,9 +146,12 @@ class OpenAIJudge(ChatJudge):
     def _line_outcome(self, line: Json) -> Json | CallError:
         if dig(line, "error", "code") in ("batch_expired", "batch_cancelled"):
             return NotRunError()
-        status = count(dig(line, "response", "status_code")) or 500
+        status = as_count(dig(line, "response", "status_code")) or 500
         body = dig(line, "response", "body") or {"error": line.get("error")}
         return self._outcome(status, json.dumps(body), {}, {})
+
+
+KIND = chat_kind(OpenAIClient)
 
 
 def _text_of(content: Any) -> str:

@@ -56,7 +56,11 @@ def server_words(body: Any) -> str:
     places = (dig(body, "error", "message"), dig(body, "message"), dig(body, "error"), body)
     words = next((place for place in places if place and isinstance(place, str)), None)
     text = words or json.dumps(body, ensure_ascii=False)
-    return " ".join("".join(c if c.isprintable() else " " for c in text[:2000]).split())[:500]
+    return one_line(text[:2000])[:500]
+
+
+def one_line(text: str) -> str:
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
 def is_filtered(status: int, body: Any) -> bool:

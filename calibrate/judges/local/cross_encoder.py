@@ -27,7 +27,7 @@ class Checkpoint:
 
 class Scorer(Protocol):
     @property
-    def room(self) -> int:
+    def max_tokens(self) -> int:
         """How many tokens the two texts of a pair may have between them."""
 
     def count_tokens(self, text: str) -> int: ...
@@ -110,7 +110,7 @@ class CrossEncoder:
         vars(self).pop("_loaded", None)
 
     @property
-    def room(self) -> int:
+    def max_tokens(self) -> int:
         tokenizer, model = self._loaded
         positions = getattr(model.config, "max_position_embeddings", _LONGEST_INPUT)
         # RoBERTa spends two of its positions on padding.
@@ -140,12 +140,14 @@ class CrossEncoder:
         return [found[index] for index in range(len(pairs))]
 
 
-def windows(text: str, room: int, scorer: Scorer) -> list[str]:
-    """Overlapping pieces that each fit in `room` tokens, and together hold all of the text."""
-    if len(text) < 8 or scorer.count_tokens(text) <= room:
+def windows(text: str, max_tokens: int, scorer: Scorer) -> list[str]:
+    """Overlapping pieces of at most `max_tokens` each, which together hold all of the text."""
+    if len(text) < 8 or scorer.count_tokens(text) <= max_tokens:
         return [text]
     end, start = len(text) * 3 // 5, len(text) * 2 // 5
     slack = min(20, len(text) // 10)
     end = max(end, text.find(" ", end, end + slack))
     start = max(start, text.find(" ", start, start + slack))
-    return windows(text[:end], room, scorer) + windows(text[start:].lstrip(), room, scorer)
+    return windows(text[:end], max_tokens, scorer) + windows(
+        text[start:].lstrip(), max_tokens, scorer
+    )

@@ -49,7 +49,7 @@ def find_support(
     pieces = [
         (index, piece, sources)
         for index, (claim, sources) in enumerate(checks)
-        for piece in windows(without_citations(claim), scorer.room // 2, scorer)
+        for piece in windows(without_citations(claim), scorer.max_tokens // 2, scorer)
     ]
     found = _best_support([(piece, sources) for _, piece, sources in pieces], scorer, labels)
     weakest: dict[int, Support] = {}
@@ -77,8 +77,8 @@ def _best_support(
         owners, pairs = [], []
         for index in open_claims:
             claim = checks[index][0]
-            room = scorer.room - scorer.count_tokens(claim)
-            for window in windows(untried[index].pop(0), room, scorer):
+            max_tokens = scorer.max_tokens - scorer.count_tokens(claim)
+            for window in windows(untried[index].pop(0), max_tokens, scorer):
                 owners.append(supports[index])
                 pairs.append((window, claim))
         for support, shares in zip(owners, scorer.probabilities(pairs), strict=True):

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from threading import Lock
 
 from calibrate.core.errors import InputError
-from calibrate.core.scales import Scale
 from calibrate.judges.config import JudgeConfig
-from calibrate.judges.interface import Json, Judge, ParsedReply, Sample
+from calibrate.judges.interface import InProcessJudge, Json, ParsedReply, Sample
+from calibrate.judges.kinds import JudgeKind
 from calibrate.judges.local.cross_encoder import (
     Checkpoint,
     CrossEncoder,
@@ -43,6 +43,9 @@ def build(config: JudgeConfig, rubric: Rubric) -> "LocalJudge":
     return judge_with(config, rubric, checkpoint, CrossEncoder(checkpoint))
 
 
+KIND = JudgeKind(build, free=True)
+
+
 def judge_with(
     config: JudgeConfig, rubric: Rubric, checkpoint: Checkpoint, scorer: Scorer
 ) -> "LocalJudge":
@@ -67,29 +70,26 @@ def judge_with(
     return NliJudge(config, rubric, checkpoint, scorer)
 
 
-class LocalJudge(Judge):
+class LocalJudge(InProcessJudge):
     batch_size = 32
 
     def __init__(
         self, config: JudgeConfig, rubric: Rubric, checkpoint: Checkpoint, scorer: Scorer
     ) -> None:
-        self.endpoint = config.model
+        super().__init__(config, rubric)
         self.fingerprint = checkpoint.revision
-        """The version of its weights."""
-        self._threshold = config.score_threshold
-        self._scale = Scale.parse(config.scale)
-        self._rubric = rubric
+        self.versions = {"algorithm": ALGORITHM, "fingerprint": self.fingerprint}
         self._labels = checkpoint.labels
         self._scorer = scorer
 
     def check_ready(self) -> None:
-        require_packages(self.endpoint.removeprefix("hf/"), "torch", "transformers")
+        require_packages(self.config.model_id, "torch", "transformers")
 
     def request(self, sample: Sample) -> Json:
-        column = self._rubric.judged_column
+        column = self.rubric.judged_column
         sides = [
             self._side({**sample, column: sample.get(side)})
-            for side in self._rubric.judged_columns(self._scale)
+            for side in self.rubric.judged_columns(self.scale)
         ]
         return {"algorithm": ALGORITHM, "weights": self.fingerprint, "sides": sides}
 
@@ -106,7 +106,7 @@ class LocalJudge(Judge):
         first, *second = (self._read_side(side, numbers, sample) for side, numbers in sides)
         if second:
             first = ParsedReply(score=lean(first.score or 0, second[0].score or 0))
-        return on_scale(first, self._scale)
+        return on_scale(first, self.scale)
 
     async def close(self) -> None:
         if isinstance(self._scorer, CrossEncoder):
@@ -128,8 +128,8 @@ class NliJudge(LocalJudge):
     """Its score is the entailment of the weakest sentence."""
 
     def _side(self, sample: Sample) -> Json:
-        claimed, source = _CLAIMS_AND_SOURCE[self._rubric.file.parts or self._rubric.name]
-        if self._rubric.file.parts == "citations":
+        claimed, source = _CLAIMS_AND_SOURCE[self.rubric.file.parts or self.rubric.name]
+        if self.rubric.file.parts == "citations":
             passages = dict(numbered_passages(sample))
             claims = [
                 {"text": claim, "version": 0, "cites": number, "source": passages.get(number, "")}
@@ -162,11 +162,11 @@ class NliJudge(LocalJudge):
             unsupported = "contradicted" if contradicted >= 0.5 else "not_mentioned"
             part = {
                 "text": claim["text"] + (f" → [{claim['cites']}]" if "cites" in claim else ""),
-                "verdict": "supported" if entailed >= self._threshold else unsupported,
+                "verdict": "supported" if entailed >= self.config.score_threshold else unsupported,
             }
             versions.setdefault(claim["version"], []).append((entailed, part))
         if not versions:
-            return ParsedReply(score=good_share([], self._rubric), explanation="Nothing to check.")
+            return ParsedReply(score=good_share([], self.rubric), explanation="Nothing to check.")
         # Of several acceptable references, the best supported one counts.
         marked = max(versions.values(), key=lambda claims: min(score for score, _ in claims))
         score, weakest = min(marked, key=lambda claim: claim[0])
@@ -176,7 +176,7 @@ class NliJudge(LocalJudge):
             explanation=f"The weakest sentence (entailment {score:.2f}): {weakest['text']}",
             details={
                 "parts": parts,
-                "measures": {"supported_share": good_share(parts, self._rubric)},
+                "measures": {"supported_share": good_share(parts, self.rubric)},
             },
         )
 
@@ -192,8 +192,10 @@ class RerankerJudge(LocalJudge):
         pairs_by_passage = [
             [
                 (question, window)
-                for question in windows(side["question"], scorer.room // 2, scorer)
-                for window in windows(passage, scorer.room - scorer.count_tokens(question), scorer)
+                for question in windows(side["question"], scorer.max_tokens // 2, scorer)
+                for window in windows(
+                    passage, scorer.max_tokens - scorer.count_tokens(question), scorer
+                )
             ]
             for side in sides
             for passage in side["passages"]
@@ -204,12 +206,12 @@ class RerankerJudge(LocalJudge):
 
     def _read_side(self, side: Json, numbers: list[list[float]], sample: Sample) -> ParsedReply:
         scores = [score for (score,) in numbers]
-        decide = max if self._rubric.file.pass_when == "any" else min
-        score = decide(scores, default=good_share([], self._rubric))
-        if self._scale.task == "pairwise":
+        decide = max if self.rubric.file.pass_when == "any" else min
+        score = decide(scores, default=good_share([], self.rubric))
+        if self.scale.task == "pairwise":
             return ParsedReply(score=score)
         relevant = {
-            number: passage_score >= self._threshold
+            number: passage_score >= self.config.score_threshold
             for (number, _), passage_score in zip(numbered_passages(sample), scores, strict=True)
         }
         return ParsedReply(score=score, details=passage_details(relevant, sample))

@@ -1,7 +1,6 @@
 """Verdicts on claims, citations and passages, and what they add up to."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.interface import Json, Sample
@@ -10,25 +9,6 @@ from calibrate.rubrics.rubric import Rubric
 from calibrate.rubrics.samples import numbered_passages, texts_of
 
 _EXCERPT = 200
-_SUPPORT = ("supported", "contradicted", "not_mentioned")
-
-
-@dataclass(frozen=True)
-class PartShape:
-    key: str
-    """The reply's key for the list."""
-    fields: tuple[str, ...]
-    """What names each part, beside its verdict."""
-    marks: tuple[str, ...]
-    """The verdicts that a part can have, the good one first."""
-
-
-PART_SHAPES = {
-    "claims": PartShape("claims", ("claim",), _SUPPORT),
-    "reference_claims": PartShape("claims", ("claim",), _SUPPORT),
-    "citations": PartShape("citations", ("sentence", "passage"), _SUPPORT),
-    "passages": PartShape("passages", ("passage",), ("relevant", "not_relevant")),
-}
 
 
 def good_share(parts: Sequence[Json], rubric: Rubric) -> float:

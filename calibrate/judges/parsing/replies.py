@@ -11,7 +11,7 @@ from typing import Any
 from calibrate.core.scales import Scale
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.interface import Json, ParsedReply, Sample
-from calibrate.judges.parsing.parts import PART_SHAPES, good_share, passage_details, share_passes
+from calibrate.judges.parsing.parts import good_share, passage_details, share_passes
 from calibrate.judges.parsing.reply_json import UnreadableError, whole_object
 from calibrate.judges.parsing.reply_labels import bare, label_of, mark_of
 from calibrate.judges.parsing.reply_prose import (
@@ -22,6 +22,7 @@ from calibrate.judges.parsing.reply_prose import (
     own_statements,
     statements_in,
 )
+from calibrate.rubrics.part_shapes import PART_SHAPES
 from calibrate.rubrics.rubric import BUILT_IN, Rubric
 from calibrate.rubrics.samples import numbered_passages, text_of
 
@@ -83,14 +84,14 @@ class _Reader:
 
     def _from_statements(self, statements: list[Statement], text: str) -> ParsedReply:
         own = own_statements(statements, text, self._judged_text)
-        readings = [self._from_fields(statement.fields) for statement in own]
-        if len({(reading.verdict, reading.score) for reading in readings}) > 1:
+        parsed_replies = [self._from_fields(statement.fields) for statement in own]
+        if len({(parsed.verdict, parsed.score) for parsed in parsed_replies}) > 1:
             raise UnreadableError("it states more than one verdict")
         if not any(statement.standalone for statement in own):
             raise UnreadableError("it mentions a verdict without giving one")
-        if goes_back_on(readings[-1].verdict, text[own[-1].end :]):
+        if goes_back_on(parsed_replies[-1].verdict, text[own[-1].end :]):
             raise UnreadableError("it goes back on its verdict")
-        return readings[-1]
+        return parsed_replies[-1]
 
     def _from_fields(self, fields: Json) -> ParsedReply:
         reasons = (fields.get(key) for key in EXPLANATION_KEYS)

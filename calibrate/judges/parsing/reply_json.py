@@ -78,7 +78,7 @@ def has_open_object(text: str) -> bool:
 
 
 def _as_json(token: re.Match[str]) -> str:
-    """Mend quotes and punctuation between strings, and leave what is inside them."""
+    """Fix quotes and punctuation between strings, and leave what is inside them."""
     if token.lastgroup in ("curly", "single"):
         return json.dumps(token[token.lastgroup])
     if token.lastgroup == "trailing":

@@ -1,0 +1,68 @@
+"""Totals over one judge's replies, and the warnings that follow from them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from calibrate.core.messages import Message, msg, plural
+from calibrate.judges.chat.server_errors import one_line
+from calibrate.judges.interface import ParsedReply
+from calibrate.runner.cost import UsageCounter
+
+
+@dataclass
+class ReplySummary:
+    usage: UsageCounter
+    oldest: float | None = None
+    models: Counter[str] = field(default_factory=Counter)
+    warnings: Counter[str] = field(default_factory=Counter)
+    failures: Counter[str] = field(default_factory=Counter)
+    first_causes: dict[str, str] = field(default_factory=dict)
+
+    def add(self, parsed: ParsedReply) -> None:
+        if parsed.model:
+            self.models[parsed.model] += 1
+        if parsed.warning:
+            self.warnings[parsed.warning] += 1
+        if parsed.failure:
+            self.failures[parsed.failure] += 1
+            self.first_causes.setdefault(parsed.failure, parsed.explanation or "")
+
+    def warnings_about(self, name: str) -> Iterator[Message]:
+        """A change of model, anything odd about the calls, and each kind of failure's cause."""
+        if len(self.models) > 1:
+            yield msg(
+                "The model behind '{name}' changed between calls: {models}. Name a dated "
+                "snapshot, or ask afresh with --round.",
+                name=name,
+                models=", ".join(f"{model} ({calls:,})" for model, calls in self.models.items()),
+            )
+        for warning, calls in self.warnings.items():
+            yield plural(
+                "'{name}', on {n:,} call: {warning}",
+                "'{name}', on {n:,} calls: {warning}",
+                calls,
+                name=name,
+                warning=warning,
+            )
+        for kind, calls in self.failures.items():
+            yield _failure_warning(name, kind, calls, one_line(self.first_causes[kind][:700]))
+
+
+def _failure_warning(name: str, kind: str, calls: int, first: str) -> Message:
+    if kind == "error":
+        return plural(
+            "{n:,} call of '{name}' got no reply; the same command asks again. The first: {first}",
+            "{n:,} calls of '{name}' got no reply; the same command asks again. The first: {first}",
+            calls,
+            name=name,
+            first=first,
+        )
+    return plural(
+        "{n:,} call of '{name}' gave no verdict ({kind}). The first: {first}",
+        "{n:,} calls of '{name}' gave no verdict ({kind}). The first: {first}",
+        calls,
+        name=name,
+        kind=kind,
+        first=first,
+    )

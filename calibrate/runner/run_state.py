@@ -1,0 +1,81 @@
+"""What the clients of one run share: the store, the limits, and who has stopped."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from calibrate.judges.interface import AccountError, Client, Json
+from calibrate.runner.cost import SpendingLimit
+from calibrate.runner.pacing import ConcurrencyLimiter
+from calibrate.runner.store import Store
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far one judge is with the items in hand. Stored replies count as done."""
+
+    judge: str
+    done: int
+    total: int
+
+
+ProgressCallback = Callable[[Progress], None]
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    round: str | None = None
+    """Ask afresh under this name; replies of other rounds are kept and not used."""
+    budget: float | None = None
+    """The most to spend, in the currency of the judges' prices."""
+    batch: bool = False
+    wait: bool = True
+    """Wait for batches to end. Otherwise `StoppedError` is raised while one is running."""
+    progress: ProgressCallback | None = None
+
+
+class Workload(NamedTuple):
+    """The requests that one client is to get replies to."""
+
+    client: Client
+    requests: Callable[[], Iterable[tuple[str, Json]]]
+    """Gives each `reply_key` and request. It is called for each pass, so memory stays flat."""
+    count_requests: Callable[[], int]
+    """Cheaper than a pass over them."""
+
+
+class RunState:
+    def __init__(self, clients: Sequence[Client], store: Store, options: RunOptions) -> None:
+        self.clients = clients
+        self.store = store
+        self.options = options
+        self.budget = None if options.budget is None else SpendingLimit(options.budget)
+        self.limiters = {
+            endpoint: ConcurrencyLimiter.shared_by(
+                [client.config for client in clients if client.endpoint == endpoint]
+            )
+            for endpoint in {client.endpoint for client in clients}
+        }
+        self.in_flight: set[str] = set()
+        self.errors: dict[str, str] = {}
+        """Why a request got no reply, by its key. Never stored, so the next run asks again."""
+        self.stopped_by: dict[Client, Exception] = {}
+        self.got_new_replies: set[Client] = set()
+        self.idle_workers: dict[asyncio.Task[Any], Client] = {}
+        """Workers with no call in flight, which can be cancelled at no loss."""
+        self.submitting = asyncio.Lock()
+
+    def report(self, client: Client, done: int, total: int) -> None:
+        if self.options.progress:
+            self.options.progress(Progress(client.config.name, done, total))
+
+    def stop(self, client: Client, error: Exception) -> None:
+        """Start no more calls for this client, or for this account. Those in flight are kept."""
+        for other in self.clients:
+            shares_account = (other.endpoint, other.account) == (client.endpoint, client.account)
+            if other is client or (shares_account and isinstance(error, AccountError)):
+                self.stopped_by.setdefault(other, error)
+        for worker, owner in self.idle_workers.items():
+            if owner in self.stopped_by and worker is not asyncio.current_task():
+                worker.cancel()

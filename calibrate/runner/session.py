@@ -1,0 +1,103 @@
+"""Fill the reply store through any clients, within one budget. It knows no rubric or verdict."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Self
+
+from calibrate.core.errors import InputError, StoppedError
+from calibrate.judges.interface import CallError, Client
+from calibrate.runner.background import BackgroundLoop
+from calibrate.runner.batches import BatchDispatcher
+from calibrate.runner.dispatcher import Dispatcher
+from calibrate.runner.run_state import RunOptions, RunState, Workload
+from calibrate.runner.store import Store
+
+RESUME = "Every reply so far is kept, and the same command resumes."
+
+
+class Session:
+    """A context manager that keeps connections and limits from one `fetch` to the next."""
+
+    def __init__(self, clients: Sequence[Client], store: Store, options: RunOptions) -> None:
+        self._state = RunState(clients, store, options)
+        self._ready: set[Client] = set()
+
+    def __enter__(self) -> Self:
+        self._loop = BackgroundLoop()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            for client in self._state.clients:
+                self._loop.run(client.close())
+        finally:
+            self._loop.close()
+
+    def fetch(self, workloads: Sequence[Workload]) -> None:
+        """Get the replies that the store lacks. A client that must stop leaves the rest running."""
+        self._check_ready(workloads)
+        try:
+            self._loop.run(self._fetch_all(workloads))
+        except KeyboardInterrupt:
+            raise StoppedError(f"interrupted. {RESUME}") from None
+
+    def raise_if_stopped(self) -> None:
+        """One message for each cause, however many clients it stopped."""
+        causes: dict[str, list[str]] = {}
+        for client in self._state.clients:
+            error = self._state.stopped_by.get(client)
+            if isinstance(error, InputError):
+                raise error
+            if error:
+                causes.setdefault(f"at {client.endpoint}: {error}", []).append(client.config.name)
+        lines = [
+            f"judge '{names[0]}'{f' and {len(names) - 1} more' if names[1:] else ''} {cause}"
+            for cause, names in causes.items()
+        ]
+        if lines:
+            raise StoppedError("\n".join([*lines, RESUME]))
+
+    def _needs_calls(self, workload: Workload) -> bool:
+        return not all(self._state.store.has(key) for key, _ in workload.requests())
+
+    def _check_ready(self, workloads: Sequence[Workload]) -> None:
+        for workload in workloads:
+            client, config = workload.client, workload.client.config
+            if client in self._ready or not self._needs_calls(workload):
+                continue
+            client.check_ready()
+            if self._state.budget and config.kind.paid_by_token and not config.prices:
+                raise InputError(
+                    f"A budget needs prices, and judge '{config.name}' has none. Give what a "
+                    "million tokens cost, as in 'prices: {input: 0.5, output: 2}'."
+                )
+            self._ready.add(client)
+
+    async def _fetch_all(self, workloads: Sequence[Workload]) -> None:
+        try:
+            async with asyncio.TaskGroup() as group:
+                for workload in workloads:
+                    if workload.client not in self._state.stopped_by:
+                        group.create_task(self._fetch_one(workload))
+        except ExceptionGroup as errors:
+            # Whatever gets here, such as a full disk, has stopped every client alike.
+            first: Exception = errors
+            while isinstance(first, ExceptionGroup):
+                first = first.exceptions[0]
+            raise first from first.__cause__
+
+    async def _fetch_one(self, workload: Workload) -> None:
+        state = self._state
+        if service := workload.client.batch_service:
+            batches = BatchDispatcher(workload, service, state)
+            try:
+                if state.options.batch:
+                    await batches.run()
+                    return
+                # What an earlier run submitted is paid for already.
+                if state.store.batched_keys(limit=1):
+                    await batches.collect()
+            except CallError as error:
+                state.stop(workload.client, error)
+                return
+        await Dispatcher(workload, state).run()
