@@ -39,10 +39,41 @@ def certify(
 ) -> Result:
     """Measure recorded verdicts against human labels, and decide on each judge.
 
-    Each table is a path or a DataFrame. `judge` names verdict columns of `samples`, as `COLUMN` or
-    `COLUMN=MODEL`. `also_tried` counts judges that were scored on these items and are not given
-    here. A result is saved only if `out` names a folder, with its report in `language`, and
-    without the samples' text if `text` is false.
+    Each table is a path or a DataFrame.
+
+    Args:
+        samples: The items. They may hold the labels and the verdicts too.
+        labels: The human labels, unless they are a column of `samples`.
+        verdicts: A table with a row for each verdict. Give this or `judge`.
+        judge: Verdict columns of `samples`, each as `COLUMN` or `COLUMN=MODEL`.
+        scale: The scale of graded labels, such as `1-5`.
+        pass_at: Human grades from here up count as a pass.
+        judge_scale: The judges' scale, if it is not the labels'.
+        judge_pass_at: The judges' grades from here up count as a pass.
+        score_threshold: Scores from here up count as a pass. Unset, it is 0.5.
+        slices: Columns of `samples` by which every metric is also given.
+        policy: A `Policy`, a mapping of its keys, or the path of a YAML file.
+        also_tried: How many other judges were scored on these items and left out.
+        columns: Our name for a column, and yours, such as `{"label": "人工结论"}`.
+        label_words: Your word for a label, and ours, such as `{"grounded": "pass"}`.
+        encoding: The encoding of text files, if it is not detected.
+        sheet: The sheet of an xlsx file.
+        out: A folder to save the result in. Unset, nothing is written.
+        language: The language of the saved report, `en` or `zh`.
+        text: False leaves all sample text out of the saved report.
+
+    Returns:
+        Every judge's metrics and decision.
+
+    Raises:
+        InputError: A table or an argument cannot be used as it stands.
+
+    Examples:
+        >>> import pandas as pd
+        >>> sheet = pd.DataFrame({"label": ["pass", "fail"] * 100, "answer": "Five days."})
+        >>> sheet = sheet.assign(id=sheet.index, careful=sheet["label"], lazy="pass")
+        >>> calibrate.certify(sheet, judge=["careful", "lazy"]).certified
+        ['careful']
     """
     parse_language(language)
     rules = load_policy(policy)

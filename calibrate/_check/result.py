@@ -1,13 +1,12 @@
 """The answer of `calibrate.check`."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from calibrate._check.validity import certificate_of
 from calibrate.report.sheets.check import check_sheet
 from calibrate.report.sheets.sheet import Sheet
 from calibrate.report.shown import Shown
+from calibrate.results.judge import JudgeResult
 
 
 @dataclass(frozen=True, repr=False)
@@ -18,7 +17,7 @@ class Check(Shown):
     reasons: tuple[str, ...]
     """Why it may not; empty if it may."""
     warnings: tuple[str, ...]
-    _summary: Mapping[str, Any]
+    _result: JudgeResult
 
     @property
     def passed(self) -> bool:
@@ -28,16 +27,15 @@ class Check(Shown):
         return self.passed
 
     def sheet(self, *, text: bool = True) -> Sheet:
-        certificate = certificate_of(self._summary, self.judge)
-        return check_sheet(self._summary, self.judge, certificate, self.reasons, self.warnings)
+        return check_sheet(self.judge, self._result, self.reasons, self.warnings)
 
     def _content(self) -> dict[str, Any]:
-        entry = self._summary["judges"][self.judge]
+        certificate = self._result.certificate
         return {
             "judge": self.judge,
             "passed": self.passed,
             "reasons": self.reasons,
             "warnings": self.warnings,
-            "decision": entry["decision"],
-            "certificate": entry.get("certificate"),
+            "decision": self._result.decision,
+            "certificate": certificate and certificate.to_dict(),
         }

@@ -1,18 +1,18 @@
 """Whether a judge's certificate holds today."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pydantic import ValidationError
 
-from calibrate.core.clock import today
 from calibrate.core.errors import InputError, suggest
-from calibrate.core.messages import Phrase, in_chinese, msg
+from calibrate.core.messages import Message, msg
 from calibrate.metrics.registry import whole_share
 from calibrate.report.wording import status_word
 from calibrate.results.certificate import Certificate
+from calibrate.results.judge import JudgeResult
 
-Summary = Mapping[str, Any]
+Summary = Mapping[str, Any]  # TRANSITIONAL, with judge_entry and certificate_of
 
 
 def judge_entry(summary: Summary, judge: str) -> Mapping[str, Any]:
@@ -36,31 +36,38 @@ def certificate_of(summary: Summary, judge: str) -> Certificate | None:
         ) from None
 
 
-def objections(
-    summary: Summary,
-    judge: str,
-    *,
-    allow_escalation: bool = False,
-) -> list[str]:
+def objections(judge: JudgeResult, *, allow_escalation: bool = False) -> list[str]:
     """Every reason why the judge may not run unattended today; none if it may."""
-    entry, certificate = judge_entry(summary, judge), certificate_of(summary, judge)
-    if certificate is None or (entry["decision"] != "certified" and not entry["unattended"]):
-        decision = entry["decision"]
-        lead = Phrase(
-            f"It has no certificate: the decision was {decision}.",
-            f"它没有证书：结论为“{in_chinese(status_word(decision))}”。",
-        )
-        return [lead, *entry["reasons"]]
+    if judge.certificate is None or not (judge.certified or judge.unattended):
+        decision = status_word(judge.decision)
+        lead = msg("It has no certificate: the decision was {decision}.", decision=decision)
+        return [lead, *judge.reasons]
     found: list[str] = []
-    if entry["decision"] != "certified" and not allow_escalation:
-        share = whole_share(entry["unattended"]["share"])
+    if judge.partial and not allow_escalation:
         found.append(
             msg(
                 "It is certified only on the {share} of items that it is sure of. If people see "
                 "the rest, accept that with --allow-escalation.",
-                share=share,
+                share=whole_share(judge.partial.share),
             )
         )
-    if certificate.expires_on <= today():
-        found.append(certificate.about_expiry())
+    if judge.certificate.expired:
+        found.append(judge.certificate.about_expiry())
     return found
+
+
+def cautions(certificate: Certificate | None, *, with_study: bool) -> Iterator[Message]:
+    """What does not stop a certified judge, but should be known."""
+    if certificate is None:
+        return
+    if not certificate.expired and (notice := certificate.expiry_notice()):
+        yield notice
+    if certificate.unplanned_look:
+        yield msg(
+            "It was tested more often than the policy's `looks` planned, so the guarantee does "
+            "not hold in full. Certify it on fresh items to restore that."
+        )
+    if not with_study:
+        yield msg(
+            "No study was given (--study), so changes to the judge or its data were not looked for."
+        )

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from calibrate._certify.certificates import answering_models
-from calibrate._check.api import changes_since
+from calibrate._check.changes import changes_since
 from calibrate._check.validity import certificate_of, judge_entry, objections
 from calibrate._deploy.deployed_judge import DeployedJudge, refusal
 from calibrate.core.errors import InputError, suggest
@@ -48,7 +48,7 @@ def load_judge(
     asked = {config.name: config for config in loaded.judges if config.name in parts}
     combined = {name: recipe for name, recipe in recipes.items() if name in parts}
     profiles = {name: profile_of(config) for name, config in asked.items()}
-    against = objections(summary, judge, allow_escalation=True)
+    against = objections(findings.result.judge(judge), allow_escalation=True)
     if certificate:
         against += changes_since(certificate, loaded, judge, findings)
     if against and not allow_uncertified:

@@ -38,8 +38,20 @@ def plan(
 ) -> Plan:
     """How many labels certify an unbiased judge that is truly right `accuracy` of the time.
 
-    `power` is the chance of a certificate to plan for, `pass_rate` the share of items that people
-    pass, and `judges` how many configurations will compete.
+    Args:
+        accuracy: How often the judge agrees with people; on grades, within one grade.
+        scale: `binary`, `pairwise`, or grades such as `1-5`.
+        pass_rate: The share of items that people pass.
+        judges: How many configurations will compete.
+        power: The chance of a certificate to plan for.
+        policy: A `Policy`, a mapping of its keys, or the path of a YAML file.
+
+    Returns:
+        The `labels` needed, and the gate that most often stands in the way.
+
+    Examples:
+        >>> calibrate.plan(0.85).labels is None  # It would miss the default 90%.
+        True
     """
     rules, labels = load_policy(policy), Scale.parse(scale)
     ranges = {

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TextIO
 from uuid import uuid4
 
-from charset_normalizer import from_bytes
 
 from calibrate.core.errors import InputError
 
@@ -53,6 +52,8 @@ def writing(path: Path) -> Iterator[None]:
 def _detect(start: bytes) -> str:
     if len(start) == _DETECTED_FROM_BYTES:  # End the sample between two characters.
         start = start[: (max(start.rfind(b"\n"), start.rfind(b",")) + 1) // 2 * 2]
+    from charset_normalizer import from_bytes  # Slow to load, and `check` reads no table.
+
     matches = from_bytes(start, cp_isolation=list(_RANKS), threshold=100)
     fitting = [name for match in matches for name in match.could_be_from_charset]
     best = min(fitting, key=lambda name: _RANKS.get(name, 0), default="utf_8")

@@ -1,38 +1,28 @@
 """What `calibrate check` shows."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
+from calibrate.core.intervals import Interval
 from calibrate.core.messages import Message, joined, msg
-from calibrate.core.policy import Policy
-from calibrate.core.scales import BINARY, Scale
-from calibrate.metrics.gates import gates_for
 from calibrate.metrics.registry import whole_share, written, written_limit
 from calibrate.report.sheets.sheet import Section, Sheet, Table
 from calibrate.report.wording import heading, setting, status_mark, status_word
 from calibrate.results.certificate import Certificate
-
-Entry = Mapping[str, Any]
+from calibrate.results.judge import JudgeResult, Unattended
 
 _NAMED_APART = ("model", "endpoint", "rubric", "recorded", "factors", "members")
 
 
 def check_sheet(
-    summary: Entry,
-    judge: str,
-    certificate: Certificate | None,
-    reasons: Sequence[str],
-    warnings: Sequence[str],
+    judge: str, result: JudgeResult, reasons: Sequence[str], warnings: Sequence[str]
 ) -> Sheet:
-    entry = summary["judges"][judge]
-    sure = entry["unattended"] if certificate and certificate.covers == "sure_items" else None
-    sections = [Section(msg("Gates"), table=_gates(summary, sure or entry))]
+    certificate, sure = result.certificate, result.partial
+    sections = [Section(msg("Gates"), table=_gates(sure or result))]
     if certificate:
-        stored = entry["certificate"]
         facts = [joined(name, msg(": "), value) for name, value in _facts(certificate)]
         sections += [
             Section(msg("What was tested"), lines=facts),
-            Section(msg("Scope"), lines=[*stored["outside_scope"], *stored["conditions"]]),
+            Section(msg("Scope"), lines=[*certificate.outside_scope, *certificate.conditions]),
         ]
     title = msg("Certificate check")
     if reasons or certificate is None:
@@ -42,7 +32,7 @@ def check_sheet(
     lines = [msg("Its certificate expires on {ends}.", ends=ends)]
     headline = msg("{judge} may run unattended", judge=judge)
     if sure:
-        share, least = whole_share(sure["share"]), f"{sure['min_confidence']:g}"
+        share, least = whole_share(sure.share), f"{sure.min_confidence:g}"
         headline = joined(headline, msg(" on the items that it is sure of"))
         lines.append(
             msg(
@@ -55,25 +45,21 @@ def check_sheet(
     return Sheet(title, "good", headline, [*lines, *warnings], sections)
 
 
-def _gates(summary: Entry, entry: Entry) -> Table:
-    scale = Scale.parse(summary["scale"]) if summary["pass_at"] is None else BINARY
-    policy = Policy.parse(summary["policy"], "result.json: policy")
-    probes = [name.removesuffix("_bias") for name in entry["gates"]]
-    limits = {gate.name: gate.limit for gate in gates_for(policy, scale, probes)}
+def _gates(result: JudgeResult | Unattended) -> Table:
     rows = []
-    for gate, status in entry["gates"].items():
-        metric, mark, within = gate.partition("[")
-        figure, limit = entry["metrics"].get(gate), limits.get(metric)
-        shown = ""
-        if figure and figure["estimate"] is not None:
-            value, low, high = (written(metric, figure[key]) for key in ("estimate", "low", "high"))
+    for gate in result.gates.values():
+        found, shown = None if gate.slice else result.metrics.get(gate.metric), ""
+        if isinstance(found, Interval):
+            value, low, high = (
+                written(gate.metric, x) for x in (found.estimate, found.low, found.high)
+            )
             shown = msg("{value} ({low} to {high})", value=value, low=low, high=high)
         rows.append(
             [
-                joined(heading(metric), mark + within),
+                joined(heading(gate.metric), f"[{gate.slice}]" if gate.slice else ""),
                 shown,
-                "" if limit is None else written_limit(metric, limit),
-                joined(status_mark(status), status_word(status), by=" "),
+                "" if gate.limit is None else written_limit(gate.metric, gate.limit),
+                joined(status_mark(gate.status), status_word(gate.status), by=" "),
             ]
         )
     return Table([msg("Gate"), msg("Measured"), msg("Limit"), msg("Status")], rows)
