@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from calibrate._check.validity import judge_entry
+from calibrate._certify.factors import factor_effects
 from calibrate.core.messages import parse_language
 from calibrate.core.text_files import write_text
-from calibrate.metrics.items import labelled_items
 from calibrate.report import frames
 from calibrate.report.disagreements import disagreement_frame
-from calibrate.report.html.overview import render_in_notebook, slice_columns
+from calibrate.report.html.page import render_in_notebook, render_report, slice_columns
 from calibrate.report.standings import standings
 from calibrate.results.findings import Findings
 from calibrate.results.folder import load_findings, save_findings
@@ -24,7 +23,18 @@ if TYPE_CHECKING:
 
 
 class Result:
-    """Every judge's figures and decision. In Jupyter it shows itself as a table."""
+    """Every judge's metrics and decision. In Jupyter it shows itself as a table.
+
+    `run` and `certify` return one, and `Result.load` opens one that was saved.
+
+    Examples:
+        >>> result = calibrate.run("judges/starter.yaml")
+        >>> list(result.metrics().columns)
+        ['judge', 'metric', 'estimate', 'low', 'high', 'n', 'gate']
+        >>> result.save("for-review", text=False)
+        >>> calibrate.Result.load("for-review").certified == result.certified
+        True
+    """
 
     def __init__(self, findings: Findings, folder: Path | None = None) -> None:
         self.findings = findings
@@ -36,72 +46,95 @@ class Result:
 
     @classmethod
     def load(cls, folder: str | PathLike[str]) -> "Result":
-        """Open a folder that `save`, `calibrate run` or `calibrate certify` wrote."""
+        """Open a folder that `save`, `calibrate run` or `calibrate certify` wrote.
+
+        Args:
+            folder: The result's folder, or the result.json in it.
+        """
         return cls(load_findings(Path(folder)), Path(folder))
 
     @property
     def certified(self) -> list[str]:
         """The names of the judges that were certified on all items."""
-        judges = self.findings.summary["judges"]
-        return [name for name, entry in judges.items() if entry["decision"] == "certified"]
+        return [name for name, judge in self.findings.result.judges.items() if judge.certified]
 
     def to_dict(self) -> dict[str, Any]:
         """The content of result.json."""
-        content: dict[str, Any] = json.loads(to_json(self.findings.summary))
+        content: dict[str, Any] = json.loads(to_json(self.findings.result.to_dict()))
         return content
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each judge, best first: its decision, and the estimate of each figure."""
-        return frames.judge_frame(self.findings.summary)
+        """A row for each judge, best first: its decision, and the estimate of each metric."""
+        return frames.judge_frame(self.findings.result)
 
     def metrics(self) -> pd.DataFrame:
-        """A row for each judge and figure, with its range and the status of its gate."""
-        return frames.metric_frame(self.findings.summary)
+        """A row for each judge and metric, with its interval and the status of its gate."""
+        return frames.metric_frame(self.findings.result)
 
     def slices(self) -> pd.DataFrame:
         """As `metrics`, for each value of each slice column."""
-        return frames.slice_frame(self.findings.summary)
+        return frames.slice_frame(self.findings.result)
 
     def disagreements(self, judge: str | None = None) -> pd.DataFrame:
-        """A row for each verdict that differs from the label. With a split, `dev` items only."""
-        summary = self.findings.summary
+        """A row for each verdict that differs from the label. With a split, `dev` items only.
+
+        Args:
+            judge: The name of the one judge to list. By default, all are listed.
+        """
+        study = self.findings.result
         if judge is not None:
-            judge_entry(summary, judge)
-        names = list(summary["judges"]) if judge is None else [judge]
-        return disagreement_frame(self.findings, labelled_items(self.findings.dataset), names)
+            study.judge(judge)  # It refuses an unknown name.
+        return disagreement_frame(self.findings, list(study.judges) if judge is None else [judge])
 
     def figures(self, *, language: str = "en") -> dict[str, "Figure"]:
-        """The report's charts as Matplotlib figures, by name."""
+        """The report's charts as Matplotlib figures, by name.
+
+        Args:
+            language: `en` or `zh`.
+        """
         from calibrate.report.charts.sections import draw_charts  # Matplotlib is slow to load.
 
-        judges, items = standings(self.findings.summary), labelled_items(self.findings.dataset).test
-        columns = slice_columns(judges)
-        return {
-            **draw_charts(self.findings, judges, items, columns, parse_language(language)).by_name()
-        }
+        findings, spoken = self.findings, parse_language(language)
+        judges, effects = standings(findings.result), factor_effects(findings)
+        return {**draw_charts(findings, judges, effects, slice_columns(judges), spoken).by_name()}
 
     def to_html(self, *, language: str = "en", text: bool = True) -> str:
-        """The report, in `en` or `zh`. With `text=False` it quotes no sample and no reply."""
-        from calibrate.report.html.page import render_report  # Matplotlib is slow to load.
+        """The report, as one page that loads nothing from outside.
 
-        return render_report(self.findings, parse_language(language), text=text)
+        Args:
+            language: `en` or `zh`.
+            text: With False, the report quotes no sample and no reply, so that it can be shared.
+        """
+        spoken = parse_language(language)
+        return render_report(self.findings, factor_effects(self.findings), spoken, text=text)
 
     def save_html(
         self, path: str | PathLike[str], *, language: str = "en", text: bool = True
     ) -> None:
-        """Write the report alone to a file."""
+        """Write the report alone to a file.
+
+        Args:
+            path: The file, which is replaced if it exists.
+            language: `en` or `zh`.
+            text: With False, the report quotes no sample and no reply, so that it can be shared.
+        """
         write_text(Path(path).expanduser(), self.to_html(language=language, text=text))
 
     def save(self, folder: str | PathLike[str], *, language: str = "en", text: bool = True) -> None:
-        """Write report.html, result.json and verdicts.csv. An earlier result is kept aside."""
+        """Write report.html, result.json and verdicts.csv.
+
+        Args:
+            folder: Where to write. A different result that is there moves to `earlier/` in it.
+            language: `en` or `zh`.
+            text: With False, report.html quotes no sample and no reply. The other files still may.
+        """
         report = self.to_html(language=language, text=text)
         self.set_aside = save_findings(self.findings, report, Path(folder))
         self.folder = Path(folder)
 
     def __repr__(self) -> str:
-        summary = self.findings.summary
-        judges, items = len(summary["judges"]), summary["items"]
+        judges, items = len(self.findings.result.judges), self.findings.result.items
         return f"Result(judges={judges}, items={items}, certified={self.certified})"
 
     def _repr_html_(self) -> str:
-        return render_in_notebook(self.findings)
+        return render_in_notebook(self.findings.result)

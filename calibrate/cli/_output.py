@@ -22,7 +22,7 @@ def show_result(result: "Result", language: str = "en") -> None:
     from calibrate.report.terminal.text import console
 
     spoken = parse_language(language)
-    console().print(result_view(result.findings.summary, spoken))
+    console().print(result_view(result.findings.result, spoken))
     if result.folder is not None:
         typer.echo(localize(spoken, msg("Report: {path}", path=result.folder / "report.html")))
     if result.set_aside is not None:

@@ -50,7 +50,7 @@ def run(
 ) -> None:
     """Score labelled samples with a study's judges, and say which may run unattended."""
     if dry_run:
-        from calibrate.report.terminal.preview import show_preview
+        from calibrate.cli._preview import show_preview
 
         preview = calibrate.dry_run(
             study, round=round_name, split=split, budget=budget, batch=batch, early_stop=early_stop

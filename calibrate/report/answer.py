@@ -1,101 +1,81 @@
 """The answer in plain words: which judge may run unattended, on what, until when, at what cost."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from calibrate.core.messages import Message, joined, msg
 from calibrate.metrics.registry import whole_share, written, written_limit
 from calibrate.report.advice import next_steps
-from calibrate.report.standings import Entry, Standing, main_metrics
+from calibrate.report.sheets.sheet import Tone
+from calibrate.report.standings import Standing, defined
 from calibrate.report.wording import before_another, money
+from calibrate.results.study import StudyResult
+
+_NONE_MAY_RUN = msg("No judge may run unattended")
 
 
 @dataclass(frozen=True)
 class Answer:
     """What the first screen, the terminal and a notebook say."""
 
-    tone: str
-    """`good`, `unsure` or `bad`."""
+    tone: Tone
     headline: Message
     lines: Sequence[str]
     reasons: Sequence[str] = ()
     facts: Sequence[tuple[Message, str]] = ()
     not_checked: Sequence[str] = ()
     steps: Sequence[str] = ()
-    expires_on: str | None = None
+    expires_on: date | None = None
 
 
-def answer(summary: Entry, judges: Sequence[Standing]) -> Answer:
-    """`judges` are the summary's standings."""
+def answer(study: StudyResult, judges: Sequence[Standing]) -> Answer:
+    """`judges` are the study's standings."""
     best = judges[0]
+    name, result, partial = best.name, best.result, best.result.partial
+    expires_on = result.certificate.expires_on if result.certificate else None
     if best.status == "certified":
-        return _on_all_items(summary, judges)
-    if best.sure_items and not best.expired:
-        return _on_sure_items(summary, best, best.sure_items)
-    name = best.name
+        return Answer(
+            "good",
+            msg("{name} may run unattended", name=name),
+            [_how_good(study, best), *_why_first(judges)],
+            facts=list(_facts(study, best, result.cost_per_1000, msg("1,000 verdicts"))),
+            not_checked=result.outside_scope,
+            expires_on=expires_on,
+        )
     if best.expired:
+        lead = msg("{name} passed, but its certificate has expired.", name=name)
+        renew = msg("Test it again on new verdicts: `calibrate run --round NAME` asks afresh.")
+        return Answer("unsure", _NONE_MAY_RUN, [lead], steps=[renew])
+    if partial and result.escalation:
+        share = whole_share(partial.share)
         return Answer(
             "unsure",
-            msg("No judge may run unattended"),
-            [msg("{name} passed, but its certificate has expired.", name=name)],
-            steps=[_RENEW],
+            msg("{name} may run unattended on {share} of items", name=name, share=share),
+            [result.escalation.summary, msg("No judge may run on all items without a person.")],
+            facts=list(_facts(study, best, partial.cost_per_1000, msg("1,000 items"))),
+            not_checked=partial.outside_scope,
+            expires_on=expires_on,
         )
-    hopeful = best.status == "inconclusive"
-    lead = (
-        msg("The closest is {name}.", name=name)
-        if len(judges) > 1
-        else msg("One judge was tested: {name}.", name=name)
-    )
-    return Answer(
-        "unsure" if hopeful else "bad",
-        msg("No judge may run unattended"),
-        [lead],
-        reasons=best.entry["reasons"],
-        steps=next_steps(summary, best),
-    )
+    lead = msg("The closest is {name}.", name=name)
+    if len(judges) == 1:
+        lead = msg("One judge was tested: {name}.", name=name)
+    tone: Tone = "unsure" if best.status == "inconclusive" else "bad"
+    return Answer(tone, _NONE_MAY_RUN, [lead], result.reasons, steps=next_steps(study, best))
 
 
-def _on_all_items(summary: Entry, judges: Sequence[Standing]) -> Answer:
-    best = judges[0]
-    lines = [_how_good(summary, best)]
-    certified = [judge for judge in judges if judge.status == "certified"]
-    if len(certified) > 1:
-        if len({judge.cost for judge in certified}) > 1:
-            why = msg("has the lowest known cost")
-        else:
-            why = msg("agrees most")
-        lines.append(
-            msg("{count} judges are certified; this one {why}.", count=len(certified), why=why)
-        )
-    return Answer(
-        "good",
-        msg("{name} may run unattended", name=best.name),
-        lines,
-        facts=[_on_what(summary), *_until(best), _cost(best.cost, msg("1,000 verdicts"))],
-        not_checked=best.entry["outside_scope"],
-        expires_on=best.certificate["expires_on"] if best.certificate else None,
-    )
+def _why_first(judges: Sequence[Standing]) -> Iterator[Message]:
+    costs = [judge.result.cost_per_1000 for judge in judges if judge.status == "certified"]
+    if len(costs) > 1:
+        why = msg("has the lowest known cost") if len(set(costs)) > 1 else msg("agrees most")
+        yield msg("{count} judges are certified; this one {why}.", count=len(costs), why=why)
 
 
-def _on_sure_items(summary: Entry, best: Standing, sure: Entry) -> Answer:
-    share = whole_share(sure["share"])
-    return Answer(
-        "unsure",
-        msg("{name} may run unattended on {share} of items", name=best.name, share=share),
-        [
-            best.entry["escalation"]["summary"],
-            msg("No judge may run on all items without a person."),
-        ],
-        facts=[_on_what(summary), *_until(best), _cost(sure["cost_per_1000"], msg("1,000 items"))],
-        not_checked=sure["outside_scope"],
-        expires_on=best.certificate["expires_on"] if best.certificate else None,
-    )
-
-
-def _how_good(summary: Entry, judge: Standing) -> Message:
-    metric = main_metrics(summary)[0]
-    figure, limit = judge.entry["metrics"][metric], judge.policy.min_agreement
-    value, low = (written(metric, figure[key], beside=limit) for key in ("estimate", "low"))
+def _how_good(study: StudyResult, judge: Standing) -> Message:
+    metric = study.main_metrics[0]
+    agreement, limit = defined(judge.result.metrics[metric]), judge.gates[metric].limit
+    assert agreement
+    value, low = (written(metric, at, beside=limit) for at in (agreement.estimate, agreement.low))
     if metric == "within_one":
         did = msg("It came within one grade of the label {value} of the time.", value=value)
     else:
@@ -112,12 +92,12 @@ def _how_good(summary: Entry, judge: Standing) -> Message:
     return joined(before_another(did), bound)
 
 
-def task_words(summary: Entry) -> Message:
+def task_words(study: StudyResult) -> Message:
     """What the judges were asked to do."""
-    scale, pass_at = summary["scale"], summary["pass_at"]
-    if summary["task"] == "pairwise":
+    scale, pass_at = study.scale, study.pass_at
+    if study.task == "pairwise":
         return msg("Choosing the better of two answers")
-    if summary["task"] == "binary":
+    if study.task == "binary":
         return msg("Passing or failing an answer")
     if pass_at is None:
         return msg("Grading an answer {scale}", scale=scale)
@@ -128,34 +108,28 @@ def task_words(summary: Entry) -> Message:
     )
 
 
-def _on_what(summary: Entry) -> tuple[Message, Message]:
-    task, items = task_words(summary), summary["items"]
-    return msg("On what"), msg(
-        "{task}, on items like the {items:,} tested.", task=task, items=items
-    )
-
-
-def _until(judge: Standing) -> list[tuple[Message, Message]]:
-    if judge.certificate is None:
-        return []
-    day = judge.certificate["expires_on"]
-    until = msg("It expires on {day}, or as soon as the judge or its rubric changes.", day=day)
-    if day == judge.certificate["retires_on"]:
-        until = msg(
-            "It expires with the model on {day}, or as soon as the judge or its rubric changes.",
-            day=day,
-        )
-    return [(msg("Until when"), until)]
-
-
-def _cost(cost: float | None, unit: Message) -> tuple[Message, Message]:
+def _facts(
+    study: StudyResult, judge: Standing, cost: float | None, unit: Message
+) -> Iterator[tuple[Message, Message]]:
+    task, items = task_words(study), study.items
+    scope = msg("{task}, on items like the {items:,} tested.", task=task, items=items)
+    yield msg("On what"), scope
+    if certificate := judge.result.certificate:
+        day = certificate.expires_on
+        until = msg("It expires on {day}, or as soon as the judge or its rubric changes.", day=day)
+        if certificate.ends_with_model:
+            until = msg(
+                "It expires with the model on {day}, or as soon as the judge or its rubric "
+                "changes.",
+                day=day,
+            )
+        yield msg("Until when"), until
     if cost is None:
-        said = msg("Not known: the judge has no prices.")
+        price = msg("Not known: the judge has no prices.")
     elif cost == 0:
-        said = msg("No charge for its calls.")
+        price = msg("No charge for its calls.")
     else:
-        said = msg("{cost} per {unit}, in the currency of its prices.", cost=money(cost), unit=unit)
-    return msg("At what cost"), said
-
-
-_RENEW = msg("Test it again on new verdicts: `calibrate run --round NAME` asks afresh.")
+        price = msg(
+            "{cost} per {unit}, in the currency of its prices.", cost=money(cost), unit=unit
+        )
+    yield msg("At what cost"), price

@@ -1,9 +1,8 @@
 """The items on which a judge and the labels differ. With a split, only `dev` items are listed."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ import pandas as pd
 from calibrate.core.arrays import Ints
 from calibrate.core.records import FAILURE_KINDS
 from calibrate.metrics.calls import Calls, calls_by_judge
-from calibrate.metrics.items import Items, Labelled
+from calibrate.metrics.items import Items
 from calibrate.results.findings import Findings
 from calibrate.stats.shares import FAILED
 
@@ -32,9 +31,9 @@ class Misses:
     """For each of those calls, a position in `KINDS`, or -1 where it agrees."""
 
 
-def find_misses(findings: Findings, labelled: Labelled) -> dict[str, Misses]:
+def find_misses(findings: Findings) -> dict[str, Misses]:
     """A verdict that matches either side of an even split among raters is no disagreement."""
-    items, found = labelled.readable, {}
+    items, found = findings.labelled.readable, {}
     ids = findings.dataset.samples["id"].iloc[items.rows]
     reference = items.human @ np.arange(items.human.shape[1])
     for judge, on_samples in calls_by_judge(findings.dataset, findings.verdicts):
@@ -44,7 +43,7 @@ def find_misses(findings: Findings, labelled: Labelled) -> dict[str, Misses]:
         kinds = np.where(codes == FAILED, KINDS.index("failure"), kinds).astype(np.int8)
         if judge.stopped_after is not None:
             kinds[~ids.isin(judge.stopped_after).to_numpy(dtype=bool)] = -1
-        if labelled.dev is not None and not _was_asked(on_samples, items):
+        if findings.labelled.dev is not None and not _was_asked(on_samples, items):
             kinds[:] = -1
         at = np.flatnonzero((kinds >= 0).any(axis=1))
         found[judge.name] = Misses(judge.name, at, on_samples.take(items.rows[at]), kinds[at])
@@ -75,7 +74,7 @@ def reference_labels(items: Items, at: Ints) -> list[tuple[str, ...]]:
     return [tuple(labels[code] for code in np.flatnonzero(row)) for row in items.human[at]]
 
 
-def call_rows(findings: Findings, items: Items, misses: Misses, among: Ints) -> dict[str, Any]:
+def call_rows(findings: Findings, misses: Misses, among: Ints) -> dict[str, Iterable[object]]:
     """Columns with a row for each of a judge's calls on its disputed items that are in `among`."""
     kept = np.flatnonzero(np.isin(misses.at, among))
     calls, width = misses.calls.take(kept), misses.kinds.shape[1]
@@ -83,7 +82,7 @@ def call_rows(findings: Findings, items: Items, misses: Misses, among: Ints) -> 
     assert calls.failures is not None
     table, table_rows = findings.verdicts.table, calls.table_rows.ravel()
 
-    def column(name: str) -> list[Any]:
+    def column(name: str) -> list[object]:
         taken = pd.Series(table[name].array.take(table_rows, allow_fill=True), dtype=object)
         return taken.where(taken.notna(), None).tolist()
 
@@ -92,7 +91,7 @@ def call_rows(findings: Findings, items: Items, misses: Misses, among: Ints) -> 
         "judge": np.full(len(table_rows), misses.judge, dtype=object),
         "order": np.tile(np.where(calls.swapped, "ba", "ab"), len(kept)),
         "kind": np.array([*KINDS, None])[misses.kinds[kept].ravel()],
-        "verdict": np.array([*items.scale.labels, None])[calls.codes.ravel()],
+        "verdict": np.array([*findings.labelled.test.scale.labels, None])[calls.codes.ravel()],
         "failure": np.array([*FAILURE_KINDS, None])[calls.failures.ravel()],
         "written": column("verdict"),
         **{name: column(name) for name in ("score", "confidence", "explanation", "details")},
@@ -107,11 +106,11 @@ def parts_of(details: str | None) -> Iterator[tuple[str, str]]:
         return
 
 
-def disagreement_frame(findings: Findings, labelled: Labelled, judges: list[str]) -> pd.DataFrame:
+def disagreement_frame(findings: Findings, judges: list[str]) -> pd.DataFrame:
     """A row for each call that differs from the label, with its sample."""
-    items, misses = labelled.readable, find_misses(findings, labelled)
+    items, misses = findings.labelled.readable, find_misses(findings)
     calls = pd.concat(
-        pd.DataFrame(call_rows(findings, items, misses[name], misses[name].at)) for name in judges
+        pd.DataFrame(call_rows(findings, misses[name], misses[name].at)) for name in judges
     )
     calls = calls[calls["kind"].notna()].reset_index(drop=True)
     at = calls["at"].to_numpy(dtype=int)

@@ -1,55 +1,58 @@
 """A result as DataFrames."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
-from calibrate.report.standings import Entry, standings
+from calibrate.core.intervals import estimate_of
+from calibrate.report.standings import standings
+from calibrate.results.judge import JudgeResult, SliceResult
+from calibrate.results.study import StudyResult
 
-_FIGURE = ("estimate", "low", "high", "n")
-_NUMBERS = dict.fromkeys(_FIGURE[:3], float)
+_INTERVAL = ("estimate", "low", "high", "n")
+_NUMBERS = dict.fromkeys(_INTERVAL[:3], float)
 
 
-def judge_frame(summary: Entry) -> pd.DataFrame:
+def judge_frame(study: StudyResult) -> pd.DataFrame:
     """A row for each judge, best first."""
-    rows = [
-        {
-            "judge": judge.name,
-            "decision": judge.entry["decision"],
-            **{name: figure["estimate"] for name, figure in judge.entry["metrics"].items()},
-            "failures": sum(judge.entry["failures"].values()),
-            "labels_needed": judge.entry["labels_needed"],
-            "unattended_share": (judge.entry["unattended"] or {}).get("share"),
-            "cost_per_1000": judge.cost,
-            "expires_on": (judge.certificate or {}).get("expires_on"),
-        }
-        for judge in standings(summary)
-    ]
-    frame = pd.DataFrame(rows).set_index("judge")
+    rows = {judge.name: _judge_row(judge.result) for judge in standings(study)}
+    frame = pd.DataFrame(list(rows.values()), pd.Index(rows, name="judge"))
     kinds = {"decision": "str", "failures": "int64", "labels_needed": "Int64", "expires_on": "str"}
     return frame.astype(dict.fromkeys(frame.columns, "float64") | kinds)
 
 
-def metric_frame(summary: Entry) -> pd.DataFrame:
-    """A row for each judge and figure."""
-    rows = [(judge.name, *row) for judge in standings(summary) for row in _figures(judge.entry)]
-    return pd.DataFrame(rows, columns=["judge", "metric", *_FIGURE, "gate"]).astype(_NUMBERS)
+def metric_frame(study: StudyResult) -> pd.DataFrame:
+    """A row for each judge and metric."""
+    rows = [(judge.name, *row) for judge in standings(study) for row in _metric_rows(judge.result)]
+    return pd.DataFrame(rows, columns=["judge", "metric", *_INTERVAL, "gate"]).astype(_NUMBERS)
 
 
-def slice_frame(summary: Entry) -> pd.DataFrame:
-    """A row for each judge, slice and figure."""
+def slice_frame(study: StudyResult) -> pd.DataFrame:
+    """A row for each judge, slice and metric."""
     rows = [
         (judge.name, column, value, *row)
-        for judge in standings(summary)
-        for column, parts in judge.entry["slices"].items()
+        for judge in standings(study)
+        for column, parts in judge.result.slices.items()
         for value, part in parts.items()
-        for row in _figures(part)
+        for row in _metric_rows(part)
     ]
-    columns = ["judge", "column", "value", "metric", *_FIGURE, "gate"]
+    columns = ["judge", "column", "value", "metric", *_INTERVAL, "gate"]
     return pd.DataFrame(rows, columns=columns).astype(_NUMBERS)
 
 
-def _figures(entry: Entry) -> Iterator[tuple[Any, ...]]:
-    for metric, figure in entry["metrics"].items():
-        yield metric, *(figure[key] for key in _FIGURE), entry["gates"].get(metric)
+def _judge_row(judge: JudgeResult) -> dict[str, object]:
+    return {
+        "decision": judge.decision,
+        **{name: estimate_of(measured) for name, measured in judge.metrics.items()},
+        "failures": sum(judge.failures.values()),
+        "labels_needed": judge.labels_needed,
+        "unattended_share": judge.unattended.share if judge.unattended else None,
+        "cost_per_1000": judge.cost_per_1000,
+        "expires_on": str(judge.certificate.expires_on) if judge.certificate else None,
+    }
+
+
+def _metric_rows(result: JudgeResult | SliceResult) -> Iterator[tuple[object, ...]]:
+    for metric, measured in result.metrics.items():
+        gate = result.gates.get(metric)
+        yield metric, *map(measured.to_dict().get, _INTERVAL), gate.status if gate else None

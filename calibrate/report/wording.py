@@ -49,12 +49,12 @@ def heading(metric: str) -> Message:
 
 def status_word(status: str) -> str:
     """A judge's decision or a gate's status."""
-    return _STATUSES[status][1] if status in _STATUSES else status
+    return _STATUSES[status][1]
 
 
 def status_mark(status: str) -> str:
     """The sign that tells a status without colour."""
-    return _STATUSES[status][0] if status in _STATUSES else "•"
+    return _STATUSES[status][0]
 
 
 def label_word(label: str) -> str:

@@ -10,7 +10,7 @@ from jinja2 import Environment, nodes
 
 from calibrate.core import messages
 from scripts.update_messages import messages_in_source, read_catalogue
-from tests.report.results import three_decisions
+from tests.report.results import three_decisions, words
 
 PACKAGE = messages.LOCALES.parent
 LITERAL_ARGUMENTS = {"msg": 1, "msg_in": 2, "plural": 2}
@@ -116,3 +116,4 @@ def test_a_new_catalogue_is_enough_for_a_report_in_its_language(source, tmp_path
     assert '<html lang="eo">' in html
     assert "<h1>good ŝ ŝ ŝ</h1>" in html
     assert "good ŝ ŝ ŝ" in printed
+    assert not re.findall(r"\b(?:[A-Za-z]+ ){3}[a-z]+\b", words(html) + printed)

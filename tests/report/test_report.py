@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import sys
 from html import unescape
 
 import pytest
@@ -125,3 +127,10 @@ def test_a_saved_result_opens_the_same_and_a_different_one_is_kept_aside(result,
 
     three_decisions(policy={"min_agreement": 0.5}, out=tmp_path)
     assert calibrate.Result.load(tmp_path / "earlier" / "001").to_dict() == result.to_dict()
+
+
+def test_showing_a_sheet_loads_no_heavy_library():
+    program = "import sys, calibrate.report.shown; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "calibrate.report.terminal.text" in loaded
+    assert not {"jinja2", "matplotlib", "numpy", "pandas"} & set(loaded)

@@ -29,6 +29,7 @@ from calibrate.report.charts.svg import (
 from calibrate.report.standings import Standing
 from calibrate.report.wording import heading, status_mark
 from calibrate.results.findings import Findings
+from calibrate.results.judge import Escalation
 from calibrate.stats.shares import points, verdict_points, verdict_shares
 
 _HEIGHT = 150
@@ -38,9 +39,10 @@ _MARKERS = {"certified": ("o", GOOD), "inconclusive": ("s", UNSURE)}
 
 
 def length_charts(
-    findings: Findings, items: Items, names: Sequence[str], language: str
+    findings: Findings, names: Sequence[str], language: str
 ) -> Iterator[tuple[str, Chart]]:
     """For each named judge, its verdicts beside the labels, from short answers to long ones."""
+    items = findings.labelled.test
     if items.lengths is None:
         return
     side = longer_side(items.lengths)
@@ -116,7 +118,7 @@ def _length_chart(name: str, bins: Floats, items: Items, language: str) -> Chart
 
 def cost_chart(judges: Sequence[Standing], metric: str, language: str) -> Chart | None:
     """Each priced judge as a point; the best few are numbered and named below."""
-    priced = [(judge, judge.cost) for judge in judges if judge.cost is not None]
+    priced = [(one, cost) for one in judges if (cost := one.result.cost_per_1000) is not None]
     costs = [cost for _, cost in priced]
     if not any(costs):
         return None
@@ -136,7 +138,7 @@ def cost_chart(judges: Sequence[Standing], metric: str, language: str) -> Chart 
     ) as (figure, axes):
         for number, (judge, cost) in enumerate(priced, 1):
             marker, colour = _MARKERS.get(judge.status, ("X", BAD))
-            point = cost, judge.entry["metrics"][metric]["estimate"]
+            point = cost, judge.estimate(metric)
             axes.plot(*point, marker, color=colour, markersize=7, clip_on=False)
             if number <= _MAX_NAMED:
                 axes.annotate(str(number), point, (5, 3), textcoords="offset points")
@@ -154,24 +156,21 @@ def cost_chart(judges: Sequence[Standing], metric: str, language: str) -> Chart 
     return figure
 
 
-def share_chart(judge: Standing, language: str) -> Chart:
+def share_chart(judge: Standing, escalation: Escalation, language: str) -> Chart:
     """Agreement as the judge takes on more items, its surest first."""
-    t, escalation = partial(localize, language), judge.entry["escalation"]
-    metric, curve = escalation["metric"], escalation["curve"]
-    share, estimate, low, high = (
-        [point[key] for point in curve] for key in ("share", "estimate", "low", "high")
-    )
+    t, metric, curve = partial(localize, language), escalation.metric, escalation.curve
+    share, estimate, low, high = np.array([(p.share, p.estimate, p.low, p.high) for p in curve]).T
     name = heading(metric)
     subtitle = t(msg("{metric}, surest items first", metric=name))
-    if unattended := judge.entry["unattended"]:
-        part = whole_share(unattended["share"])
+    if unattended := judge.result.unattended:
+        part = whole_share(unattended.share)
         subtitle += t(msg("; ★ certified: {share}", share=part))
     with titled_chart(judge.name, subtitle, _HEIGHT, left=40, right=16, below=42) as (figure, axes):
         axes.fill_between(share, low, high, color=ACCENT, alpha=0.15, linewidth=0)
         axes.plot(share, estimate, "o-", color=ACCENT, markersize=4, clip_on=False)
         for point in curve:
-            if point["passed"]:
-                axes.plot(point["share"], point["estimate"], "*", c=GOOD, ms=15, clip_on=False)
+            if point.passed:
+                axes.plot(point.share, point.estimate, "*", c=GOOD, ms=15, clip_on=False)
         axes.set_xlim(0, 1)
         axes.set_xticks([0, 0.25, 0.5, 0.75, 1], ["0%", "25%", "50%", "75%", "100%"])
         _agreement_up(axes, judge, metric, language)
@@ -180,7 +179,7 @@ def share_chart(judge: Standing, language: str) -> Chart:
 
 
 def _agreement_up(axes: Axes, judge: Standing, metric: str, language: str) -> None:
-    limit = judge.policy.min_agreement
+    limit = judge.gates[metric].limit
     if limit is not None:
         axes.axhline(limit, color=INK, linewidth=1, linestyle="--")
         words = localize(language, msg("policy {limit}", limit=written_limit(metric, limit)))

@@ -2,103 +2,87 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from calibrate.core.intervals import Interval
-from calibrate.core.messages import localize, msg
-from calibrate.metrics.gates import Gate
-from calibrate.metrics.registry import is_bias, title, written, written_limit
-from calibrate.report.charts.intervals import Row, interval_chart
-from calibrate.report.charts.svg import Chart
-from calibrate.report.standings import Entry, Standing, all_gates, as_figure, main_metrics
+from calibrate.core.messages import joined, msg
+from calibrate.metrics.registry import is_bias, metric_named, title, written, written_limit
+from calibrate.report.charts.intervals import IntervalChart, Row
+from calibrate.report.standings import Standing, all_gates, defined
 from calibrate.report.wording import heading, label_word, setting
 from calibrate.results.factors import FactorEffect
+from calibrate.results.judge import JudgeResult, SliceResult
+from calibrate.results.study import StudyResult
 
 MAX_ROWS = 15
 
 
 def gate_charts(
-    summary: Entry, judges: Sequence[Standing], language: str
-) -> Iterator[tuple[str, Chart]]:
-    """A chart for each figure that was measured and is gated, and for each probe."""
-    gated = {metric: gate for gate in all_gates(judges) for metric in gate.metrics}
-    for judge in judges:
-        for metric in filter(is_bias, judge.entry["metrics"]):
-            gated.setdefault(metric, Gate((metric,), None))
-    for metric, gate in gated.items():
-        stored = [judge.entry["metrics"].get(metric) for judge in judges]
-        repeats_self = metric == "family_preference" and stored == [
-            judge.entry["metrics"]["self_preference"] for judge in judges
-        ]
-        if any(map(as_figure, stored)) and not repeats_self:
-            yield metric, _judges_chart(summary, judges, gate, metric, language)
+    study: StudyResult, judges: Sequence[Standing]
+) -> Iterator[tuple[str, IntervalChart]]:
+    """A chart for each metric that was measured and is gated, and for each probe."""
+    limits = {metric: gate.limit for gate in all_gates(judges) for metric in gate.by_metric}
+    measured = [judge.result.metrics for judge in judges]
+    biases = [metric for each in measured for metric in each if is_bias(metric)]
+    for metric in dict.fromkeys([*limits, *biases]):
+        twin = metric_named(metric).gate
+        repeats_twin = twin and all(each.get(metric) == each[twin] for each in measured)
+        if any(defined(each.get(metric)) for each in measured) and not repeats_twin:
+            yield metric, _judges_chart(study, judges, metric, limits.get(metric))
 
 
 def _judges_chart(
-    summary: Entry, judges: Sequence[Standing], gate: Gate, metric: str, language: str
-) -> Chart:
-    t = partial(localize, language)
-    rows = [_row(one.name, one.entry["metrics"].get(metric), gate, metric) for one in judges]
-    if not gate.floor:
-        rows = [row for row in rows if row.figure]
-    ceiling = as_figure((summary["humans"]["against_the_rest"] or {}).get(metric))
-    if ceiling:
-        name = t(msg("One rater against the other raters"))
-        rows.append(Row(name, ceiling, written(metric, ceiling.estimate)))
-    if baseline := as_figure(summary["baseline"]["metrics"].get(metric)):
-        label = label_word(summary["baseline"]["label"])
-        name = t(msg("Always saying “{label}”", label=label))
+    study: StudyResult, judges: Sequence[Standing], metric: str, limit: float | None
+) -> IntervalChart:
+    rows = [_row(judge.name, judge.result, metric) for judge in judges]
+    if is_bias(metric):
+        rows = [row for row in rows if row.interval]
+    subtitle, mark = _requirement(metric, limit), None
+    if ceiling := defined((study.humans.against_the_rest or {}).get(metric)):
+        name, mark = msg("One rater against the other raters"), ceiling.estimate
+        rows.append(Row(name, ceiling, written(metric, mark)))
+        subtitle = joined(subtitle, msg("; dotted: the raters"))
+    if baseline := defined(study.baseline.metrics.get(metric)):
+        name = msg("Always saying “{label}”", label=label_word(study.baseline.label))
         rows.append(Row(name, baseline, written(metric, baseline.estimate)))
-    mark = ceiling.estimate if ceiling else None
-    note = t(msg("; dotted: the raters")) if ceiling else ""
-    return _against_gate(t(heading(metric)), _limit(gate, language) + note, rows, gate, mark)
+    return _against_limit(heading(metric), subtitle, rows, metric, limit, mark)
 
 
-def slice_chart(summary: Entry, judge: Standing, column: str, language: str) -> Chart:
+def slice_chart(judge: Standing, column: str, metric: str) -> IntervalChart:
     """A judge's agreement on each value of a column, the weakest first."""
-    t, metric = partial(localize, language), main_metrics(summary)[0]
-    gate, slices = judge.gates[metric].gate, judge.entry["slices"][column]
-    weakest = sorted(slices, key=lambda value: slices[value]["metrics"][metric]["estimate"])
-    rows = [
-        _row(
-            f"{value} ({slices[value]['items']:,})", slices[value]["metrics"][metric], gate, metric
-        )
-        for value in weakest[:MAX_ROWS]
-    ]
-    name = heading(metric)
-    subtitle = t(msg("{metric} by {column} (items)", metric=name, column=column))
-    if len(slices) > MAX_ROWS:
-        subtitle += t(msg("; the lowest {shown} of {total}", shown=MAX_ROWS, total=len(slices)))
-    return _against_gate(judge.name, subtitle, rows, gate, None)
+    slices = judge.result.slices[column]
+    rows = [_row(f"{value} ({part.items:,})", part, metric) for value, part in slices.items()]
+    rows.sort(key=lambda row: row.interval.estimate if row.interval else 0)
+    subtitle = msg("{metric} by {column} (items)", metric=heading(metric), column=column)
+    if len(rows) > MAX_ROWS:
+        cut = msg("; the lowest {shown} of {total}", shown=MAX_ROWS, total=len(rows))
+        subtitle = joined(subtitle, cut)
+    return _against_limit(judge.name, subtitle, rows[:MAX_ROWS], metric, judge.gates[metric].limit)
 
 
-def factor_chart(effects: Sequence[FactorEffect], language: str) -> Chart:
+def factor_chart(effects: Sequence[FactorEffect]) -> IntervalChart:
     """What changing one factor did, largest first. Of many values, only the best is compared."""
-    t, metric = partial(localize, language), effects[0].metric
     gains = sorted(map(_as_gain, effects), key=lambda gain: -gain[2].estimate)
     best = Counter(ahead for ahead, _, _ in gains).most_common(1)[0][0]
     if len(gains) > 3:
         gains = [gain for gain in gains if best in gain[:2]]
     rows = [
         Row(
-            t(msg("{ahead} instead of {behind}", ahead=ahead, behind=behind)),
+            msg("{ahead} instead of {behind}", ahead=ahead, behind=behind),
             gap,
             f"{gap.estimate * 100:+.1f}",
             "plain" if gap.low > 0 else "reference",
         )
         for ahead, behind, gap in gains[:MAX_ROWS]
     ]
-    subtitle = t(msg("Change in {metric}, in points", metric=title(metric)))
+    subtitle = msg("Change in {metric}, in points", metric=title(effects[0].metric))
     if len(gains) > MAX_ROWS:
-        subtitle += t(msg("; the largest {shown} of {total}", shown=MAX_ROWS, total=len(gains)))
-    return interval_chart(
-        effects[0].factor,
-        subtitle,
-        rows,
-        span=(-0.02, 0.02),
-        tick=lambda at: f"{round(at * 100, 6) + 0:g}",
-        mark=0,
-    )
+        cut = msg("; the largest {shown} of {total}", shown=MAX_ROWS, total=len(gains))
+        subtitle = joined(subtitle, cut)
+    return IntervalChart(effects[0].factor, subtitle, rows, (-0.02, 0.02), _in_points, mark=0)
+
+
+def _in_points(share: float) -> str:
+    return f"{round(share * 100, 6) + 0:g}"
 
 
 def _as_gain(effect: FactorEffect) -> tuple[str, str, Interval]:
@@ -109,37 +93,40 @@ def _as_gain(effect: FactorEffect) -> tuple[str, str, Interval]:
     return a, b, gap
 
 
-def _row(name: str, stored: Entry | None, gate: Gate, metric: str) -> Row:
-    figure = as_figure(stored)
-    if figure is None:
+def _row(name: str, result: JudgeResult | SliceResult, metric: str) -> Row:
+    if (interval := defined(result.metrics.get(metric))) is None:
         return Row(name, None, "–")
-    status = "plain" if gate.limit is None else gate.status_of(figure)
-    return Row(name, figure, written(metric, figure.estimate), status)
+    gate = result.gates.get(metric_named(metric).gate or metric)
+    status = "plain" if gate is None or gate.limit is None else gate.by_metric[metric]
+    return Row(name, interval, written(metric, interval.estimate), status)
 
 
-def _limit(gate: Gate, language: str) -> str:
-    if gate.limit is None:
-        return localize(language, msg("The policy sets no limit"))
-    limit = written_limit(gate.name, gate.limit)
-    if gate.floor:
-        return localize(language, msg("Needs {limit} or more", limit=limit))
-    return localize(language, msg("Must stay within {limit}", limit=limit))
+def _requirement(metric: str, limit: float | None) -> str:
+    if limit is None:
+        return msg("The policy sets no limit")
+    if is_bias(metric):
+        return msg("Must stay within {limit}", limit=written_limit(metric, limit))
+    return msg("Needs {limit} or more", limit=written_limit(metric, limit))
 
 
-def _against_gate(
-    name: str, subtitle: str, rows: Sequence[Row], gate: Gate, mark: float | None
-) -> Chart:
-    limit = gate.limit
-    if gate.floor:
-        span = ((1 if limit is None else limit) - 0.1, 1.0)
-        zone = None if limit is None else (limit, 2.0)
-    else:
-        ends = [max(-row.figure.low, row.figure.high) for row in rows if row.figure]
+def _against_limit(
+    name: str,
+    subtitle: str,
+    rows: Sequence[Row],
+    metric: str,
+    limit: float | None,
+    mark: float | None = None,
+) -> IntervalChart:
+    if is_bias(metric):
+        ends = [max(-row.interval.low, row.interval.high) for row in rows if row.interval]
         reach = max([*ends, 2 * (limit or 0.05)])
         span, zone = (-reach, reach), None if limit is None else (-limit, limit)
+    else:
+        span = ((1 if limit is None else limit) - 0.1, 1.0)
+        zone = None if limit is None else (limit, 2.0)
 
     def tick(at: float) -> str:
         at = round(at, 6) + 0.0
-        return written_limit(gate.name, at) if gate.floor else f"{at:+g}" if at else "0"
+        return (f"{at:+g}" if at else "0") if is_bias(metric) else written_limit(metric, at)
 
-    return interval_chart(name, subtitle, rows, span=span, tick=tick, zone=zone, mark=mark)
+    return IntervalChart(name, subtitle, rows, span, tick, zone, mark)

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from calibrate.core.intervals import Interval
+from calibrate.core.messages import localize
 from calibrate.report.charts.svg import (
     ACCENT,
     BAD,
@@ -30,28 +31,35 @@ _NAME_CELLS = 44
 @dataclass(frozen=True)
 class Row:
     name: str
-    figure: Interval | None
+    interval: Interval | None
     value: str
     """What stands at the right: the estimate, or why there is none."""
     status: str = "reference"
     """A gate's status, `plain` where no gate holds it, or `reference` for a comparison."""
 
 
-def interval_chart(
-    title: str,
-    subtitle: str,
-    rows: Sequence[Row],
-    *,
-    span: tuple[float, float],
-    tick: Callable[[float], str],
-    zone: tuple[float, float] | None = None,
-    mark: float | None = None,
-) -> Chart:
-    """`span` is the least that the axis shows. `zone` is shaded, and `mark` is set in every row."""
-    names = [folded(row.name, _NAME_CELLS) for row in rows]
+@dataclass(frozen=True)
+class IntervalChart:
+    """What to draw. Its words may be messages."""
+
+    title: str
+    subtitle: str
+    rows: Sequence[Row]
+    span: tuple[float, float]
+    """The least that the axis shows."""
+    tick: Callable[[float], str]
+    shaded: tuple[float, float] | None = None
+    mark: float | None = None
+    """A dotted line in every row."""
+
+
+def draw_intervals(chart: IntervalChart, language: str) -> Chart:
+    rows, span, zone, mark = chart.rows, chart.span, chart.shaded, chart.mark
+    title, subtitle = localize(language, chart.title), localize(language, chart.subtitle)
+    names = [folded(localize(language, row.name), _NAME_CELLS) for row in rows]
     ends = np.cumsum([len(lines) * _LINE + _TRACK_ROOM for lines in names], dtype=float)
     tracks = ends - _TRACK_ROOM + 8
-    bounds = [end for row in rows if row.figure for end in (row.figure.low, row.figure.high)]
+    bounds = [end for row in rows if row.interval for end in (row.interval.low, row.interval.high)]
     low, high = min([*bounds, *span]), max([*bounds, *span])
     pad = (high - low) * 0.02 or 0.01
     with titled_chart(title, subtitle, ends[-1], left=1, right=1, below=22) as (figure, axes):
@@ -59,14 +67,14 @@ def interval_chart(
         axes.yaxis.set_visible(False)
         axes.spines["left"].set_visible(False)
         ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high)
-        _set_ticks(axes, [float(at) for at in ticks if low - 1e-9 <= at <= high + 1e-9], tick)
+        _set_ticks(axes, [float(at) for at in ticks if low - 1e-9 <= at <= high + 1e-9], chart.tick)
         axes.hlines(tracks, low - pad, high + pad, _TRACK, linewidth=_TRACK_WIDTH)
         if zone is not None:
             axes.hlines(tracks, *zone, _ZONE, linewidth=_TRACK_WIDTH)
             edges = [edge for edge in zone if low < edge < high]
             _ticks_in_rows(axes, edges, tracks, GOOD, "solid")
         _ticks_in_rows(axes, [] if mark is None else [mark], tracks, INK, (0, (1, 1)))
-        _draw_intervals(axes, rows, tracks)
+        _plot_rows(axes, rows, tracks)
         for row, lines, track in zip(rows, names, tracks, strict=True):
             _write_row(axes, row, lines, track - 9)
     return figure
@@ -93,12 +101,12 @@ def _ticks_in_rows(
         axes.plot(np.full(len(heights), place), heights, c=colour, ls=dashes, linewidth=1.2)
 
 
-def _draw_intervals(axes: Axes, rows: Sequence[Row], tracks: np.ndarray) -> None:
+def _plot_rows(axes: Axes, rows: Sequence[Row], tracks: np.ndarray) -> None:
     for status in dict.fromkeys(row.status for row in rows):
         drawn = [
-            (track, row.figure.low, row.figure.estimate, row.figure.high)
+            (track, row.interval.low, row.interval.estimate, row.interval.high)
             for row, track in zip(rows, tracks, strict=True)
-            if row.figure and row.status == status
+            if row.interval and row.status == status
         ]
         if drawn:
             at, low, estimate, high = np.array(drawn).T

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from functools import partial
 
-from calibrate._certify.factors import factor_effects
-from calibrate.metrics.items import Items
 from calibrate.metrics.registry import is_bias
 from calibrate.report.charts.curves import cost_chart, length_charts, share_chart
 from calibrate.report.charts.gates import factor_chart, gate_charts, slice_chart
+from calibrate.report.charts.intervals import draw_intervals
 from calibrate.report.charts.svg import Chart
-from calibrate.report.standings import Standing, main_metrics
+from calibrate.report.standings import Standing
+from calibrate.results.factors import FactorEffect
 from calibrate.results.findings import Findings
 
 FEATURED = 3
@@ -18,10 +18,12 @@ FEATURED = 3
 MAX_SLICE_COLUMNS = 6
 MAX_FACTORS = 9
 
+_PREFIXES = {"shares": "share: ", "length": "answer length: ", "factors": "factor: "}
+
 
 @dataclass(frozen=True)
 class Charts:
-    """Charts by the section of the report in which they stand."""
+    """Charts by the section of the report, and then by metric, judge or factor."""
 
     agreement: dict[str, Chart]
     bias: dict[str, Chart]
@@ -32,46 +34,47 @@ class Charts:
     factors: dict[str, Chart]
 
     def by_name(self) -> dict[str, Chart]:
-        return {name: chart for section in vars(self).values() for name, chart in section.items()}
+        return {
+            _PREFIXES.get(section, "") + name: chart
+            for section, charts in vars(self).items()
+            for name, chart in charts.items()
+        }
 
 
 def draw_charts(
     findings: Findings,
     judges: Sequence[Standing],
-    items: Items,
+    effects: Sequence[FactorEffect],
     slice_columns: Sequence[str],
     language: str,
 ) -> Charts:
-    """`judges` are the standings, and `items` the test items."""
-    summary = findings.summary
-    gated = dict(gate_charts(summary, judges, language))
-    cost = cost_chart(judges, main_metrics(summary)[0], language)
-    curved = [one for one in judges if len((one.entry["escalation"] or {}).get("curve", ())) > 1]
-    lengths = length_charts(findings, items, _for_length(judges), language)
-    effects = sorted(factor_effects(findings), key=lambda effect: effect.factor)
-    factors = [(name, list(same)) for name, same in groupby(effects, lambda each: each.factor)]
+    """`judges` are the standings."""
+    draw, agreement = partial(draw_intervals, language=language), findings.result.main_metrics[0]
+    gated = {name: draw(chart) for name, chart in gate_charts(findings.result, judges)}
+    cost = cost_chart(judges, agreement, language)
+    searches = [(one, one.result.escalation) for one in judges]
+    curved = [(one, search) for one, search in searches if search and len(search.curve) > 1]
+    factors = sorted({effect.factor for effect in effects})[:MAX_FACTORS]
     return Charts(
         agreement={name: chart for name, chart in gated.items() if not is_bias(name)},
         bias={name: chart for name, chart in gated.items() if is_bias(name)},
-        shares={f"share: {one.name}": share_chart(one, language) for one in curved[:FEATURED]},
+        shares={one.name: share_chart(one, search, language) for one, search in curved[:FEATURED]},
         slices={
-            f"{column}: {judge.name}": slice_chart(summary, judge, column, language)
+            f"{column}: {judge.name}": draw(slice_chart(judge, column, agreement))
             for column in slice_columns[:MAX_SLICE_COLUMNS]
             for judge in judges[: FEATURED if len(slice_columns) < 3 else 1]
-            if column in judge.entry["slices"]
+            if column in judge.result.slices
         },
-        length={f"answer length: {name}": chart for name, chart in lengths},
+        length=dict(length_charts(findings, _for_length(judges), language)),
         cost={} if cost is None else {"cost": cost},
         factors={
-            f"factor: {name}": factor_chart(same, language) for name, same in factors[:MAX_FACTORS]
+            name: draw(factor_chart([each for each in effects if each.factor == name]))
+            for name in factors
         },
     )
 
 
 def _for_length(judges: Sequence[Standing]) -> list[str]:
     """The best judges, and last the one of the others that length sways most."""
-    swayed = sorted(
-        judges[FEATURED - 1 :],
-        key=lambda judge: -abs(judge.entry["metrics"]["length_bias"]["estimate"] or 0),
-    )
+    swayed = sorted(judges[FEATURED - 1 :], key=lambda judge: -abs(judge.estimate("length_bias")))
     return [judge.name for judge in (*judges[: FEATURED - 1], *swayed[:1])]

@@ -20,6 +20,7 @@ from rich.cells import cell_len, chop_cells
 INK, MUTED, RULE, SHADE = "#1c2430", "#5b6675", "#d5dae1", "#e7f3ec"
 GOOD, UNSURE, BAD, ACCENT = "#17703f", "#8f5b00", "#b3261e", "#1f5fae"
 
+_WIDTH = 340  # It fits a phone.
 _POINTS_PER_INCH = 72
 _BREAKS = " ,[/\N{FULLWIDTH COMMA}\N{FULLWIDTH SEMICOLON}"
 _CHINESE_FONTS = (
@@ -46,43 +47,30 @@ class Chart(Figure):
 
 
 @contextmanager
-def chart(
-    description: str,
-    height: float,
-    width: float = 340,
-    margins: tuple[float, float, float, float] = (44, 12, 24, 40),
-) -> Iterator[tuple[Chart, Axes]]:
-    """A new figure and its axes, to be drawn on inside the block.
-
-    Sizes are CSS pixels, and the default width fits a phone. `margins` are left, right, top and
-    bottom: automatic layout is slow, and cannot measure text in a font that only the reader has.
-    `description` is what a screen reader says.
-    """
-    left, right, top, bottom = margins
-    with _style():
-        figure = Chart(figsize=(width / _POINTS_PER_INCH, height / _POINTS_PER_INCH))
-        figure.set_label(description)
-        across, up = 1 - (left + right) / width, 1 - (top + bottom) / height
-        yield figure, figure.add_axes((left / width, bottom / height, across, up))
-
-
-@contextmanager
 def titled_chart(
     title: str, subtitle: str, height: float, *, left: float, right: float, below: float
 ) -> Iterator[tuple[Chart, Axes]]:
-    """A `chart` that names itself. `height` is that of its axes."""
+    """A new figure and its axes of that `height`, to be drawn on inside the block.
+
+    Sizes are CSS pixels. The margins are given, because automatic layout is slow and cannot
+    measure text in a font that only the reader has.
+    """
     titles, subtitles = folded(title, 42), folded(subtitle, 56)
     above = 17 * len(titles) + 15 * len(subtitles) + 10
     whole = above + height + below
-    with chart(f"{title}. {subtitle}", whole, margins=(left, right, above, below)) as drawn:
+    with _style():
+        figure = Chart(figsize=(_WIDTH / _POINTS_PER_INCH, whole / _POINTS_PER_INCH))
+        figure.set_label(f"{title}. {subtitle}")  # What a screen reader says.
+        across, up = 1 - (left + right) / _WIDTH, 1 - (above + below) / whole
+        axes = figure.add_axes((left / _WIDTH, below / whole, across, up))
         down = -3
         for line in titles:
             down += 17
-            drawn[0].text(0.003, 1 - down / whole, line, size=13.5, weight="bold")
+            figure.text(0.003, 1 - down / whole, line, size=13.5, weight="bold")
         for line in subtitles:
             down += 15
-            drawn[0].text(0.003, 1 - down / whole, line, size=11.5, color=MUTED)
-        yield drawn
+            figure.text(0.003, 1 - down / whole, line, size=11.5, color=MUTED)
+        yield figure, axes
 
 
 def folded(text: str, cells: int) -> list[str]:

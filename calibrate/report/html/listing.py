@@ -1,16 +1,16 @@
 """The disagreements as the page lists them, within a budget of bytes."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 from markupsafe import Markup
 
 from calibrate.core.arrays import Ints
 from calibrate.core.messages import msg
-from calibrate.metrics.items import Labelled
 from calibrate.report.disagreements import (
     Misses,
     call_rows,
@@ -28,14 +28,8 @@ MAX_BYTES = 5_000_000
 TEXT_COLUMNS = ("question", "answer", "answer_a", "answer_b", "reference")
 PASSAGE_COLUMNS = ("contexts", "contexts_a", "contexts_b")
 
-_PAIR_ORDERS = {
-    "ab": msg("A shown first"),
-    "ba": msg("B shown first"),
-}
-_PASSAGE_ORDERS = {
-    "ab": msg("passages in order"),
-    "ba": msg("passages reversed"),
-}
+_PAIR_ORDERS = {"ab": msg("A shown first"), "ba": msg("B shown first")}
+_PASSAGE_ORDERS = {"ab": msg("passages in order"), "ba": msg("passages reversed")}
 
 
 @dataclass(frozen=True)
@@ -47,18 +41,29 @@ class Listing:
     """Each judge's disputed items, listed or not."""
 
 
+@dataclass(frozen=True)
+class _Calls:
+    """One judge's calls on an item. Those with the same order and outcome are shown once."""
+
+    number: int
+    name: str
+    both_orders: bool
+    first: dict[object, Mapping[str, object]] = field(default_factory=dict)
+    times: Counter[object] = field(default_factory=Counter)
+
+
 def list_disagreements(
-    findings: Findings, labelled: Labelled, judges: Sequence[str], language: str, text: bool
+    findings: Findings, judges: Sequence[str], language: str, text: bool
 ) -> Listing:
     """`judges` are best first, and the best have first claim on the room."""
-    items, found = labelled.readable, find_misses(findings, labelled)
+    items, found = findings.labelled.readable, find_misses(findings)
     misses = [found[name] for name in judges]
     order = in_fair_order(misses, len(items))
     chosen = order[:MAX_ITEMS]
     samples = findings.dataset.samples.iloc[items.rows[chosen]]
     samples = samples.astype(object).where(samples.notna(), None)
     ratings = _ratings(findings, list(samples["id"]))
-    verdicts = _verdicts(findings, labelled, misses, chosen)
+    verdicts = _verdicts(findings, misses, chosen)
     listed: list[tuple[int, Markup]] = []
     room = MAX_BYTES
     for at, sample, reference in zip(
@@ -94,20 +99,21 @@ def _ratings(findings: Findings, ids: list[str]) -> Mapping[str, list[tuple[str,
 
 
 def _verdicts(
-    findings: Findings, labelled: Labelled, misses: Sequence[Misses], chosen: Ints
-) -> Mapping[int, list[dict[str, Any]]]:
-    """For each item, the judges that differ, each with one call for every distinct outcome."""
-    by_item: dict[int, dict[int, dict[str, Any]]] = defaultdict(dict)
+    findings: Findings, misses: Sequence[Misses], chosen: Ints
+) -> Mapping[int, list[_Calls]]:
+    """For each item, the judges that differ."""
+    by_item = defaultdict(list)
     for number, each in enumerate(misses):
-        columns = call_rows(findings, labelled.readable, each, chosen)
         both_orders = len(np.unique(each.calls.swapped)) > 1
-        for values in zip(*columns.values(), strict=True):
-            call = dict(zip(columns, values, strict=True))
-            judge = by_item[call["at"]].setdefault(
-                number,
-                {"number": number, "name": each.judge, "both_orders": both_orders, "calls": {}},
-            )
-            outcome = call["order"], call["verdict"], call["failure"]
-            first = judge["calls"].setdefault(outcome, call | {"times": 0})
-            first["times"] += 1
-    return {at: list(judges.values()) for at, judges in by_item.items()}
+        columns = call_rows(findings, each, chosen)
+        calls = (
+            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+        )
+        for at, on_item in groupby(calls, itemgetter("at")):
+            judge = _Calls(number, each.judge, both_orders)
+            for call in on_item:
+                outcome = call["order"], call["verdict"], call["failure"]
+                judge.first.setdefault(outcome, call)
+                judge.times[outcome] += 1
+            by_item[at].append(judge)
+    return by_item

@@ -1,52 +1,98 @@
-"""The HTML report."""
+"""The HTML report, and the part of it that a notebook shows."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
-from calibrate._certify.reasons import ON_DEV_ONLY as DEV_ONLY
 from calibrate.core.fingerprints import fingerprint, label_rows
-from calibrate.metrics.items import labelled_items
-from calibrate.report.answer import task_words
-from calibrate.report.charts import sections
-from calibrate.report.charts.svg import inline_svg
-from calibrate.report.html.listing import list_disagreements
-from calibrate.report.html.overview import overview, slice_columns
+from calibrate.core.messages import Message, code_of, is_free_of_data
+from calibrate.report.answer import answer, task_words
+from calibrate.report.html.listing import PASSAGE_COLUMNS, TEXT_COLUMNS, list_disagreements
 from calibrate.report.html.render import render
 from calibrate.report.particulars import notes, particulars
-from calibrate.report.standings import BIASES, standings
+from calibrate.report.standings import BIASES, Standing, all_gates, standings
+from calibrate.results.factors import FactorEffect
 from calibrate.results.findings import Findings
+from calibrate.results.study import MODEL_LABELLED, StudyResult
 
 MAX_DETAILED_JUDGES = 50
-MAX_WARNINGS = 200
 
 
-def render_report(findings: Findings, language: str = "en", *, text: bool = True) -> str:
+@dataclass(frozen=True)
+class _Warnings:
+    model_labelled: list[str]
+    study: list[str]
+    by_judge: list[tuple[str, str]]
+    withheld: int
+
+
+def render_report(
+    findings: Findings, effects: Sequence[FactorEffect], language: str, *, text: bool
+) -> str:
     """One page that loads nothing from outside. Without `text`, it quotes no sample or reply."""
-    summary, labelled = findings.summary, labelled_items(findings.dataset)
-    judges = standings(summary)
+    from calibrate.report.charts import sections, svg  # Matplotlib is slow to load.
+
+    study = findings.result
+    judges = standings(study)
     columns = slice_columns(judges, text=text)
     detailed = judges[:MAX_DETAILED_JUDGES]
-    names = [judge.name for judge in detailed]
     return render(
         "report.html",
         language,
-        **overview(findings, judges, text=text),
-        task=task_words(summary),
+        **_overview(study, judges, text),
+        task=task_words(study),
         text=text,
         detailed=detailed,
         profiles={judge.name: judge for judge in findings.verdicts.judges},
-        charts=sections.draw_charts(findings, detailed, labelled.test, columns, language),
-        svg=inline_svg,
+        charts=sections.draw_charts(findings, detailed, effects, columns, language),
+        svg=svg.inline_svg,
         slice_columns=columns,
-        listing=list_disagreements(findings, labelled, names, language, text),
-        from_dev=labelled.dev is not None,
-        dev_only=DEV_ONLY in judges[0].entry["reasons"],
+        listing=list_disagreements(findings, [judge.name for judge in detailed], language, text),
+        from_dev=findings.labelled.dev is not None,
         biases=BIASES,
         notes=partial(notes, slices=columns == slice_columns(judges)),
         particulars=particulars,
         fingerprint=fingerprint(label_rows(findings.dataset)),
-        most={
-            "featured": sections.FEATURED,
-            "slice_columns": sections.MAX_SLICE_COLUMNS,
-            "warnings": MAX_WARNINGS,
-        },
+        featured=sections.FEATURED,
+        max_slice_columns=sections.MAX_SLICE_COLUMNS,
+    )
+
+
+def render_in_notebook(study: StudyResult) -> str:
+    """The answer and the table of judges, in the notebook's own style."""
+    return render("notebook.html", "en", **_overview(study, standings(study), text=True))
+
+
+def slice_columns(judges: Sequence[Standing], *, text: bool = True) -> list[str]:
+    columns = dict.fromkeys(column for judge in judges for column in judge.result.slices)
+    return [name for name in columns if text or name not in (*TEXT_COLUMNS, *PASSAGE_COLUMNS)]
+
+
+def _overview(study: StudyResult, judges: Sequence[Standing], text: bool) -> dict[str, object]:
+    informative = {
+        name
+        for judge in judges
+        for name, gate in judge.gates.items()
+        if not gate.cleared or judge.shown_for(name)
+    }
+    return {
+        "study": study,
+        "judges": judges,
+        "answer": answer(study, judges),
+        "gates": [gate for gate in all_gates(judges) if gate.name in informative],
+        "warnings": _warnings(study, judges, text),
+    }
+
+
+def _warnings(study: StudyResult, judges: Sequence[Standing], text: bool) -> _Warnings:
+    every = [("", warning) for warning in study.warnings]
+    every += [(judge.name, warning) for judge in judges for warning in judge.result.warnings]
+    shown = [(name, warning) for name, warning in every if text or is_free_of_data(warning)]
+    general = [warning for name, warning in shown if not name]
+    general.sort(key=lambda warning: not isinstance(warning, Message))
+    return _Warnings(
+        [warning for warning in general if code_of(warning) == MODEL_LABELLED],
+        [warning for warning in general if code_of(warning) != MODEL_LABELLED],
+        [(name, warning) for name, warning in shown if name],
+        len(every) - len(shown),
     )

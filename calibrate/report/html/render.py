@@ -2,18 +2,18 @@
 
 import re
 from functools import cache, partial
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from calibrate import __version__
+from calibrate.core.intervals import Interval
 from calibrate.core.messages import Message, localize, msg, msg_in, plural
-from calibrate.metrics.registry import whole_share, written, written_limit
+from calibrate.metrics.registry import metric_named, whole_share, written, written_limit
 from calibrate.report import wording
 
 
-def render(template: str, language: str = "en", **context: Any) -> str:
+def render(template: str, language: str, **context: object) -> str:
     """Fill a template. All text is escaped, and a `Message` appears in the page's language."""
     return _templates(language).get_template(template).render(**context)
 
@@ -32,6 +32,7 @@ def _templates(language: str) -> Environment:
     templates.filters["prose"] = partial(_prose, language)
     # Only for a message that holds tags of its own, and no text of a user's.
     templates.filters["markup"] = lambda message: Markup(localize(language, message))
+    templates.tests["measured"] = lambda value: isinstance(value, Interval)
     templates.globals.update(
         language=language,
         version=__version__,
@@ -43,6 +44,7 @@ def _templates(language: str) -> Environment:
         label_word=wording.label_word,
         status_word=wording.status_word,
         status_mark=wording.status_mark,
+        metric_named=metric_named,
         money=wording.money,
         setting=wording.setting,
         whole_share=whole_share,

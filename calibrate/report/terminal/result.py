@@ -8,11 +8,12 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from calibrate.core.intervals import Interval, Measured
 from calibrate.core.messages import Message, joined, localize, msg, msg_in, plural
 from calibrate.metrics.registry import whole_share, written
 from calibrate.report.answer import answer
 from calibrate.report.particulars import notes
-from calibrate.report.standings import BIASES, Entry, Standing, main_metrics, standings
+from calibrate.report.standings import BIASES, Standing, defined, standings
 from calibrate.report.terminal.text import bullets, plain
 from calibrate.report.wording import (
     before_another,
@@ -22,6 +23,7 @@ from calibrate.report.wording import (
     status_mark,
     status_word,
 )
+from calibrate.results.study import StudyResult
 
 _STYLES = {
     **dict.fromkeys(("certified", "passed", "good"), "green"),
@@ -37,39 +39,39 @@ _HEADINGS = {
 _MAX_EXPLAINED = 12
 
 
-def result_view(summary: Entry, language: str = "en") -> RenderableType:
+def result_view(study: StudyResult, language: str) -> RenderableType:
     """The tables of judges, why each was so decided, the warnings, and then the answer."""
-    judges = standings(summary)
+    judges = standings(study)
     return Group(
-        plain(localize(language, _heading(summary))),
-        _agreement_table(summary, judges, language),
-        *_bias_table(judges, language),
+        plain(localize(language, _heading(study))),
+        _agreement_table(study, judges, language),
+        *_bias_table(study, judges, language),
         *_reasons(judges, language),
-        *_warnings(summary, language),
+        *_warnings(study, language),
         Text(),
-        *_answer(summary, judges, language),
+        *_answer(study, judges, language),
     )
 
 
-def _heading(summary: Entry) -> Message:
-    budget, items = summary["error_budget"], summary["items"]
-    tested = msg("{items:,} labelled {task} items", items=items, task=summary["task"])
-    if groups := summary["groups"]:
+def _heading(study: StudyResult) -> Message:
+    budget, items = study.error_budget, study.items
+    tested = msg("{items:,} labelled {task} items", items=items, task=study.task)
+    if groups := study.groups:
         tested = msg("{items} in {groups:,} groups", items=tested, groups=groups)
-    dev, unlabelled = summary["dev_items"], summary["unlabelled"]
+    dev, unlabelled = study.dev_items, study.unlabelled
     left_out = [msg("{count:,} dev", count=dev)] if dev else []
     left_out += [msg("{count:,} unlabelled", count=unlabelled)] if unlabelled else []
     if left_out:
         counts = joined(*left_out, by=msg_in("between clauses", ", "))
         tested = msg("{items} (left out: {counts})", items=tested, counts=counts)
-    confidence = f"{summary['policy']['confidence'] * 100:g}%"
+    confidence = f"{study.policy.confidence * 100:g}%"
     return plural(
         "{items}. Ranges hold at {confidence} over {judges}.",
         "{items}. Ranges hold at {confidence} over {judges} and {n} looks.",
-        budget["looks"],
+        budget.looks,
         items=tested,
         confidence=confidence,
-        judges=plural("{n:,} judge", "{n:,} judges", budget["judges"]),
+        judges=plural("{n:,} judge", "{n:,} judges", budget.judges),
     )
 
 
@@ -81,23 +83,21 @@ def _table(language: str, *headings: str) -> Table:
     return table
 
 
-def _agreement_table(summary: Entry, judges: Sequence[Standing], language: str) -> Group:
-    t, metrics = partial(localize, language), main_metrics(summary)
+def _agreement_table(study: StudyResult, judges: Sequence[Standing], language: str) -> Group:
+    t, metrics = partial(localize, language), study.main_metrics
     headings = [_HEADINGS.get(metric, heading(metric)) for metric in metrics]
     table = _table(language, msg("Decision"), *headings)
     for judge in judges:
-        cells = [_with_range(metric, judge.entry["metrics"][metric]) for metric in metrics]
+        cells = [_with_range(metric, judge.result.metrics[metric]) for metric in metrics]
         table.add_row(plain(judge.name), _status(judge, language), *cells)
-    baseline = summary["baseline"]
-    label = baseline["label"]
-    beside = {
-        t(_always(label)): baseline["metrics"],
-        t(msg("a rater against the rest")): summary["humans"]["against_the_rest"],
+    references = {
+        _always(study.baseline.label): study.baseline.metrics,
+        msg("a rater against the rest"): study.humans.against_the_rest,
     }
-    for name, figures in beside.items():
-        if figures:
-            cells = [_with_range(metric, figures[metric]) for metric in metrics]
-            table.add_row(plain(name), t(msg("(reference)")), *cells, style="dim")
+    for name, measured in references.items():
+        if measured:
+            cells = [_with_range(metric, measured[metric]) for metric in metrics]
+            table.add_row(plain(t(name)), t(msg("(reference)")), *cells, style="dim")
     return Group(Text(), table, Text())
 
 
@@ -110,19 +110,20 @@ def _always(label: str) -> Message:
     return msg("always '{label}'", label=label_word(label))
 
 
-def _bias_table(judges: Sequence[Standing], language: str) -> Iterator[RenderableType]:
+def _bias_table(
+    study: StudyResult, judges: Sequence[Standing], language: str
+) -> Iterator[RenderableType]:
     """Each judge's biases, cost and certified share: the columns for which any judge has one."""
     columns = {
         _HEADINGS[name]: [_gate_cell(judge, name) for judge in judges]
         for name in BIASES
-        if any(judge.entry["metrics"][name]["estimate"] is not None for judge in judges)
+        if any(defined(judge.result.metrics[name]) for judge in judges)
     }
     biased = bool(columns)
-    if any(judge.cost for judge in judges):
-        costs = ["-" if judge.cost is None else money(judge.cost) for judge in judges]
-        columns[msg("Per 1,000")] = list(map(Text, costs))
-    if judges[0].policy.escalate:
-        shares = [(judge.entry["unattended"] or {}).get("share", 0) for judge in judges]
+    if any(costs := [judge.result.cost_per_1000 for judge in judges]):
+        columns[msg("Per 1,000")] = [Text("-" if cost is None else money(cost)) for cost in costs]
+    if study.policy.escalate:
+        shares = [one.result.unattended.share if one.result.unattended else 0 for one in judges]
         columns[msg("Unattended")] = [Text(whole_share(share)) for share in shares]
     if not columns:
         return
@@ -136,31 +137,32 @@ def _bias_table(judges: Sequence[Standing], language: str) -> Iterator[Renderabl
     yield Text()
 
 
-def _gate_cell(judge: Standing, gate: str) -> Text:
-    line = judge.gates[gate]
-    if line.figure is None or line.figure["estimate"] is None:
+def _gate_cell(judge: Standing, name: str) -> Text:
+    gate, shown = judge.gates[name], judge.shown_for(name)
+    if shown is None:
         return Text("-", "dim")
-    value = written(line.metric, line.figure["estimate"])
-    if line.status not in _STYLES:
-        return Text(f"{value:>5}")
-    return Text(f"{value:>5} {status_mark(line.status)}", _STYLES[line.status])
+    value = f"{written(gate.decided_by, shown.estimate):>5}"
+    if gate.status not in _STYLES:
+        return Text(value)
+    return Text(f"{value} {status_mark(gate.status)}", _STYLES[gate.status])
 
 
 def _status(judge: Standing, language: str) -> Text:
     return Text(localize(language, status_word(judge.status)), _STYLES[judge.status])
 
 
-def _with_range(metric: str, figure: Entry) -> Text:
-    if figure["estimate"] is None:
+def _with_range(metric: str, measured: Measured) -> Text:
+    if not isinstance(measured, Interval):
         return Text("-")
-    value, low, high = (written(metric, figure[key]) for key in ("estimate", "low", "high"))
+    ends = measured.estimate, measured.low, measured.high
+    value, low, high = (written(metric, at) for at in ends)
     return Text.assemble(value, (f" ({low.rstrip('%')}, {high.rstrip('%')})", "dim"))
 
 
 def _reasons(judges: Sequence[Standing], language: str) -> Iterator[RenderableType]:
     for place, judge in enumerate(judges):
-        lines = [*judge.entry["reasons"], *notes(judge)] if place < _MAX_EXPLAINED else []
-        if lines := [*lines, *judge.entry["warnings"]]:
+        lines = [*judge.result.reasons, *notes(judge.result)] if place < _MAX_EXPLAINED else []
+        if lines := [*lines, *judge.result.warnings]:
             yield Text.assemble(plain(judge.name, "bold"), ": ", _status(judge, language))
             yield bullets(localize(language, line) for line in lines)
     if (others := len(judges) - _MAX_EXPLAINED) > 0:
@@ -168,14 +170,16 @@ def _reasons(judges: Sequence[Standing], language: str) -> Iterator[RenderableTy
         yield Text(localize(language, rest))
 
 
-def _warnings(summary: Entry, language: str) -> Iterator[RenderableType]:
-    if summary["warnings"]:
+def _warnings(study: StudyResult, language: str) -> Iterator[RenderableType]:
+    if study.warnings:
         yield Text("\n" + localize(language, msg("Warnings")), style="bold yellow")
-        yield bullets(localize(language, warning) for warning in summary["warnings"])
+        yield bullets(localize(language, warning) for warning in study.warnings)
 
 
-def _answer(summary: Entry, judges: Sequence[Standing], language: str) -> Iterator[RenderableType]:
-    t, said = partial(localize, language), answer(summary, judges)
+def _answer(
+    study: StudyResult, judges: Sequence[Standing], language: str
+) -> Iterator[RenderableType]:
+    t, said = partial(localize, language), answer(study, judges)
     yield plain(t(joined(said.headline, msg("."))), f"bold {_STYLES[said.tone]}")
     yield plain(t(joined(*map(before_another, said.lines[:-1]), said.lines[-1])))
     facts = [joined(name, msg(": "), fact) for name, fact in said.facts]
