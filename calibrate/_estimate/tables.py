@@ -11,13 +11,13 @@ from calibrate.core.scales import BINARY, Scale
 from calibrate.core.scored_columns import QUEUE, UNSURE_VERDICT
 from calibrate.data.cells import quoted
 from calibrate.data.column_names import SAMPLES
-from calibrate.data.formats.sources import load_table
-from calibrate.data.importers.label_studio import as_export
+from calibrate.data.importers.registry import label_export_of
 from calibrate.data.options import ReadOptions, TableSource
 from calibrate.data.schema.label_rows import Labels
 from calibrate.data.schema.labels import read_labels
 from calibrate.data.schema.samples import samples_frame
 from calibrate.data.schema.verdicts import read_verdicts
+from calibrate.data.sources import load_table
 from calibrate.data.table import Table, check_named_columns, with_our_names
 
 _ABOUT_ITEMS = ("group", "split", QUEUE)
@@ -80,7 +80,7 @@ def _about_items(
     names = {name: SAMPLES[name] for name in ("id", "group", "split")}
     table = with_our_names(load_table(source, role, options), names, options)
     # A Label Studio export has ids of its own, which are not the items'.
-    if may_lack_ids and (as_export(table) is not None or "id" not in table):
+    if may_lack_ids and (label_export_of(table) is not None or "id" not in table):
         return replace(table, frame=pd.DataFrame({"id": []}, dtype="str"))
     kept = [name for name in ("id", *_ABOUT_ITEMS, UNSURE_VERDICT) if name in table]
     if not may_lack_ids:

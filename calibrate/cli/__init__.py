@@ -1,6 +1,8 @@
 """The `calibrate` command: a thin layer over the Python calls."""
 
+import errno
 import sys
+import traceback
 from importlib import import_module
 from io import TextIOWrapper
 from pkgutil import iter_modules
@@ -11,6 +13,13 @@ import typer
 from calibrate import CalibrateError, StoppedError, __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+_OUT_OF_MEMORY = (
+    "Out of memory, so the command did not finish. Close other programs, use a machine "
+    "with more memory, or leave out the rows and columns that you do not need."
+)
+# How the system's loader, Arrow's threads and Python's threads say that memory was refused.
+_REFUSALS = ("failed to map segment", "Failed to launch worker thread", "can't start new thread")
 
 # Each public module here adds its own commands, and imports what is heavy inside them.
 for _module in iter_modules(__path__):
@@ -35,14 +44,35 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Run the command; an expected failure becomes a short message and an exit status."""
+    """Run the command; a failure becomes a short message and an exit status."""
     # Redirected on Windows, output would be in a code page that lacks ✓, or Chinese, or both.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(arguments, prog_name="calibrate")
-    except CalibrateError as error:
-        lead = "Stopped" if isinstance(error, StoppedError) else "Error"
-        typer.echo(f"{lead}: {error}", err=True)
-        sys.exit(error.exit_status)
+    except Exception as error:
+        # Python's own status for a crash is 1, which here means "not certified".
+        status = CalibrateError.exit_status
+        if _is_out_of_memory(error):  # Its own text is left out, since it could quote a sample.
+            typer.echo(f"Error: {_OUT_OF_MEMORY}", err=True)
+        elif isinstance(error, CalibrateError):
+            lead = "Stopped" if isinstance(error, StoppedError) else "Error"
+            typer.echo(f"{lead}: {error}", err=True)
+            status = error.exit_status
+        else:
+            traceback.print_exc()
+        sys.exit(status)
+
+
+def _is_out_of_memory(error: BaseException | None) -> bool:
+    """Also where it was caught on the way, and reported as something else."""
+    if error is None:
+        return False
+    return (
+        isinstance(error, MemoryError)
+        or (isinstance(error, OSError) and error.errno == errno.ENOMEM)
+        or (not isinstance(error, CalibrateError) and any(map(str(error).__contains__, _REFUSALS)))
+        or (isinstance(error, BaseExceptionGroup) and any(map(_is_out_of_memory, error.exceptions)))
+        or _is_out_of_memory(error.__context__)
+    )

@@ -118,8 +118,8 @@ def numbers(column: pd.Series) -> Numbers:
         return np.array([*map(read_number, distinct.tolist()), math.nan])[codes]
 
 
-def quoted(texts: Iterable[Any], most: int = 5) -> str:
+def quoted(texts: Iterable[Any], limit: int = 5) -> str:
     """A few values for a message, each on one line and cut short."""
     values = [str(text) for text in texts]
-    shown = [repr(text if len(text) <= 60 else text[:57] + "...") for text in values[:most]]
-    return ", ".join(shown) + (f" and {len(values) - most:,} more" if len(values) > most else "")
+    shown = [repr(text if len(text) <= 60 else text[:57] + "...") for text in values[:limit]]
+    return ", ".join(shown) + (f" and {len(values) - limit:,} more" if len(values) > limit else "")

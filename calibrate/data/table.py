@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.errors import InputError, suggest
-from calibrate.core.messages import Phrase, counted, msg
+from calibrate.core.messages import counted, msg
 from calibrate.data.cells import Mask, categories, quoted, trimmed
 from calibrate.data.column_names import DOUBTFUL_KEYS, Names, column_key
 from calibrate.data.options import ReadOptions, column_option
@@ -106,11 +106,10 @@ def _surest_column(
 ) -> str | None:
     found = [[column for column, key in keys.items() if key in rank] for rank in ranks]
     surest = next(filter(None, found), [])
-    fix = f"name it with {column_option(ours)}."
     if len(surest) > 1:
         raise InputError(
             f"{table.name}: the columns {quoted(surest)} could each be '{ours}'. "
-            f"Rename all but the right one, or {fix}"
+            f"Rename all but the right one, or name it with {column_option(ours)}."
         )
     if not surest:
         return None
@@ -118,14 +117,13 @@ def _surest_column(
     rivals = found if ours in ("label", "answer") else found[:2]
     others = [column for rank in rivals for column in rank if column != surest[0]]
     if others or keys[surest[0]] in DOUBTFUL_KEYS:
-        instead, instead_zh = (
-            (f", not {quoted(others)}", f"，而不是 {quoted(others)}") if others else ("", "")
-        )
         table.warn(
-            Phrase(
-                f"'{surest[0]}' is used as the {ours}{instead}. To use another column, {fix}",
-                f"以“{surest[0]}”列作为 {ours}{instead_zh}。"
-                f"若不对，请用 `--column {ours}=列名` 指定。",
+            msg(
+                "'{column}' is used as the {ours}{instead}. To use another column, name it with "
+                "`--column {ours}=YOUR_COLUMN` (`columns` in a study or in Python).",
+                column=surest[0],
+                ours=ours,
+                instead=msg(", not {columns}", columns=quoted(others)) if others else "",
             )
         )
     return surest[0]

@@ -16,12 +16,12 @@ from calibrate.core.errors import InputError
 from calibrate.core.scales import Scale
 from calibrate.core.text_files import replacing, writing
 from calibrate.data.column_names import LABELS, TEXTS, column_key
-from calibrate.data.formats.sources import NoRowsError, load_table
 from calibrate.data.formats.write import append_csv
-from calibrate.data.importers.label_studio import as_export
+from calibrate.data.importers.registry import label_export_of
 from calibrate.data.options import DEFAULT_OPTIONS
 from calibrate.data.schema.label_rows import UNNAMED_RATER, Labels
 from calibrate.data.schema.labels import read_labels
+from calibrate.data.sources import NoRowsError, load_table
 from calibrate.data.table import Table, with_our_names
 
 _KEY = ["id", "rater"]
@@ -106,7 +106,7 @@ def _on_disk(path: Path, scale: Scale) -> tuple[Table, pd.DataFrame]:
     rows = with_our_names(table, LABELS, DEFAULT_OPTIONS)
     texts = {key for ranks in TEXTS.values() for rank in ranks for key in rank}
     holds_samples = any(column_key(name) in texts for name in rows.frame.columns)
-    if as_export(table) or holds_samples or "id" not in rows or "label" not in rows:
+    if label_export_of(table) or holds_samples or "id" not in rows or "label" not in rows:
         raise InputError(
             f"{path}: this is not a plain table of id, rater and label, so it is left as it is. "
             "Give --out a new file; `calibrate labels import` can add these labels to that."

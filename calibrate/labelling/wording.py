@@ -1,4 +1,8 @@
-"""What raters read around the rubric, in each language."""
+"""What raters read around the rubric, in each language.
+
+These stay out of the catalogues, where a translator could reword them: they are part of a Label
+Studio project's stamp and tasks, and a sheet's headings and labels are read back by these words.
+"""
 
 from calibrate.rubrics.rubric_file import Language
 

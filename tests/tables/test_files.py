@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from calibrate.core.errors import InputError
-from calibrate.data.formats import csv_files, sources, workbooks
+from calibrate.data import sources
+from calibrate.data.formats import limits, workbooks
 from calibrate.data.options import ReadOptions
 from calibrate.data.schema.labels import read_labels
 from calibrate.data.schema.samples import read_samples
@@ -116,7 +117,7 @@ def test_an_absent_file_and_a_folder_are_refused(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(sources, "MAX_FILE_BYTES"), (csv_files, "MAX_LINE_CHARACTERS")]
+    ("module", "limit"), [(sources, "MAX_FILE_BYTES"), (limits, "MAX_LINE_CHARACTERS")]
 )
 def test_text_past_a_size_limit_is_refused(saved, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 10)

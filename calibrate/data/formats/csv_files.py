@@ -4,10 +4,8 @@ import csv
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO
 
 import pandas as pd
 
@@ -15,21 +13,11 @@ from calibrate.core.errors import InputError
 from calibrate.core.text_files import open_text
 from calibrate.data.formats.formulas import unguard
 from calibrate.data.formats.grid import HEADER_WITHIN_ROWS, count_filled, find_header, grid_tables
-from calibrate.data.formats.limits import MAX_LINE_CHARACTERS, check_limit
+from calibrate.data.formats.limits import MAX_LINE_CHARACTERS, bounded_lines
 from calibrate.data.options import ReadOptions
 from calibrate.data.table import Table
 
 _SEPARATORS = ",\t;|，"
-
-
-def bounded_lines(path: Path, file: TextIO) -> Iterator[str]:
-    """The lines of a file, never holding more of one than the limit."""
-    lines = iter(partial(file.readline, MAX_LINE_CHARACTERS + 1), "")
-    for number, line in enumerate(lines, 1):
-        if len(line) > MAX_LINE_CHARACTERS:
-            where, fix = f"{path}, line {number}", "Keep one item on each line."
-            check_limit(where, "characters in a line", len(line), MAX_LINE_CHARACTERS, fix)
-        yield line.removeprefix("\ufeff") if number == 1 else line
 
 
 def csv_tables(path: Path, options: ReadOptions, size: int | None) -> Iterator[Table]:

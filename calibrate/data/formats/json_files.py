@@ -3,8 +3,9 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -14,9 +15,14 @@ import pandas as pd
 from calibrate.core.errors import InputError
 from calibrate.core.text_files import open_text, read_text
 from calibrate.data.cells import quoted
-from calibrate.data.formats.csv_files import bounded_lines
 from calibrate.data.formats.grid import unique_headers
-from calibrate.data.formats.limits import MAX_COLUMNS, MAX_FILE_BYTES, MAX_NESTING, check_limit
+from calibrate.data.formats.limits import (
+    MAX_COLUMNS,
+    MAX_FILE_BYTES,
+    MAX_NESTING,
+    bounded_lines,
+    check_limit,
+)
 from calibrate.data.options import ReadOptions
 from calibrate.data.table import Table
 
@@ -25,6 +31,16 @@ _CHARACTERS_AT_ONCE = 1_000_000
 _BEFORE_FIRST_OBJECT = re.compile(r"\ufeff?[ \t\r\n]*\[[ \t\r\n]*(?=\{)")
 _BEFORE_NEXT_OBJECT = re.compile(r"[ \t\r\n]*,[ \t\r\n]*(?=\{)")
 _OBJECT_ON_EACH_LINE = re.compile(r"\s*\{.*\}[^\S\n]*\n\s*\{")
+
+
+@dataclass(frozen=True)
+class JsonLayout:
+    """Where one tool keeps things in its JSON."""
+
+    records: Callable[[dict[str, Any]], list[Any] | None] = lambda document: None
+    """The rows of a document, or None if this tool did not write it."""
+    named_lists: tuple[str, ...] = ()
+    """Keys of lists whose objects each become columns under their `name`."""
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -54,23 +70,29 @@ def _parse(text: str, path: Path, line: int | None = None) -> Any:
     raise InputError(f"{path}{f', line {line}' if line else ''}: {problem}. Mend it and try again.")
 
 
-def json_lines_tables(path: Path, options: ReadOptions, size: int | None) -> Iterator[Table]:
+def json_lines_tables(
+    path: Path, options: ReadOptions, size: int | None, layouts: Sequence[JsonLayout]
+) -> Iterator[Table]:
     """An object on each line, `size` at a time or all at once."""
     with open_text(path, options.encoding) as file:
         lines = (pair for pair in enumerate(bounded_lines(path, file), 1) if pair[1].strip())
         first = list(islice(lines, 1))
         if first and first[0][1].lstrip().startswith("["):
-            yield from json_tables(path, options, size)
+            yield from json_tables(path, options, size, layouts)
             return
         records = (
             (number, _parse(line.lstrip("\ufeff"), path, number))
             for number, line in chain(first, lines)
         )
-        while len((table := records_table(str(path), islice(records, size), "line")).frame):
+        while len(
+            (table := records_table(str(path), islice(records, size), "line", layouts)).frame
+        ):
             yield table
 
 
-def json_tables(path: Path, options: ReadOptions, size: int | None) -> Iterator[Table]:
+def json_tables(
+    path: Path, options: ReadOptions, size: int | None, layouts: Sequence[JsonLayout]
+) -> Iterator[Table]:
     """One JSON document, or JSON Lines under the name `.json`."""
     check_limit(str(path), "bytes", path.stat().st_size, MAX_FILE_BYTES, "Save it as JSON Lines.")
     records = _list_of_objects(path, options)
@@ -78,10 +100,10 @@ def json_tables(path: Path, options: ReadOptions, size: int | None) -> Iterator[
         text = read_text(path, options.encoding).rstrip()
         if _OBJECT_ON_EACH_LINE.match(text):
             del text
-            yield from json_lines_tables(path, options, size)
+            yield from json_lines_tables(path, options, size, layouts)
             return
-        records = _records(path, _parse(text, path)) if text else []
-    yield records_table(str(path), enumerate(records, 1), "record")
+        records = _records(path, _parse(text, path), layouts) if text else []
+    yield records_table(str(path), enumerate(records, 1), "record", layouts)
 
 
 def _list_of_objects(path: Path, options: ReadOptions) -> list[Any] | None:
@@ -103,23 +125,24 @@ def _list_of_objects(path: Path, options: ReadOptions) -> list[Any] | None:
     return objects if text.strip(" \t\r\n") == "]" else None
 
 
-def _records(path: Path, document: Any) -> list[Any]:
+def _records(path: Path, document: Any, layouts: Sequence[JsonLayout]) -> list[Any]:
     """The rows of a document, in each of the shapes that pandas and other tools write."""
     if isinstance(document, list):
         return document
     if isinstance(document, dict) and document:
         parts = list(document.values())
-        if {"columns", "data"} <= document.keys():
-            headers, data = document["columns"], document["data"]
-            if isinstance(data, list) and _same_length_lists([headers, *data]):
-                names = unique_headers(str(path), headers)
-                return [dict(zip(names, row, strict=True)) for row in data]
-        tables = [key for key, part in document.items() if _is_records(part)]
+        headers, data = document.get("columns"), document.get("data")
+        if isinstance(data, list) and _same_length_lists([headers, *data]):
+            names = unique_headers(str(path), document["columns"])
+            return [dict(zip(names, row, strict=True)) for row in data]
+        tables = [key for key, part in document.items() if is_records(part)]
         if _same_length_lists(parts) and len(tables) < len(parts):
             return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
-        # DeepEval lists its test cases beside a summary of each metric.
-        if len(tables) == 1 or "testCases" in tables:
-            return list(document["testCases" if "testCases" in tables else tables[0]])
+        for layout in layouts:
+            if (records := layout.records(document)) is not None:
+                return records
+        if len(tables) == 1:
+            return list(document[tables[0]])
         if all(isinstance(part, dict) for part in parts) and all(map(str.isdecimal, parts[0])):
             rows = dict.fromkeys(row for part in parts for row in part)
             return [{column: part.get(row) for column, part in document.items()} for row in rows]
@@ -128,7 +151,7 @@ def _records(path: Path, document: Any) -> list[Any]:
     )
 
 
-def _is_records(part: Any) -> bool:
+def is_records(part: Any) -> bool:
     return isinstance(part, list) and bool(part) and all(isinstance(row, dict) for row in part)
 
 
@@ -136,8 +159,11 @@ def _same_length_lists(parts: list[Any]) -> bool:
     return all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts)
 
 
-def records_table(name: str, records: Iterable[tuple[int, Any]], unit: str) -> Table:
+def records_table(
+    name: str, records: Iterable[tuple[int, Any]], unit: str, layouts: Sequence[JsonLayout] = ()
+) -> Table:
     """Numbered objects as rows. A nested field becomes a column such as `outputs.answer`."""
+    named_lists = {key for layout in layouts for key in layout.named_lists}
     rows, numbers = [], []
     headers: dict[str, None] = {}
     for number, record in records:
@@ -148,7 +174,7 @@ def records_table(name: str, records: Iterable[tuple[int, Any]], unit: str) -> T
                 'Write each row like {"id": "1", "label": "pass"}.'
             )
         _check_nesting(where, record)
-        fields = list(_fields(record, ""))
+        fields = list(_fields(record, "", named_lists))
         row = dict(fields)
         if len(row) < len(fields):
             raise InputError(f"{where}: two nested fields have the same dotted name. Rename one.")
@@ -177,12 +203,14 @@ def _check_nesting(where: str, record: Mapping[str, Any]) -> None:
         ]
 
 
-def _fields(record: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+def _fields(
+    record: Mapping[str, Any], prefix: str, named_lists: Collection[str]
+) -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
-        if key in ("metricsData", "metrics_data") and _is_records(value):  # DeepEval
-            for metric in value:
-                yield from _fields(metric, f"{prefix}{metric.get('name')}.")
+        if key in named_lists and is_records(value):
+            for entry in value:
+                yield from _fields(entry, f"{prefix}{entry.get('name')}.", named_lists)
         elif isinstance(value, dict) and value and key not in ("contexts", "details"):
-            yield from _fields(value, f"{prefix}{key}.")
+            yield from _fields(value, f"{prefix}{key}.", named_lists)
         else:
             yield f"{prefix}{key}", value

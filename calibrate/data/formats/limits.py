@@ -1,5 +1,10 @@
 """How large a table may be. Each limit is far above real use."""
 
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TextIO
+
 from calibrate.core.errors import InputError
 
 MAX_FILE_BYTES = 2_000_000_000
@@ -11,7 +16,17 @@ MAX_NESTING = 50
 SPLIT_THE_FILE = "Split it into smaller files."
 
 
-def check_limit(where: str, what: str, found: int, most: int, fix: str) -> None:
-    """Refuse `found` of `what` if that is more than `most`."""
-    if found > most:
-        raise InputError(f"{where}: over the limit of {most:,} {what}. {fix}")
+def check_limit(where: str, what: str, found: int, limit: int, fix: str) -> None:
+    """Refuse `found` of `what` if that is more than `limit`."""
+    if found > limit:
+        raise InputError(f"{where}: over the limit of {limit:,} {what}. {fix}")
+
+
+def bounded_lines(path: Path, file: TextIO) -> Iterator[str]:
+    """The lines of a file, never holding more of one than the limit."""
+    lines = iter(partial(file.readline, MAX_LINE_CHARACTERS + 1), "")
+    for number, line in enumerate(lines, 1):
+        if len(line) > MAX_LINE_CHARACTERS:
+            where, fix = f"{path}, line {number}", "Keep one item on each line."
+            check_limit(where, "characters in a line", len(line), MAX_LINE_CHARACTERS, fix)
+        yield line.removeprefix("\ufeff") if number == 1 else line

@@ -13,6 +13,7 @@ from calibrate.core.scales import Scale
 from calibrate.data.cells import cell_text, quoted
 from calibrate.data.column_names import LABELS, SAMPLES, column_key
 from calibrate.data.formats.json_files import records_table
+from calibrate.data.importers.importer import Importer, LabelExport
 from calibrate.data.options import DEFAULT_OPTIONS, WORD_OPTION, ReadOptions, column_option
 from calibrate.data.schema.blind_codes import dev_only_ids, open_codes
 from calibrate.data.schema.label_rows import (
@@ -44,29 +45,32 @@ def labels_from_tasks(
     """The labels in the tasks of a JSON export. `rater_names` gives a name for each user id."""
     table = records_table(where, enumerate(tasks, 1), "task")
     declared = None if scale is None else Scale.parse(scale)
-    rows, found, dev_only = export_labels(table, declared, options, pairs=False)
+    rows, found, dev_only = _read_export(table, declared, options, pairs=False)
     names = {str(user): name for user, name in (rater_names or {}).items()}
     frame = rows.frame.assign(rater=rows.frame["rater"].replace(names))
     return as_labels(replace(rows, frame=frame), found, dev_only)
 
 
-def as_export(table: Table) -> Table | None:
-    """The table under Label Studio's own column names, if Label Studio wrote it."""
-    headers = table.frame.columns
-    own = {
+def _own_columns(table: Table) -> dict[str, str]:
+    """Label Studio's name for each of its columns, which a spreadsheet may have restyled."""
+    return {
         column: name
         for name in (*_BOOKKEEPING, "annotations", "shown_order", "data.shown_order")
-        if (column := matching_column(name, headers))
+        if (column := matching_column(name, table.frame.columns))
     }
-    flat = {"annotation_id", "annotator", "id"} <= set(own.values())
-    full = "annotations" in own.values() and any(plain(name)[:5] == "data." for name in headers)
-    return replace(table, frame=table.frame.rename(columns=own)) if flat or full else None
 
 
-def export_labels(
+def _is_export(table: Table) -> bool:
+    own = set(_own_columns(table).values())
+    full = "annotations" in own and any(plain(name)[:5] == "data." for name in table.frame.columns)
+    return full or {"annotation_id", "annotator", "id"} <= own
+
+
+def _read_export(
     table: Table, scale: Scale | None, options: ReadOptions, pairs: bool
 ) -> tuple[Table, Scale, frozenset[str]]:
-    """As `load_labels`. The server accepts anything, so what is invalid is only counted."""
+    """The server accepts anything, so what is invalid is only counted."""
+    table = replace(table, frame=table.frame.rename(columns=_own_columns(table)))
     flat = "annotation_id" in table
     field = "item_id" if flat else "data.item_id"
     table, scale = open_codes(table, field, scale)
@@ -97,6 +101,9 @@ def export_labels(
         )
     read = read.only(read.frame["label"].notna().to_numpy())
     return settle(_latest(read), scale, {}), scale, dev_only_ids(table, field)
+
+
+IMPORTER = Importer(labels=LabelExport(_is_export, _read_export))
 
 
 def _latest(rows: Table) -> Table:

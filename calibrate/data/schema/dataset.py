@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.errors import InputError
-from calibrate.core.messages import Phrase, counted
+from calibrate.core.messages import counted, msg
 from calibrate.core.records import Dataset
 from calibrate.core.scales import Scale
 from calibrate.data.cells import quoted
 from calibrate.data.column_names import PERHAPS_GENERATOR, TEXTS, column_key
-from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource, column_option
+from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.data.schema.blind_codes import unseal
 from calibrate.data.schema.ids import positions_by_id
 from calibrate.data.schema.label_rows import as_labels
@@ -72,12 +72,11 @@ def _mention_model_column(table: Table) -> None:
     found = [name for name in table.frame.columns if column_key(name) in PERHAPS_GENERATOR]
     if found and "generator" not in table and "generator_a" not in table:
         table.warn(
-            Phrase(
-                f"if '{found[0]}' names the models that wrote the answers, say so with "
-                f"{column_option('generator', found[0])}. Until then, self-preference is "
-                "not checked.",
-                f"若“{found[0]}”列是生成回答的模型，请用 `--column generator={found[0]}` 指明；"
-                "否则不会检查自我偏好。",
+            msg(
+                "if '{column}' names the models that wrote the answers, say so with "
+                "`--column generator={column}` (`columns` in a study or in Python). Until then, "
+                "self-preference is not checked.",
+                column=found[0],
             )
         )
 

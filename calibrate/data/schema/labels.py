@@ -4,13 +4,13 @@ import pandas as pd
 
 from calibrate.core.scales import BINARY, Scale
 from calibrate.data.column_names import LABELS
-from calibrate.data.formats.sources import NoRowsError, load_table
-from calibrate.data.importers.label_studio import as_export, export_labels
+from calibrate.data.importers.registry import label_export_of
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.data.schema.blind_codes import dev_only_ids, open_codes
 from calibrate.data.schema.label_rows import Labels, as_labels, infer_scale, settle
 from calibrate.data.schema.rater_columns import label_rows
 from calibrate.data.schema.stray_columns import refuse_stray_columns
+from calibrate.data.sources import NoRowsError, load_table
 from calibrate.data.table import Table, with_our_names
 
 
@@ -38,8 +38,8 @@ def load_labels(
     """Settled labels that still know their rows, their scale, and `Labels.dev_only`."""
     pairs = samples is not None and "answer_a" in samples and "answer_b" in samples
     table = load_table(source, "labels", options)
-    if export := as_export(table):
-        return export_labels(export, scale, options, pairs)
+    if export := label_export_of(table):
+        return export.read(table, scale, options, pairs)
     table = with_our_names(table, LABELS, options)
     if "id" not in table:
         raise table.lacks("id")

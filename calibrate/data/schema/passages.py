@@ -15,6 +15,7 @@ _LITERAL = r"""(?:'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")"""
 _LIST_OF_LITERALS = re.compile(rf"\[\s*+(?:{_LITERAL}\s*+,?\s*+)*+\]", re.DOTALL)
 _OPENS_LIKE_LIST = re.compile(r"""\s*\[\s*(?:['"]|\{\s*['"]|Document\()""")
 _TEXT_KEYS = ("text", "page_content", "content")
+_DEEP_NESTING = 100
 
 
 def read_passages(cell: Any) -> list[str]:
@@ -38,7 +39,7 @@ def _written_list(text: str) -> Any:
     for parse in (json.loads, _python_list):
         try:
             return parse(text)
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        except (ValueError, SyntaxError, TypeError, RecursionError):
             continue
     return [text]
 
@@ -48,7 +49,13 @@ def _python_list(text: str) -> Any:
         literals = re.findall(_LITERAL, text, re.DOTALL)
         text = "[" + ",".join(re.sub(r"\r\n?|\n", r"\\n", literal) for literal in literals) + "]"
     with warnings.catch_warnings(action="ignore"):  # about backslashes, as in C:\docs
-        return ast.literal_eval(text)
+        try:
+            return ast.literal_eval(text)
+        except MemoryError:
+            # Python's parser also says this of deep nesting, which takes many brackets or signs.
+            if len(re.findall(r"[-+~(\[{]", re.sub(_LITERAL, "", text))) < _DEEP_NESTING:
+                raise
+            raise RecursionError from None
 
 
 def _passage(part: Any) -> str | None:

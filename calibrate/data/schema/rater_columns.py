@@ -6,11 +6,11 @@ from dataclasses import replace
 import pandas as pd
 
 from calibrate.core.errors import InputError, suggest
-from calibrate.core.messages import Message, Phrase
+from calibrate.core.messages import Message, msg
 from calibrate.core.scales import Scale
 from calibrate.data.cells import quoted, trimmed
 from calibrate.data.column_names import KNOWN_KEYS, column_key
-from calibrate.data.options import ReadOptions, column_option
+from calibrate.data.options import ReadOptions
 from calibrate.data.schema.label_rows import holds_labels
 from calibrate.data.table import Table, check_named_columns, matching_column
 from calibrate.data.words import plain
@@ -27,9 +27,8 @@ _NOT_A_PERSONS_LABEL = (
     r"kimi|doubao|智能|自动|裁判|豆包|通义|千问|文心|智谱|混元|星火|预标|"
     r"^column \d|^unnamed|备注|说明|理由|时间|日期|模型|机器|置信"
 )
-_LIST_THEM = Phrase(
-    f"List the right ones with {column_option('label', 'FIRST,SECOND')}.",
-    "若不对，请用 `--column label=列1,列2` 指定。",
+_LIST_THEM = msg(
+    "List the right ones with `--column label=FIRST,SECOND` (`columns` in a study or in Python)."
 )
 _ALSO_LABEL = ("verdict", "grade", "rating", "score", "winner", "preference", "评分")
 
@@ -79,9 +78,10 @@ def _rater_columns(
     if "label" in table and table.values("label").notna().any():
         if unused := [name for name in people if _is_rater(table, name, scale, options)]:
             table.warn(
-                Phrase(
-                    f"the labels are in 'label', so {quoted(unused)} are not used. {_LIST_THEM}",
-                    f"标注取自 label 列，未使用 {quoted(unused)}。{_LIST_THEM.zh}",
+                msg(
+                    "the labels are in 'label', so {columns} are not used. {fix}",
+                    columns=quoted(unused),
+                    fix=_LIST_THEM,
                 )
             )
         return []
@@ -102,14 +102,13 @@ def _rater_columns(
 
 
 def _where_labels_are(raters: list[str], passed_over: list[str]) -> Message:
-    english = f"the human labels are read from {quoted(raters, 20)}"
-    chinese = f"人工标注取自 {quoted(raters, 20)}"
-    if len(raters) > 1:
-        english, chinese = f"{english}, a column for each rater", f"{chinese}，每列一位标注员"
-    if passed_over:
-        english += f", and not from {quoted(passed_over)}"
-        chinese += f"，未使用 {quoted(passed_over)}"
-    return Phrase(f"{english}. {_LIST_THEM}", f"{chinese}。{_LIST_THEM.zh}")
+    return msg(
+        "the human labels are read from {columns}{each}{unused}. {fix}",
+        columns=quoted(raters, 20),
+        each=msg(", a column for each rater") if len(raters) > 1 else "",
+        unused=msg(", and not from {columns}", columns=quoted(passed_over)) if passed_over else "",
+        fix=_LIST_THEM,
+    )
 
 
 def _is_numbered(header: str) -> bool:

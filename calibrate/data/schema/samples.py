@@ -12,9 +12,9 @@ from calibrate.core.errors import InputError, suggest
 from calibrate.core.messages import counted
 from calibrate.data.cells import as_typed, categories, quoted, translate, trimmed
 from calibrate.data.column_names import LABELS, SAMPLES, column_key
-from calibrate.data.formats.sources import load_table, load_tables
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.data.schema.passages import is_broken_list, read_passages
+from calibrate.data.sources import load_table, load_tables
 from calibrate.data.table import Table, check_named_columns, matching_column, with_our_names
 from calibrate.data.words import plain
 

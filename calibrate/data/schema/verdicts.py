@@ -24,7 +24,6 @@ from calibrate.data.cells import (
     translate,
 )
 from calibrate.data.column_names import SAMPLES, VERDICTS
-from calibrate.data.formats.sources import load_table
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource, column_option
 from calibrate.data.schema.answers import column_holds_scores, read_answers
 from calibrate.data.schema.ids import positions_by_id, positions_by_text
@@ -39,6 +38,7 @@ from calibrate.data.schema.profiles import (
 )
 from calibrate.data.schema.samples import find_column
 from calibrate.data.schema.stray_columns import refuse_stray_columns
+from calibrate.data.sources import load_table
 from calibrate.data.table import (
     Table,
     check_named_columns,

@@ -1,9 +1,11 @@
 """Any file or DataFrame as a `Table`."""
 
 from collections.abc import Iterator
+from functools import cache
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from calibrate.core.errors import InputError
@@ -13,8 +15,11 @@ from calibrate.data.formats.grid import frame_table
 from calibrate.data.formats.json_files import json_lines_tables, json_tables
 from calibrate.data.formats.limits import MAX_FILE_BYTES, SPLIT_THE_FILE, check_limit
 from calibrate.data.formats.parquet_files import parquet_tables
+from calibrate.data.importers.registry import IMPORTERS
 from calibrate.data.options import ReadOptions, TableSource
 from calibrate.data.table import Table
+
+_JSON_LAYOUTS = [importer.json_layout for importer in IMPORTERS]
 
 
 class NoRowsError(InputError):
@@ -23,8 +28,20 @@ class NoRowsError(InputError):
 
 def load_table(source: TableSource, role: str, options: ReadOptions) -> Table:
     """The whole of a table. `role` is `samples`, `labels` or `verdicts`."""
+    _claim_blas_memory()
     [table] = load_tables(source, role, options, None)
     return table
+
+
+@cache
+def _claim_blas_memory() -> None:
+    """OpenBLAS ends the process with status 1 if its first product finds no memory for a buffer.
+
+    So ask NumPy for that room, which raises MemoryError instead, and multiply before it is gone.
+    """
+    square = np.ones((256, 256))
+    np.empty(64_000_000, np.uint8)
+    np.matmul(square, square)
 
 
 def load_tables(
@@ -61,9 +78,9 @@ def _file_tables(path: Path, role: str, options: ReadOptions, size: int | None) 
         if suffix in (".csv", ".tsv", ".tab", ".txt", ""):
             yield from csv_tables(path, options, size)
         elif suffix in (".jsonl", ".ndjson"):
-            yield from json_lines_tables(path, options, size)
+            yield from json_lines_tables(path, options, size, _JSON_LAYOUTS)
         elif suffix == ".json":
-            yield from json_tables(path, options, size)
+            yield from json_tables(path, options, size, _JSON_LAYOUTS)
         elif suffix in (".parquet", ".pq"):
             yield from parquet_tables(path, size)
         elif suffix in (".xlsx", ".xlsm"):

@@ -1,0 +1,16 @@
+"""Every importer. A new one is a module that defines `IMPORTER`, and its name here."""
+
+from importlib import import_module
+
+from calibrate.data.importers.importer import Importer, LabelExport
+from calibrate.data.table import Table
+
+_MODULES = ("deepeval", "label_studio")
+
+IMPORTERS: list[Importer] = [import_module(f"{__package__}.{name}").IMPORTER for name in _MODULES]
+
+
+def label_export_of(table: Table) -> LabelExport | None:
+    """How to read the table's labels, if another tool wrote it."""
+    exports = (importer.labels for importer in IMPORTERS if importer.labels)
+    return next((export for export in exports if export.recognises(table)), None)
