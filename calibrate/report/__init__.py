@@ -1,1 +1,1 @@
-"""Results as people read them: terminal, HTML and figures."""
+"""Results as people read them: terminal, HTML and charts."""

@@ -41,7 +41,9 @@ def next_steps(study: StudyResult, judge: Standing) -> list[str]:
             )
         )
     elif repairs := _repairs(judge):
-        steps += repairs if study.dev_items or _REVERSED in repairs else [*repairs, _FRESH_LABELS]
+        steps += repairs
+        if not study.dev_items and not _is_reversed(judge):
+            steps.append(_FRESH_LABELS)
     elif any(gate.status == "inconclusive" for gate in result.gates.values()):
         steps.append(
             msg("It is too close to the limit for more labels to settle soon: improve the judge.")
@@ -70,11 +72,14 @@ def _gaps(judge: Standing) -> Iterator[Message]:
         )
 
 
+def _is_reversed(judge: Standing) -> bool:
+    return judge.estimate("kappa") < -0.5
+
+
 def _repairs(judge: Standing) -> list[str]:
     """A change to the judge for each kind of gate that it misses."""
     result = judge.result
-    kappa = judge.estimate("kappa")
-    if kappa < -0.5:
+    if _is_reversed(judge):
         return [_REVERSED]
     remedies = [
         metric_named(name).remedy or _IMPROVE
@@ -85,7 +90,7 @@ def _repairs(judge: Standing) -> list[str]:
     if not repairs and result.decision == "rejected":  # On a required slice alone.
         repairs = [_IMPROVE]
     cut_off = result.suggested_cut_off
-    if repairs and cut_off and cut_off.kappa > max(kappa + 0.03, 0.2):
+    if repairs and cut_off and cut_off.kappa > max(judge.estimate("kappa") + 0.03, 0.2):
         threshold, reached = f"{cut_off.threshold:.3g}", f"{cut_off.kappa:.2f}"
         repairs.append(
             msg(

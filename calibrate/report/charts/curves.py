@@ -15,17 +15,8 @@ from calibrate.metrics.calls import calls_by_judge
 from calibrate.metrics.items import Items
 from calibrate.metrics.registry import whole_share, written_limit
 from calibrate.metrics.sides import longer_side
-from calibrate.report.charts.svg import (
-    ACCENT,
-    BAD,
-    GOOD,
-    INK,
-    MUTED,
-    UNSURE,
-    Chart,
-    folded,
-    titled_chart,
-)
+from calibrate.report.charts.colours import ACCENT, BAD, GOOD, INK, MUTED, UNSURE
+from calibrate.report.charts.svg import Chart, folded, titled_chart
 from calibrate.report.standings import Standing
 from calibrate.report.wording import heading, status_mark
 from calibrate.results.findings import Findings
@@ -63,17 +54,13 @@ def length_charts(
 
 
 def _binned(length: Floats, values: Floats) -> Floats:
-    """For runs of about as many items each: the median length, and the mean of each column."""
+    """For bins of about as many items each: the median length, and the mean of each column."""
     count = min(_MAX_BINS, len(length) // _MIN_IN_A_BIN)
     if count < 2:
         return np.empty((0, 3))
-    run = (pd.Series(length).rank().to_numpy() - 1) * count // len(length)
-    return np.array(
-        [
-            [np.median(length[run == one]), *values[run == one].mean(axis=0)]
-            for one in np.unique(run)
-        ]
-    )
+    bin_of = (pd.Series(length).rank().to_numpy() - 1) * count // len(length)
+    bins = (bin_of == each for each in np.unique(bin_of))
+    return np.array([[np.median(length[within]), *values[within].mean(axis=0)] for within in bins])
 
 
 def _length_chart(name: str, bins: Floats, items: Items, language: str) -> Chart:
@@ -85,24 +72,11 @@ def _length_chart(name: str, bins: Floats, items: Items, language: str) -> Chart
         shown = msg("How often the longer answer wins")
         across = t(msg("How many times as long it is"))
         ticks = [f"{ratio:,.1f}×" for ratio in bins[:, 0]]
+    of_judge, of_labels = msg_in("a chart's legend", "judge"), msg_in("a chart's legend", "labels")
     with titled_chart(name, t(shown), _HEIGHT, left=40, right=8, below=62) as (figure, axes):
         at = np.arange(len(bins))
-        axes.plot(
-            at,
-            bins[:, 2],
-            "o-",
-            color=ACCENT,
-            linewidth=2,
-            label=t(msg_in("a chart's legend", "judge")),
-        )
-        axes.plot(
-            at,
-            bins[:, 1],
-            "s--",
-            color=MUTED,
-            mfc="white",
-            label=t(msg_in("a chart's legend", "labels")),
-        )
+        axes.plot(at, bins[:, 2], "o-", color=ACCENT, linewidth=2, label=t(of_judge))
+        axes.plot(at, bins[:, 1], "s--", color=MUTED, mfc="white", label=t(of_labels))
         axes.set(xlim=(-0.4, len(bins) - 0.6), ylim=(-0.04, 1.04))
         axes.set_xticks(at, ticks)
         ends = items.scale.labels[0], items.scale.labels[-1]
@@ -122,20 +96,15 @@ def cost_chart(judges: Sequence[Standing], metric: str, language: str) -> Chart 
     costs = [cost for _, cost in priced]
     if not any(costs):
         return None
-    t, name = partial(localize, language), heading(metric)
+    t = partial(localize, language)
     key = [
         line
         for number, (judge, _) in enumerate(priced[:_MAX_NAMED], 1)
         for line in folded(f"{number}. {status_mark(judge.status)} {judge.name}", 54)
     ]
-    with titled_chart(
-        t(msg("{metric} against cost", metric=name)),
-        t(msg("Up and to the left is better")),
-        _HEIGHT,
-        left=40,
-        right=16,
-        below=48 + 15 * len(key),
-    ) as (figure, axes):
+    title = t(msg("{metric} against cost", metric=heading(metric)))
+    subtitle, below = t(msg("Up and to the left is better")), 48 + 15 * len(key)
+    with titled_chart(title, subtitle, _HEIGHT, left=40, right=16, below=below) as (figure, axes):
         for number, (judge, cost) in enumerate(priced, 1):
             marker, colour = _MARKERS.get(judge.status, ("X", BAD))
             point = cost, judge.estimate(metric)
@@ -160,11 +129,9 @@ def share_chart(judge: Standing, escalation: Escalation, language: str) -> Chart
     """Agreement as the judge takes on more items, its surest first."""
     t, metric, curve = partial(localize, language), escalation.metric, escalation.curve
     share, estimate, low, high = np.array([(p.share, p.estimate, p.low, p.high) for p in curve]).T
-    name = heading(metric)
-    subtitle = t(msg("{metric}, surest items first", metric=name))
+    subtitle = t(msg("{metric}, surest items first", metric=heading(metric)))
     if unattended := judge.result.unattended:
-        part = whole_share(unattended.share)
-        subtitle += t(msg("; ★ certified: {share}", share=part))
+        subtitle += t(msg("; ★ certified: {share}", share=whole_share(unattended.share)))
     with titled_chart(judge.name, subtitle, _HEIGHT, left=40, right=16, below=42) as (figure, axes):
         axes.fill_between(share, low, high, color=ACCENT, alpha=0.15, linewidth=0)
         axes.plot(share, estimate, "o-", color=ACCENT, markersize=4, clip_on=False)

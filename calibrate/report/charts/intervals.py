@@ -9,17 +9,8 @@ from matplotlib.ticker import MaxNLocator
 
 from calibrate.core.intervals import Interval
 from calibrate.core.messages import localize
-from calibrate.report.charts.svg import (
-    ACCENT,
-    BAD,
-    GOOD,
-    INK,
-    MUTED,
-    UNSURE,
-    Chart,
-    folded,
-    titled_chart,
-)
+from calibrate.report.charts.colours import ACCENT, BAD, GOOD, INK, MUTED, UNSURE
+from calibrate.report.charts.svg import Chart, folded, titled_chart
 from calibrate.report.wording import status_mark
 
 _COLOURS = {"passed": GOOD, "inconclusive": UNSURE, "failed": BAD, "plain": ACCENT}

@@ -17,8 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from rich.cells import cell_len, chop_cells
 
-INK, MUTED, RULE, SHADE = "#1c2430", "#5b6675", "#d5dae1", "#e7f3ec"
-GOOD, UNSURE, BAD, ACCENT = "#17703f", "#8f5b00", "#b3261e", "#1f5fae"
+from calibrate.report.charts.colours import INK, MUTED, RULE
 
 _WIDTH = 340  # It fits a phone.
 _POINTS_PER_INCH = 72

@@ -1,4 +1,4 @@
-"""One figure of one judge over a series of results."""
+"""One metric of one judge over a series of results."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,7 +10,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from calibrate.core.messages import localize, msg
 from calibrate.metrics.gates import Gate
 from calibrate.metrics.registry import is_bias, written, written_limit
-from calibrate.report.charts.svg import ACCENT, GOOD, SHADE, folded, inline_svg, titled_chart
+from calibrate.report.charts.colours import ACCENT, GOOD, SHADE
+from calibrate.report.charts.svg import folded, inline_svg, titled_chart
 from calibrate.report.wording import heading
 
 _MAX_NAMED_POINTS = 5
@@ -19,7 +20,7 @@ _MAX_NAMED_POINTS = 5
 def trend_charts(
     judge: str, series: Sequence[Mapping[str, Any]], gates: Sequence[Gate], language: str
 ) -> list[Markup]:
-    """A chart for each figure that at least two results measured."""
+    """A chart for each metric that at least two results measured."""
     limits = {metric: gate.limit for gate in gates for metric in gate.metrics}
     metrics = [name for point in series for name in point["metrics"]]
     return [

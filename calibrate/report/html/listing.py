@@ -106,9 +106,8 @@ def _verdicts(
     for number, each in enumerate(misses):
         both_orders = len(np.unique(each.calls.swapped)) > 1
         columns = call_rows(findings, each, chosen)
-        calls = (
-            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
-        )
+        rows = zip(*columns.values(), strict=True)
+        calls = (dict(zip(columns, row, strict=True)) for row in rows)
         for at, on_item in groupby(calls, itemgetter("at")):
             judge = _Calls(number, each.judge, both_orders)
             for call in on_item:
