@@ -16,6 +16,14 @@ from .core.errors import InputError as InputError
 from .core.errors import NotCertifiedError as NotCertifiedError
 from .core.errors import StoppedError as StoppedError
 from .core.policy import Policy as Policy
+from .data.public.catalogue import list_datasets as list_datasets
+from .data.public.fetch import fetch_dataset as fetch_dataset
+from .labelling.choose import labels_next as labels_next
+from .labelling.choose import labels_review as labels_review
+from .labelling.collect import labels_import as labels_import
+from .labelling.collect import labels_pull as labels_pull
+from .labelling.collect import labels_push as labels_push
+from .labelling.collect import labels_sheet as labels_sheet
 from .labelling.split import split as split
 from .rubrics.describe import describe_rubric as describe_rubric
 from .study.init import init as init

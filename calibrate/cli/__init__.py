@@ -1,6 +1,5 @@
 """The `calibrate` command: a thin layer over the Python calls."""
 
-import errno
 import sys
 import traceback
 from importlib import import_module
@@ -11,6 +10,7 @@ from typing import Annotated
 import typer
 
 from calibrate import CalibrateError, StoppedError, __version__
+from calibrate.core.errors import is_out_of_memory
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -18,8 +18,6 @@ _OUT_OF_MEMORY = (
     "Out of memory, so the command did not finish. Close other programs, use a machine "
     "with more memory, or leave out the rows and columns that you do not need."
 )
-# How the system's loader, Arrow's threads and Python's threads say that memory was refused.
-_REFUSALS = ("failed to map segment", "Failed to launch worker thread", "can't start new thread")
 
 # Each public module here adds its own commands, and imports what is heavy inside them.
 for _module in iter_modules(__path__):
@@ -54,7 +52,7 @@ def main(arguments: list[str] | None = None) -> None:
     except Exception as error:
         # Python's own status for a crash is 1, which here means "not certified".
         status = CalibrateError.exit_status
-        if _is_out_of_memory(error):  # Its own text is left out, since it could quote a sample.
+        if is_out_of_memory(error):  # Its own text is left out, since it could quote a sample.
             typer.echo(f"Error: {_OUT_OF_MEMORY}", err=True)
         elif isinstance(error, CalibrateError):
             lead = "Stopped" if isinstance(error, StoppedError) else "Error"
@@ -63,16 +61,3 @@ def main(arguments: list[str] | None = None) -> None:
         else:
             traceback.print_exc()
         sys.exit(status)
-
-
-def _is_out_of_memory(error: BaseException | None) -> bool:
-    """Also where it was caught on the way, and reported as something else."""
-    if error is None:
-        return False
-    return (
-        isinstance(error, MemoryError)
-        or (isinstance(error, OSError) and error.errno == errno.ENOMEM)
-        or (not isinstance(error, CalibrateError) and any(map(str(error).__contains__, _REFUSALS)))
-        or (isinstance(error, BaseExceptionGroup) and any(map(_is_out_of_memory, error.exceptions)))
-        or _is_out_of_memory(error.__context__)
-    )

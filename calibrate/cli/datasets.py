@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
+import calibrate
 from calibrate.core.errors import InputError
-from calibrate.data.public.catalogue import CATALOGUE, PublicSet
+from calibrate.data.public.catalogue import PublicSet
 
 app = typer.Typer()
 
@@ -34,13 +35,11 @@ def datasets(
     if name is None:
         if source or out:
             raise InputError("Name the set to fetch, such as: calibrate datasets llmbar")
-        typer.echo("\n".join(map(_described, CATALOGUE)))
+        typer.echo("\n".join(map(_described, calibrate.list_datasets())))
         typer.echo("Fetch one with: calibrate datasets NAME")
         return
 
-    from calibrate.data.public.fetch import fetch_dataset
-
-    fetched = fetch_dataset(name, out, source=source)
+    fetched = calibrate.fetch_dataset(name, out, source=source)
     typer.echo(_described(fetched.public))
     for path in fetched.edited:
         typer.echo(f"{path} differs from the set's own, and is kept. Delete it to get that one.")

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import calibrate
 from calibrate.cli import _options as options
 
 if TYPE_CHECKING:
-    from calibrate.data.options import ReadOptions
     from calibrate.labelling.labels_file import Merged
 
 app = typer.Typer()
@@ -57,16 +57,21 @@ def next_items(
     sheet: options.Sheet = None,
 ) -> None:
     """Choose unlabelled items: at random, since only that keeps a certificate valid."""
-    from calibrate.labelling import choose
-
-    reading = _reading(columns, label_words, encoding, sheet)
-    chosen = choose.next_to_label(
-        choose.Source(source, labels, verdicts, scale, pass_at, reading),
-        out,
+    chosen = calibrate.labels_next(
+        source,
+        out=out,
         count=count,
         split=split,
         disagreements=disagreements,
         seed=seed,
+        labels=labels,
+        verdicts=verdicts,
+        scale=scale,
+        pass_at=pass_at,
+        columns=options.pairs("--column", columns),
+        label_words=options.pairs("--label-word", label_words),
+        encoding=encoding,
+        sheet=sheet,
     )
     _say(chosen.summary, warnings=chosen.warnings)
     _say(f"Next: calibrate labels push {_typed(out)} --rubric NAME (or `labels sheet`)")
@@ -91,9 +96,7 @@ def push(
     sheet: options.Sheet = None,
 ) -> None:
     """Put samples in Label Studio, to be labelled blind. Pushing twice adds nothing twice."""
-    from calibrate.labelling.collect import push_samples
-
-    pushed = push_samples(
+    pushed = calibrate.labels_push(
         samples,
         rubric,
         scale=scale,
@@ -101,7 +104,9 @@ def push(
         project=project,
         raters=raters,
         url=url,
-        options=_reading(columns, None, encoding, sheet),
+        columns=options.pairs("--column", columns),
+        encoding=encoding,
+        sheet=sheet,
     )
     _say(
         f"Project {pushed.project.id} ('{pushed.project.title}'): {pushed.added:,} added, "
@@ -123,10 +128,16 @@ def pull(
     label_words: options.LabelWords = None,
 ) -> None:
     """Add each rater's labels in Label Studio to a file. No label in the file is lost."""
-    from calibrate.labelling.collect import pull_labels
-
-    reading = _reading(columns, label_words, None, None)
-    _show_merged(pull_labels(project, out, update=update, scale=scale, url=url, options=reading))
+    merged = calibrate.labels_pull(
+        project,
+        out=out,
+        update=update,
+        scale=scale,
+        url=url,
+        columns=options.pairs("--column", columns),
+        label_words=options.pairs("--label-word", label_words),
+    )
+    _show_merged(merged)
 
 
 @labels_app.command("sheet")
@@ -145,16 +156,16 @@ def blind_sheet(
     sheet: options.Sheet = None,
 ) -> None:
     """Write samples as a workbook to be labelled blind, with no server."""
-    from calibrate.labelling.collect import write_sheets
-
-    written = write_sheets(
+    written = calibrate.labels_sheet(
         samples,
         rubric,
-        out,
+        out=out,
         scale=scale,
         language=language,
         raters=raters or (),
-        options=_reading(columns, None, encoding, sheet),
+        columns=options.pairs("--column", columns),
+        encoding=encoding,
+        sheet=sheet,
     )
     _say(
         *(f"{path}: {written.items:,} to label." for path in written.paths),
@@ -178,12 +189,18 @@ def import_files(
     sheet: options.Sheet = None,
 ) -> None:
     """Add the labels of filled-in sheets to a file. No label in the file is lost."""
-    from calibrate.labelling.collect import import_labels
-
-    reading = _reading(columns, label_words, encoding, sheet)
-    _show_merged(
-        import_labels(files, out, rater=rater, update=update, scale=scale, options=reading)
+    merged = calibrate.labels_import(
+        files,
+        out=out,
+        rater=rater,
+        update=update,
+        scale=scale,
+        columns=options.pairs("--column", columns),
+        label_words=options.pairs("--label-word", label_words),
+        encoding=encoding,
+        sheet=sheet,
     )
+    _show_merged(merged)
 
 
 @labels_app.command()
@@ -202,11 +219,17 @@ def review(
     sheet: options.Sheet = None,
 ) -> None:
     """List the items where raters split, or every judge contradicts the label."""
-    from calibrate.labelling import choose
-
-    reading = _reading(columns, label_words, encoding, sheet)
-    chosen = choose.second_look(
-        choose.Source(source, labels, verdicts, scale, pass_at, reading), out
+    chosen = calibrate.labels_review(
+        source,
+        out=out,
+        labels=labels,
+        verdicts=verdicts,
+        scale=scale,
+        pass_at=pass_at,
+        columns=options.pairs("--column", columns),
+        label_words=options.pairs("--label-word", label_words),
+        encoding=encoding,
+        sheet=sheet,
     )
     headings = {"raters_split": "Raters split", "contradicted": "Every judge contradicts the label"}
     for why, heading in headings.items():
@@ -217,22 +240,6 @@ def review(
     _say(chosen.summary, warnings=chosen.warnings)
     if out is not None and len(chosen.samples):
         _say(f"{out} holds them, ready for `calibrate labels push` or `sheet`.")
-
-
-def _reading(
-    columns: list[str] | None,
-    label_words: list[str] | None,
-    encoding: str | None,
-    sheet: str | None,
-) -> "ReadOptions":
-    from calibrate.data.options import read_options
-
-    return read_options(
-        columns=options.pairs("--column", columns),
-        label_words=options.pairs("--label-word", label_words),
-        encoding=encoding,
-        sheet=sheet,
-    )
 
 
 def _show_merged(merged: "Merged") -> None:

@@ -1,7 +1,14 @@
 """The failures that a user can do something about."""
 
+import errno
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+# How the system's loader, Arrow and Python's threads say that they were refused memory.
+_MEMORY_REFUSED = re.compile(
+    "failed to map segment|Unknown error: Wrapping|Failed to launch worker|can't start new thread"
+)
 
 
 class CalibrateError(Exception):
@@ -24,6 +31,19 @@ class NotCertifiedError(CalibrateError):
     """A judge has no valid certificate for the work asked of it."""
 
     exit_status = 1
+
+
+def is_out_of_memory(error: BaseException | None) -> bool:
+    """Also where it was caught on the way, and reported as something else."""
+    if error is None:
+        return False
+    return (
+        isinstance(error, MemoryError)
+        or (isinstance(error, OSError) and error.errno == errno.ENOMEM)
+        or (not isinstance(error, CalibrateError) and bool(_MEMORY_REFUSED.search(str(error))))
+        or (isinstance(error, BaseExceptionGroup) and any(map(is_out_of_memory, error.exceptions)))
+        or is_out_of_memory(error.__context__)
+    )
 
 
 def suggest(typed: str, choices: Iterable[str]) -> str:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TextIO
 from uuid import uuid4
 
-
 from calibrate.core.errors import InputError
 
 _DETECTED_FROM_BYTES = 4_000_000

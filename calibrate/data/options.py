@@ -17,6 +17,7 @@ from calibrate.data.words import read_label
 if TYPE_CHECKING:
     import pandas as pd
 
+FilePath: TypeAlias = str | PathLike[str]
 TableSource: TypeAlias = "str | PathLike[str] | pd.DataFrame"
 
 WORD_OPTION = "`--label-word YOURS=OURS` (`label_words` in a study or in Python)"
@@ -73,6 +74,11 @@ class ReadOptions(Settings, use_attribute_docstrings=True):
 def column_option(ours: str, theirs: str = "YOUR_COLUMN") -> str:
     """How a message tells the user to name a column."""
     return f"`--column {ours}={theirs}` (`columns` in a study or in Python)"
+
+
+def source_name(source: TableSource, role: str) -> str:
+    """How a message names a file or DataFrame of samples, labels or verdicts."""
+    return str(source) if isinstance(source, str | PathLike) else f"the {role} DataFrame"
 
 
 def read_options(**given: Any) -> ReadOptions:

@@ -16,7 +16,7 @@ from calibrate.data.formats.json_files import json_lines_tables, json_tables
 from calibrate.data.formats.limits import MAX_FILE_BYTES, SPLIT_THE_FILE, check_limit
 from calibrate.data.formats.parquet_files import parquet_tables
 from calibrate.data.importers.registry import IMPORTERS
-from calibrate.data.options import ReadOptions, TableSource
+from calibrate.data.options import ReadOptions, TableSource, source_name
 from calibrate.data.table import Table
 
 _JSON_LAYOUTS = [importer.json_layout for importer in IMPORTERS]
@@ -48,11 +48,10 @@ def load_tables(
     source: TableSource, role: str, options: ReadOptions, size: int | None
 ) -> Iterator[Table]:
     """A table `size` rows at a time, or all at once."""
+    name = source_name(source, role)
     if isinstance(source, pd.DataFrame):
-        name = f"the {role} DataFrame"
         tables = iter([frame_table(name, source, 1)])
     elif isinstance(source, str | PathLike):
-        name = str(source)
         tables = _file_tables(Path(source).expanduser(), role, options, size)
     else:
         raise InputError(f"{role}: expected a path or a DataFrame, got {type(source).__name__}.")

@@ -1,6 +1,8 @@
 """Choose the items to label next, or to look at again."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -12,46 +14,10 @@ from calibrate.core.errors import InputError
 from calibrate.core.messages import counted
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.data.formats.write import write_table
-from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions
+from calibrate.data.options import FilePath, ReadOptions, TableSource, read_options, source_name
 from calibrate.data.schema.dataset import read_dataset
 from calibrate.data.schema.verdicts import read_verdicts
 from calibrate.labelling import selection
-
-
-@dataclass(frozen=True)
-class Source:
-    """A result's folder, or samples with whatever labels and verdicts they have."""
-
-    path: Path
-    labels: Path | None = None
-    verdicts: Path | None = None
-    scale: str | None = None
-    pass_at: int | None = None
-    options: ReadOptions = DEFAULT_OPTIONS
-
-    def read(self) -> tuple[Dataset, Verdicts | None]:
-        verdicts = None
-        if self.path.is_dir():
-            if self.labels or self.scale or self.pass_at is not None:
-                raise InputError(
-                    f"{self.path} is a result, which has its own labels and scale. To give "
-                    "others, name the samples file instead."
-                )
-            findings = Result.load(self.path).findings
-            dataset, verdicts = findings.dataset, findings.verdicts
-        else:
-            dataset = read_dataset(
-                self.path,
-                self.labels,
-                scale=self.scale,
-                pass_at=self.pass_at,
-                options=self.options,
-                need_labels=False,
-            )
-        if self.verdicts is not None:
-            verdicts = read_verdicts(self.verdicts, dataset, options=self.options)
-            dataset = replace(dataset, warnings=(*dataset.warnings, *verdicts.warnings))
-        return dataset, verdicts
 
 
 @dataclass(frozen=True)
@@ -62,37 +28,77 @@ class Chosen:
     warnings: tuple[str, ...]
 
 
-def next_to_label(
-    source: Source,
-    out: Path,
+def labels_next(
+    source: TableSource,
     *,
-    count: int,
+    out: FilePath | None = None,
+    count: int = 100,
     split: str | None = None,
     disagreements: bool = False,
     seed: int = 0,
+    labels: "TableSource | None" = None,
+    verdicts: "TableSource | None" = None,
+    scale: str | None = None,
+    pass_at: int | None = None,
+    columns: Mapping[str, str] | None = None,
+    label_words: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> Chosen:
-    """Write unlabelled samples to `out`: a random draw, or dev items that divide the judges."""
-    dataset, verdicts = source.read()
+    """Choose unlabelled items: at random, since only that keeps a certificate valid.
+
+    Args:
+        source: The samples, as a path or a DataFrame, or the folder of a result.
+        out: A new file for the chosen samples. Unset, nothing is written.
+        count: How many to choose.
+        split: Draw from `dev` or `test`. Unset, from test where the samples have a split.
+        disagreements: Choose the dev items that most divide the judges instead.
+        seed: The same seed gives the same draw.
+        labels: The human labels so far, unless they are a column of the samples.
+        verdicts: A table of the judges' verdicts.
+        scale: The scale of graded labels, such as `1-5`.
+        pass_at: Human grades from here up count as a pass.
+        columns: Our name for a column, and yours, such as `{"answer": "reply"}`.
+        label_words: Your word for a label, and ours, such as `{"grounded": "pass"}`.
+        encoding: The encoding of text files, such as `gbk`. Unset, it is detected.
+        sheet: The sheet to read in an xlsx workbook.
+
+    Returns:
+        The chosen `samples` as a DataFrame, a `summary` of the draw, and any `warnings`.
+
+    Raises:
+        InputError: A table cannot be read, no item is left to choose, or `out` exists.
+
+    Examples:
+        >>> chosen = calibrate.labels_next("human_labels/starter/samples.jsonl", count=20)
+        >>> chosen.summary
+        'Chose 20 of 260 unlabelled items, at random.'
+    """
+    if count < 1:
+        raise InputError(f"The count is {count}. Choose at least one item.")
+    options = read_options(columns=columns, label_words=label_words, encoding=encoding, sheet=sheet)
+    dataset, judged = _read(source, labels, verdicts, scale, pass_at, options)
+    where = source_name(source, "samples")
     samples = dataset.samples
     part = _part_to_draw_from(samples, split, disagreements)
-    pool = ~samples["id"].isin(dataset.labels["id"]).to_numpy() & _in(samples, part)
+    pool = ~samples["id"].astype(object).isin(dataset.labels["id"]).to_numpy() & _in(samples, part)
     kind = f"unlabelled {part} item" if part else "unlabelled item"
     if not pool.any():
-        raise InputError(f"{source.path}: there is no {kind} left. Add samples.")
+        raise InputError(f"{where}: there is no {kind} left. Add samples.")
     order = selection.random_order(samples["id"], seed)
     among = f"of {counted(int(pool.sum()), kind)}"
     if disagreements:
         spread = np.full(len(samples), np.nan)
-        if verdicts is not None:
-            spread = selection.judge_disagreement(dataset, verdicts)
+        if judged is not None:
+            spread = selection.judge_disagreement(dataset, judged)
         if np.isnan(spread[pool]).all():
             raise InputError(
-                f"{source.path}: no {kind} has a verdict; a study judges only the labelled ones. "
+                f"{where}: no {kind} has a verdict; a study judges only the labelled ones. "
                 "Give --verdicts a verdict table that covers them."
             )
         pool &= spread > 0
         if not pool.any():
-            raise InputError(f"{source.path}: the judges agree on every {kind}. Draw at random.")
+            raise InputError(f"{where}: the judges agree on every {kind}. Draw at random.")
         order = order[np.argsort(-spread[order], kind="stable")]
     chosen = samples.iloc[order[pool[order]][:count]]
     chosen = _queued(chosen, "disagreement" if disagreements else "random")
@@ -102,30 +108,70 @@ def next_to_label(
     return Chosen(chosen, f"Chose {len(chosen):,} {among}, {how}.{use}", dataset.warnings)
 
 
-def second_look(source: Source, out: Path | None = None) -> Chosen:
-    """The items on which raters split, and those whose label every judge contradicts."""
-    dataset, verdicts = source.read()
+def labels_review(
+    source: TableSource,
+    *,
+    out: FilePath | None = None,
+    labels: "TableSource | None" = None,
+    verdicts: "TableSource | None" = None,
+    scale: str | None = None,
+    pass_at: int | None = None,
+    columns: Mapping[str, str] | None = None,
+    label_words: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> Chosen:
+    """Find the items on which raters split, and those whose label every judge contradicts.
+
+    Args:
+        source: The samples, as a path or a DataFrame, or the folder of a result.
+        out: A new file for these samples, to label again. Unset, nothing is written.
+        labels: The human labels so far, unless they are a column of the samples.
+        verdicts: A table of the judges' verdicts.
+        scale: The scale of graded labels, such as `1-5`.
+        pass_at: Human grades from here up count as a pass.
+        columns: Our name for a column, and yours, such as `{"answer": "reply"}`.
+        label_words: Your word for a label, and ours, such as `{"grounded": "pass"}`.
+        encoding: The encoding of text files, such as `gbk`. Unset, it is detected.
+        sheet: The sheet to read in an xlsx workbook.
+
+    Returns:
+        The `samples` as a DataFrame with the columns `queue`, `people_said` and `judges_said`,
+        a `summary`, and any `warnings`.
+
+    Raises:
+        InputError: A table cannot be read, no item has a label, or `out` exists.
+
+    Examples:
+        >>> import pandas as pd
+        >>> table = pd.DataFrame({"id": ["a", "b"], "rater_1": "pass", "rater_2": ["pass", "fail"]})
+        >>> calibrate.labels_review(table).samples["people_said"].tolist()
+        ['rater_1: pass, rater_2: fail']
+    """
+    options = read_options(columns=columns, label_words=label_words, encoding=encoding, sheet=sheet)
+    dataset, judged = _read(source, labels, verdicts, scale, pass_at, options)
     samples = dataset.samples
     if dataset.labels.empty:
-        raise InputError(f"{source.path}: no item has a label yet. Give the labels with --labels.")
+        where = source_name(source, "samples")
+        raise InputError(f"{where}: no item has a label yet. Give the labels with --labels.")
     spread = np.nan_to_num(selection.rater_disagreement(dataset))
     divided = np.argsort(-spread, kind="stable")[: np.count_nonzero(spread)]
     readable = _in(samples, "dev" if "split" in samples else None)
     against = np.zeros(len(samples), dtype=bool)
-    if verdicts is not None:
-        against = selection.contradicted(dataset, verdicts) & readable
+    if judged is not None:
+        against = selection.contradicted(dataset, judged) & readable
     rows = np.concatenate([divided[~against[divided]], np.flatnonzero(against)])
     chosen = _queued(samples.iloc[rows], np.where(against[rows], "contradicted", "raters_split"))
     chosen = chosen.assign(people_said=selection.people_said(dataset, rows), judges_said="")
-    if verdicts is not None:
-        said = selection.judges_said(dataset, verdicts, rows)
+    if judged is not None:
+        said = selection.judges_said(dataset, judged, rows)
         chosen = chosen.assign(judges_said=np.where(against[rows], said, ""))
-    if out is not None and len(chosen):
+    if len(chosen):
         _write_new(chosen, out)
 
     summary = f"Raters split on {counted(len(divided), 'item')}."
     warnings = list(dataset.warnings)
-    if verdicts is None:
+    if judged is None:
         summary += " To see where judges contradict a label, give a result or --verdicts."
     elif "split" in samples:
         summary += (
@@ -141,6 +187,34 @@ def second_look(source: Source, out: Path | None = None) -> Chosen:
                 "that, certify on freshly labelled items."
             )
     return Chosen(chosen, summary, tuple(warnings))
+
+
+def _read(
+    source: TableSource,
+    labels: "TableSource | None",
+    verdicts: "TableSource | None",
+    scale: str | None,
+    pass_at: int | None,
+    options: ReadOptions,
+) -> tuple[Dataset, Verdicts | None]:
+    """A result's folder, or samples with whatever labels and verdicts they have."""
+    judged = None
+    if isinstance(source, str | PathLike) and Path(source).expanduser().is_dir():
+        if labels is not None or scale or pass_at is not None:
+            raise InputError(
+                f"{source} is a result, which has its own labels and scale. To give "
+                "others, name the samples file instead."
+            )
+        findings = Result.load(source).findings
+        dataset, judged = findings.dataset, findings.verdicts
+    else:
+        dataset = read_dataset(
+            source, labels, scale=scale, pass_at=pass_at, options=options, need_labels=False
+        )
+    if verdicts is not None:
+        judged = read_verdicts(verdicts, dataset, options=options)
+        dataset = replace(dataset, warnings=(*dataset.warnings, *judged.warnings))
+    return dataset, judged
 
 
 def _part_to_draw_from(samples: pd.DataFrame, split: str | None, disagreements: bool) -> str | None:
@@ -171,7 +245,9 @@ def _queued(samples: pd.DataFrame, why: "str | np.ndarray") -> pd.DataFrame:
     return samples.assign(queue=why).reset_index(drop=True)
 
 
-def _write_new(samples: pd.DataFrame, out: Path) -> None:
-    if out.exists():
+def _write_new(samples: pd.DataFrame, out: FilePath | None) -> None:
+    if out is None:
+        return
+    if (path := Path(out).expanduser()).exists():
         raise InputError(f"{out} exists, and is left as it is. Choose another --out.")
-    write_table(samples, out)
+    write_table(samples, path)

@@ -1,8 +1,9 @@
 """Send samples out to be labelled blind, and gather the labels that come back."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from os import PathLike
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +12,7 @@ from calibrate.core.errors import InputError, suggest
 from calibrate.core.messages import counted
 from calibrate.data.cells import quoted
 from calibrate.data.importers.label_studio import labels_from_tasks
-from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions
+from calibrate.data.options import FilePath, ReadOptions, TableSource, read_options, source_name
 from calibrate.data.schema.blind_codes import unseal
 from calibrate.data.schema.label_rows import UNNAMED_RATER, Labels
 from calibrate.data.schema.labels import read_labels
@@ -25,7 +26,7 @@ from calibrate.labelling.form import (
     in_order,
     make_form,
 )
-from calibrate.labelling.labels_file import Merged, check_labels_path, merge_labels
+from calibrate.labelling.labels_file import Merged, labels_path, merge_labels
 from calibrate.labelling.server import Project, Server, connect
 from calibrate.rubrics.rubric import load_rubric
 
@@ -48,20 +49,51 @@ class Sheets:
     warnings: tuple[str, ...]
 
 
-def push_samples(
-    samples: Path,
-    rubric: str,
+def labels_push(
+    samples: TableSource,
+    rubric: FilePath,
     *,
     scale: str | None = None,
     language: str = "en",
-    project: str | None = None,
+    project: str | int | None = None,
     raters: int | None = None,
     url: str | None = None,
-    options: ReadOptions = DEFAULT_OPTIONS,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> Pushed:
-    """Put the samples in a Label Studio project, which is made if need be. Repeating it is safe."""
+    """Put samples in Label Studio, to be labelled blind. Pushing twice adds nothing twice.
+
+    Args:
+        samples: The samples to label, as a path or a DataFrame. They need ids.
+        rubric: The judges' rubric: a built-in name or a YAML file.
+        scale: Grades such as `1-5`. Unset, binary or pairwise.
+        language: What raters read: `en` or `zh`.
+        project: A project's number, or a title; a new title makes a project. Unset, it is named
+            after the file and the rubric.
+        raters: How many people label each item. Unset, one in a new project.
+        url: The server. Unset, `LABEL_STUDIO_URL`. The key is `LABEL_STUDIO_API_KEY`.
+        columns: Our name for a column, and yours, such as `{"answer": "reply"}`.
+        encoding: The encoding of text files, such as `gbk`. Unset, it is detected.
+        sheet: The sheet to read in an xlsx workbook.
+
+    Returns:
+        The `project`, the `url` that raters open, how many items were `added` and `known`
+        already, and any `warnings`.
+
+    Raises:
+        InputError: The samples, rubric, address or key cannot be used, or the project holds
+            another question, or other text under the same ids.
+        StoppedError: The server cannot be reached. The same call resumes the work.
+
+    Examples:
+        >>> samples = "human_labels/starter/samples.jsonl"
+        >>> calibrate.labels_push(samples, "faithfulness", project="support").added
+        260
+    """
+    options = read_options(columns=columns, encoding=encoding, sheet=sheet)
     frame, form, warnings = _prepare(samples, rubric, scale, language, options)
-    name = (project or _default_title(samples, rubric)).strip()
+    name = str(project or _default_title(samples, rubric)).strip()
     if not name.isdecimal() and len(name) not in _TITLE_LENGTHS:
         raise InputError(f"--project: a title has 3 to 50 characters, and '{name}' does not.")
     server = connect(url)
@@ -79,19 +111,43 @@ def push_samples(
     return Pushed(target, address, len(items), len(frame) - len(items), warnings)
 
 
-def pull_labels(
-    project: str,
-    out: Path,
+def labels_pull(
+    project: str | int,
     *,
+    out: FilePath,
     update: bool = False,
     scale: str | None = None,
     url: str | None = None,
-    options: ReadOptions = DEFAULT_OPTIONS,
+    columns: Mapping[str, str] | None = None,
+    label_words: Mapping[str, str] | None = None,
 ) -> Merged:
-    """Add each rater's labels in a project, named by its number or title, to the file `out`."""
-    check_labels_path(out)
+    """Add each rater's labels in Label Studio to a file. No label in the file is lost.
+
+    Args:
+        project: The project's number or title.
+        out: The CSV file that the labels are added to. It is made if need be.
+        update: Take a rater's changed label. The earlier file is kept aside.
+        scale: The scale of graded labels, such as `1-5`, unless calibrate asked for them.
+        url: The server. Unset, `LABEL_STUDIO_URL`. The key is `LABEL_STUDIO_API_KEY`.
+        columns: Our name for a field, and the project's, such as `{"label": "quality"}`.
+        label_words: Your word for a label, and ours, such as `{"grounded": "pass"}`.
+
+    Returns:
+        How many labels were `added`, `known` already and in the file in `total`, those
+        `differing` from the file's as a DataFrame, and any `warnings`.
+
+    Raises:
+        InputError: The address, key or project is wrong, or `out` is no plain table of labels.
+        StoppedError: The server cannot be reached. The same call resumes the work.
+
+    Examples:
+        >>> calibrate.labels_pull("support", out="labels.csv").added
+        260
+    """
+    options = read_options(columns=columns, label_words=label_words)
+    path = labels_path(out)
     server = connect(url)
-    source = _find_project(server, server.projects(), project.strip())
+    source = _find_project(server, server.projects(), str(project).strip())
     stamp = page.read_stamp(source.config)
     arrived = labels_from_tasks(
         server.export(source),
@@ -100,22 +156,50 @@ def pull_labels(
         options=options,
         rater_names=server.emails(),
     )
-    return merge_labels(arrived, out, update=update)
+    return merge_labels(arrived, path, update=update)
 
 
-def write_sheets(
-    samples: Path,
-    rubric: str,
-    out: Path,
+def labels_sheet(
+    samples: TableSource,
+    rubric: FilePath,
     *,
+    out: FilePath,
     scale: str | None = None,
     language: str = "en",
-    raters: Sequence[str] = (),
-    options: ReadOptions = DEFAULT_OPTIONS,
+    raters: str | Sequence[str] = (),
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> Sheets:
-    """Write a blind workbook to `out`, or one beside it for each rater, each in its own order."""
+    """Write samples as a workbook to be labelled blind, with no server.
+
+    Args:
+        samples: The samples to label, as a path or a DataFrame. They need ids.
+        rubric: The judges' rubric: a built-in name or a YAML file.
+        out: A new xlsx file.
+        scale: Grades such as `1-5`. Unset, binary or pairwise.
+        language: What raters read: `en` or `zh`.
+        raters: People's names. Each gets a workbook named after `out`, in an order of its own.
+        columns: Our name for a column, and yours, such as `{"answer": "reply"}`.
+        encoding: The encoding of text files, such as `gbk`. Unset, it is detected.
+        sheet: The sheet to read in an xlsx workbook.
+
+    Returns:
+        The `paths` written, the number of `items` in each, and any `warnings`.
+
+    Raises:
+        InputError: The samples do not fit the rubric, or a workbook exists already.
+
+    Examples:
+        >>> batch = calibrate.labels_next("human_labels/starter/samples.jsonl", count=5).samples
+        >>> written = calibrate.labels_sheet(batch, "faithfulness", out="batch.xlsx", raters="ann")
+        >>> written.paths[0].name, written.items
+        ('batch-ann.xlsx', 5)
+    """
     from calibrate.labelling.sheet import write_sheet  # openpyxl is slow to import
 
+    options = read_options(columns=columns, encoding=encoding, sheet=sheet)
+    out, raters = Path(out).expanduser(), [raters] if isinstance(raters, str) else raters
     if out.suffix.lower() != ".xlsx":
         raise InputError(f"{out}: the sheet is a workbook. Name it .xlsx.")
     names = [name.strip() for name in raters]
@@ -132,19 +216,57 @@ def write_sheets(
     return Sheets(tuple(paths), len(frame), warnings)
 
 
-def import_labels(
-    files: Sequence[Path],
-    out: Path,
+def labels_import(
+    files: "TableSource | Sequence[TableSource]",
     *,
+    out: FilePath,
     rater: str | None = None,
     update: bool = False,
     scale: str | None = None,
-    options: ReadOptions = DEFAULT_OPTIONS,
+    columns: Mapping[str, str] | None = None,
+    label_words: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> Merged:
-    """Add the labels of filled-in sheets, exports or any labels tables to the file `out`."""
-    check_labels_path(out)
-    parts = [_by(rater, read_labels(file, scale=scale, options=options), file) for file in files]
-    filled = {file: part for file, part in zip(files, parts, strict=True) if len(part.table)}
+    """Add the labels of filled-in sheets to a file. No label in the file is lost.
+
+    Args:
+        files: One or more sheets, exports or other labels tables, as paths or DataFrames.
+        out: The CSV file that the labels are added to. It is made if need be.
+        rater: Who gave these labels.
+        update: Take a rater's changed label. The earlier file is kept aside.
+        scale: The scale of graded labels, such as `1-5`, unless calibrate asked for them.
+        columns: Our name for a column, and yours, such as `{"label": "result"}`.
+        label_words: Your word for a label, and ours, such as `{"grounded": "pass"}`.
+        encoding: The encoding of text files, such as `gbk`. Unset, it is detected.
+        sheet: The sheet to read in an xlsx workbook.
+
+    Returns:
+        How many labels were `added`, `known` already and in the file in `total`, those
+        `differing` from the file's as a DataFrame, and any `warnings`.
+
+    Raises:
+        InputError: A table cannot be read, the tables contradict each other, or `out` is no
+            plain table of labels.
+
+    Examples:
+        >>> calibrate.labels_import("human_labels/starter/labels.csv", out="labels.csv").added
+        260
+    """
+    options = read_options(columns=columns, label_words=label_words, encoding=encoding, sheet=sheet)
+    path = labels_path(out)
+    sources = [files] if isinstance(files, str | PathLike | pd.DataFrame) else list(files)
+    if not sources:
+        raise InputError("Name at least one file of labels to import.")
+    names = [
+        source_name(source, f"labels ({number})" if sources[1:] else "labels")
+        for number, source in enumerate(sources, 1)
+    ]
+    parts = [
+        _by(rater, read_labels(source, scale=scale, options=options), name)
+        for source, name in zip(sources, names, strict=True)
+    ]
+    filled = {file: part for file, part in zip(names, parts, strict=True) if len(part.table)}
     if len({part.scale for part in filled.values()}) > 1:
         scales = ", ".join(f"{file} is {part.scale}" for file, part in filled.items())
         raise InputError(f"These labels are on different scales: {scales}. Import them apart.")
@@ -164,17 +286,17 @@ def import_labels(
             "them in, each with --rater NAME."
         )
     warnings = [warning for part in parts for warning in part.warnings]
-    warnings += [f"{file}: no label is filled in." for file in files if file not in filled]
+    warnings += [f"{file}: no label is filled in." for file in names if file not in filled]
     arrived = Labels(
         table.reset_index(drop=True),
         next(iter(filled.values()), parts[0]).scale,
         tuple(warnings),
         frozenset().union(*(part.dev_only for part in parts)),
     )
-    return merge_labels(arrived, out, update=update)
+    return merge_labels(arrived, path, update=update)
 
 
-def _by(rater: str | None, labels: Labels, file: Path) -> Labels:
+def _by(rater: str | None, labels: Labels, file: str) -> Labels:
     if not rater or not rater.strip():
         return labels
     if len(names := labels.table["rater"].unique()) > 1:
@@ -183,20 +305,23 @@ def _by(rater: str | None, labels: Labels, file: Path) -> Labels:
 
 
 def _prepare(
-    samples: Path, rubric: str, scale: str | None, language: str, options: ReadOptions
+    samples: TableSource, rubric: FilePath, scale: str | None, language: str, options: ReadOptions
 ) -> tuple[pd.DataFrame, Form, tuple[str, ...]]:
     loaded = load_rubric(rubric, language)
     frame = read_samples(samples, options)
     try:
         form = make_form(loaded, frame, scale)
     except InputError as error:
-        raise InputError(f"{samples}: {error}") from None
+        raise InputError(f"{source_name(samples, 'samples')}: {error}") from None
     return frame, form, (*frame.attrs["warnings"], *blindness_warnings(form, frame))
 
 
-def _default_title(samples: Path, rubric: str) -> str:
+def _default_title(samples: TableSource, rubric: FilePath) -> str:
     """Every set in a lab has a `samples` file, so there the folder tells them apart."""
-    name = samples.resolve().parent.name if samples.stem == "samples" else samples.stem
+    if isinstance(samples, pd.DataFrame):
+        raise InputError("A DataFrame has no name to call the project by. Give `project` a title.")
+    path = Path(samples)
+    name = path.resolve().parent.name if path.stem == "samples" else path.stem
     return f"{name[:24]} - {Path(rubric).stem}"[: _TITLE_LENGTHS[-1]]
 
 

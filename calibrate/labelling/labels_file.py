@@ -18,7 +18,7 @@ from calibrate.core.text_files import replacing, writing
 from calibrate.data.column_names import LABELS, TEXTS, column_key
 from calibrate.data.formats.write import append_csv
 from calibrate.data.importers.registry import label_export_of
-from calibrate.data.options import DEFAULT_OPTIONS
+from calibrate.data.options import DEFAULT_OPTIONS, FilePath
 from calibrate.data.schema.label_rows import UNNAMED_RATER, Labels
 from calibrate.data.schema.labels import read_labels
 from calibrate.data.sources import NoRowsError, load_table
@@ -43,12 +43,14 @@ class Merged:
     warnings: tuple[str, ...]
 
 
-def check_labels_path(path: Path) -> None:
+def labels_path(out: FilePath) -> Path:
+    path = Path(out).expanduser()
     if path.suffix.lower() != ".csv":
         raise InputError(
             f"{path}: labels are gathered in a .csv file. Name one, and bring in labels of any "
             "other format with `calibrate labels import`."
         )
+    return path
 
 
 def merge_labels(arrived: Labels, path: Path, *, update: bool) -> Merged:

@@ -28,6 +28,26 @@ def split(
 
     A group stays whole; with no `group` column, so do the items that share a question. Splitting
     a longer file with the same seed leaves the earlier items where they were.
+
+    Args:
+        samples: The samples to divide, as a path or a DataFrame.
+        dev: The share to tune on, between 0 and 1.
+        seed: The same seed gives the same split.
+        columns: Our name for a column, and yours, such as `{"answer": "reply"}`.
+        encoding: The encoding of text files, such as `gbk`. Unset, it is detected.
+        sheet: The sheet to read in an xlsx workbook.
+        out: A new file for the samples with their split. Unset, nothing is written.
+
+    Returns:
+        The samples, with `dev` or `test` in each row's `split`.
+
+    Raises:
+        InputError: The samples cannot be read or have a split already, or `out` exists.
+
+    Examples:
+        >>> table = calibrate.split("human_labels/starter/samples.jsonl", dev=0.3)
+        >>> sorted(set(table["split"]))
+        ['dev', 'test']
     """
     if not 0 < dev < 1:
         raise InputError(f"The dev share is {dev:g}. Give a share between 0 and 1, such as 0.3.")

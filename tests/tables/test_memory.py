@@ -81,6 +81,7 @@ def failing(error):
         failing(MemoryError("a secret sample")),
         failing(pa.ArrowMemoryError("a secret sample")),
         failing(pa.ArrowException("Failed to launch worker thread: a secret sample")),
+        failing(pa.ArrowException("Unknown error: Wrapping a secret sample failed")),
         failing(OSError(errno.ENOMEM, "a secret sample")),
         failing(ExceptionGroup("calls", [MemoryError("a secret sample")])),
         lambda *_, **__: np.empty(2**60, np.uint8),

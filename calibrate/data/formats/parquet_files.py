@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from calibrate.core.errors import InputError
+from calibrate.core.errors import InputError, is_out_of_memory
 from calibrate.data.formats.grid import frame_table
 from calibrate.data.formats.limits import MAX_FILE_BYTES, SPLIT_THE_FILE, check_limit
 from calibrate.data.table import Table
@@ -34,9 +34,9 @@ def parquet_tables(path: Path, size: int | None) -> Iterator[Table]:
                 )
                 yield frame_table(str(path), frame, first_row)
                 first_row += len(frame)
-    except MemoryError:  # Arrow's own is an ArrowException too.
-        raise
     except pa.ArrowException as error:
+        if is_out_of_memory(error):
+            raise MemoryError from None
         raise InputError(f"{path}: not a readable Parquet file ({error}). Save it again.") from None
 
 

@@ -98,6 +98,19 @@ CATALOGUE = (
 )
 
 
+def list_datasets() -> tuple[PublicSet, ...]:
+    """The public sets that `fetch_dataset` can fetch.
+
+    Returns:
+        For each set, its `name`, what it is `about`, its `credit`, `licence` and `repository`.
+
+    Examples:
+        >>> [public.name for public in calibrate.list_datasets()]
+        ['llmbar', 'mtrag', 'pandalm', 'citecheck-zh']
+    """
+    return CATALOGUE
+
+
 def find_set(name: str) -> PublicSet:
     known = {public.name: public for public in CATALOGUE}
     typed = name.strip().lower()

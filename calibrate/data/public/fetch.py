@@ -26,9 +26,24 @@ class Fetched:
 def fetch_dataset(
     name: str, out: str | PathLike[str] | None = None, *, source: str | PathLike[str] | None = None
 ) -> Fetched:
-    """Write the set into the folder `out`, by default `public-data/NAME`.
+    """Fetch a public set that people labelled, with a study that needs no key.
 
-    `source` is a folder or address that holds a copy of the makers' repository.
+    Args:
+        name: One of the names that `list_datasets` gives.
+        out: The folder to write. Unset, `public-data/NAME`.
+        source: A folder or address with a copy of the makers' repository, instead of GitHub.
+
+    Returns:
+        The `public` set's description, the path of its `study`, and the files that were
+        `edited` since an earlier fetch and so are kept.
+
+    Raises:
+        InputError: The name is unknown, or a file is absent or fails its checksum.
+        StoppedError: The download failed. The same call resumes it.
+
+    Examples:
+        >>> calibrate.fetch_dataset("citecheck-zh").study.as_posix()
+        'public-data/citecheck-zh/study.yaml'
     """
     public = find_set(name)
     folder = Path("public-data", public.name) if out is None else Path(out).expanduser()
