@@ -8,7 +8,7 @@ import numpy as np
 from calibrate.core.intervals import tidy
 from calibrate.core.messages import Message, joined, listed, msg
 from calibrate.core.records import Dataset, JudgeProfile, Verdicts
-from calibrate.ensembles.verdicts import Member, members_at_work
+from calibrate.ensembles.verdicts import Member, combined_votes
 from calibrate.ensembles.voting import combination_of
 from calibrate.metrics.items import Items
 from calibrate.results.judge import Ensemble, SharedErrors
@@ -23,7 +23,7 @@ def ensemble_summary(
     combination = combination_of(judge)
     if combination is None:
         return None
-    votes, members = members_at_work(judge, dataset, verdicts, items.rows)
+    votes, members = combined_votes(judge, dataset, verdicts, items.rows)
     settled: dict[str, float] = {}
     shared: list[SharedErrors] = []
     if combination.cascade:

@@ -1,6 +1,6 @@
 """Signs that the items being scored are unlike those that a judge was certified on.
 
-Each sign must be both large and too unlikely for chance, since among a million items every small
+Each sign must be both large and significant, since among a million items every small
 difference is significant.
 """
 
@@ -9,7 +9,6 @@ from math import sqrt
 
 import numpy as np
 import pandas as pd
-from scipy.special import kolmogorov
 
 from calibrate.core.arrays import Floats
 from calibrate.data.cells import quoted
@@ -19,7 +18,8 @@ from calibrate.runner.verdict_frames import rows_of
 
 _TEXTS = ("question", "contexts", "answer", "answer_a", "answer_b")
 _GENERATORS = ("generator", "generator_a", "generator_b")
-_TOO_UNLIKELY = 0.001
+_ALPHA = 0.001
+_CRITICAL_Z = 3.3  # Two-sided, at that alpha.
 _LARGE_GAP = 0.25
 _LARGE_SHARE = 0.1
 
@@ -31,7 +31,7 @@ def unlike_items(tested: pd.DataFrame, new: pd.DataFrame, slices: Sequence[str])
     for column in texts:
         old, fresh = (np.asarray(each[column].str.len(), dtype=float) for each in (then, now))
         medians = np.median(old), np.median(fresh)
-        if _differ(old, fresh) and abs(np.subtract(*medians)) > _LARGE_GAP * min(medians):
+        if abs(np.subtract(*medians)) > _LARGE_GAP * min(medians) and _differ(old, fresh):
             yield (
                 f"'{column}' is typically {medians[1]:,.0f} characters long, and was "
                 f"{medians[0]:,.0f}."
@@ -49,8 +49,8 @@ def unlike_items(tested: pd.DataFrame, new: pd.DataFrame, slices: Sequence[str])
 def shares_differ(then: float, tested: int, now: float, scored: int) -> bool:
     """Whether a share, such as that of escalated items, has moved."""
     pooled = (then * tested + now * scored) / (tested + scored)
-    spread = sqrt(pooled * (1 - pooled) * (1 / tested + 1 / scored))
-    return abs(now - then) > max(_LARGE_SHARE, 3.3 * spread)
+    standard_error = sqrt(pooled * (1 - pooled) * (1 / tested + 1 / scored))
+    return abs(now - then) > max(_LARGE_SHARE, _CRITICAL_Z * standard_error)
 
 
 def _texts(samples: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
@@ -83,8 +83,9 @@ def _novelty(text: str, known: set[str]) -> float:
 
 def _differ(old: Floats, new: Floats) -> bool:
     """The two-sample Kolmogorov-Smirnov test."""
-    both = np.concatenate([old, new])
-    below = [np.searchsorted(np.sort(each), both, "right") / len(each) for each in (old, new)]
-    gap = np.abs(below[0] - below[1]).max()
-    chance = kolmogorov(gap * sqrt(len(old) * len(new) / len(both)))
-    return bool(gap > _LARGE_GAP and chance < _TOO_UNLIKELY)
+    from scipy.stats import ks_2samp, kstwobign  # Slow to import, and most runs never get here.
+
+    distance = ks_2samp(old, new, method="asymp").statistic
+    # The limiting distribution is cautious with very few items, where that p-value can be 0.
+    p_value = kstwobign.sf(distance * sqrt(len(old) * len(new) / (len(old) + len(new))))
+    return bool(distance > _LARGE_GAP and p_value < _ALPHA)

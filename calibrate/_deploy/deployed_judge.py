@@ -1,4 +1,4 @@
-"""A judge at work on unlabelled samples, making the calls that its certificate describes."""
+"""A judge that runs on unlabelled samples, with the same calls as when it was certified."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -30,7 +30,7 @@ from calibrate.runner.verdict_frames import rows_of, verdict_frame
 from calibrate.stats.shares import FAILED
 from calibrate.stats.votes import Votes
 
-OVERRIDE = "To score all the same, with the output marked, pass --allow-uncertified."
+_OVERRIDE = "To score all the same, with the output marked, pass --allow-uncertified."
 
 _COLUMNS = {
     "id": "str",
@@ -45,8 +45,8 @@ _COLUMNS = {
 }
 
 
-def lots(ids: "pd.Series[str]", purpose: str) -> Floats:
-    """A number on 0..1 for each id that is as good as random, and the same on every run."""
+def uniform_hash(ids: "pd.Series[str]", purpose: str) -> Floats:
+    """A pseudo-random number on 0..1 for each id. It is a hash, so every run gets the same."""
     hashes = pd.util.hash_array(ids.to_numpy(object), hash_key=purpose.ljust(16), categorize=False)
     return hashes / 2.0**64
 
@@ -57,7 +57,7 @@ class DeployedJudge:
 
     name: str
     asked: Mapping[str, JudgeConfig]
-    """The judge itself, or all that it is made of."""
+    """The judges that make calls: the judge itself, or the members of a combined one."""
     profiles: Mapping[str, JudgeProfile]
     combined: Mapping[str, Combination]
     sources: Mapping[str, Mapping[str, ConfidenceSource]]
@@ -82,11 +82,11 @@ class DeployedJudge:
         """A row for each sample, with its `verdict`, or else `escalated`. No reply is kept."""
         if samples.empty:
             return pd.DataFrame(columns=list(_COLUMNS)).astype(_COLUMNS)
-        tidy = read_samples(samples, self.options)
-        self.check(tidy)
+        clean = read_samples(samples, self.options)
+        self.check(clean)
         with Store(None) as store, Runner(self.running, store) as runner:
-            verdicts = Shift(self, runner).judge(tidy)
-        return verdicts.set_axis(samples.index) if len(tidy) == len(samples) else verdicts
+            verdicts = ScoringRun(self, runner).judge(clean)
+        return verdicts.set_axis(samples.index) if len(clean) == len(samples) else verdicts
 
     @property
     def asks_once(self) -> bool:
@@ -121,7 +121,7 @@ class DeployedJudge:
         """Which items a judge that is asked once sees in reverse."""
         if not (self.asks_once and self.asked[self.name].swap):
             return np.zeros(len(samples), dtype=bool)
-        return lots(samples["id"], "order") < 0.5
+        return uniform_hash(samples["id"], "order") < 0.5
 
     def shown(self, samples: pd.DataFrame) -> list[Sample]:
         """The samples as the runner gets them."""
@@ -135,8 +135,8 @@ class DeployedJudge:
 
 
 @dataclass
-class _Said:
-    """What one judge's calls said of some items."""
+class _Replies:
+    """One judge's calls on some items: their verdict codes, and their rows in `table`."""
 
     items: Ints
     codes: Ints
@@ -145,8 +145,8 @@ class _Said:
 
 
 @dataclass
-class Shift:
-    """A deployed judge with its runner, for one chunk of samples after another."""
+class ScoringRun:
+    """A deployed judge with its runner. It judges one chunk of samples at a time."""
 
     deployed: DeployedJudge
     runner: Runner
@@ -159,15 +159,19 @@ class Shift:
         deployed = self.deployed
         self.objections += deployed.objections
         if not self.objections and deployed.expires_on and deployed.expires_on <= today():
-            self._object(f"Its certificate expired on {deployed.expires_on}.")
+            self._add_objection(f"Its certificate expired on {deployed.expires_on}.")
         for name, config in deployed.asked.items():
             if profile_of(config).configuration != deployed.profiles[name].configuration:
-                self._object(f"The rubric, code or server of '{name}' is not as it was loaded.")
+                self._add_objection(
+                    f"The rubric, code or server of '{name}' is not as it was loaded."
+                )
 
     def judge(self, samples: pd.DataFrame) -> pd.DataFrame:
         """A row for each sample."""
-        deployed, said = self.deployed, list[_Said]()
-        votes = self._votes(deployed.name, deployed.source, samples, np.arange(len(samples)), said)
+        deployed, replies = self.deployed, list[_Replies]()
+        votes = self._votes(
+            deployed.name, deployed.source, samples, np.arange(len(samples)), replies
+        )
         labels = np.array(decision_scale(self._dataset(samples)).labels)
         verdict = pd.Series(labels[votes.codes]).mask(votes.codes == FAILED)
         sure = votes.sure(deployed.min_confidence)
@@ -180,7 +184,7 @@ class Shift:
             "certified": not self.objections,
             "confidence": np.minimum(votes.confidence, 1) if has_confidence else np.nan,
             UNSURE_VERDICT: verdict.mask(sure),
-            **_in_its_words(said, votes.codes),
+            **_explanations(replies, votes.codes),
         }
         return pd.DataFrame(columns).astype(_COLUMNS)
 
@@ -190,7 +194,7 @@ class Shift:
         source: ConfidenceSource,
         samples: pd.DataFrame,
         items: Ints,
-        said: list[_Said],
+        replies: list[_Replies],
     ) -> Votes:
         deployed = self.deployed
         pairwise = deployed.scale.task == "pairwise"
@@ -198,7 +202,7 @@ class Shift:
 
             def ask(member: str, some: Ints) -> Votes:
                 its_source = deployed.sources.get(name, {}).get(member, "agreement")
-                return self._votes(member, its_source, samples, some, said)
+                return self._votes(member, its_source, samples, some, replies)
 
             votes = combine(deployed.combined[name], ask, items, pairwise=pairwise)
             if source == "agreement":
@@ -208,7 +212,7 @@ class Shift:
         table = self._ask(name, some)
         [(_, calls)] = calls_by_judge(self._dataset(some), Verdicts(table, (profile,)))
         assert calls.table_rows is not None
-        said.append(_Said(items, calls.codes, table, calls.table_rows))
+        replies.append(_Replies(items, calls.codes, table, calls.table_rows))
         return item_votes(calls, profile, source, pairwise=pairwise)
 
     def _ask(self, name: str, samples: pd.DataFrame) -> pd.DataFrame:
@@ -219,7 +223,7 @@ class Shift:
         table = verdict_frame(self.runner.read(name, rows))
         self._check_models(name, table["model"].dropna().unique())
         if self.deployed.asks_once and self.deployed.scale.task == "pairwise":
-            # The runner took the reversed pairs for stored ones.
+            # The runner does not know that these pairs were reversed, so turn them back.
             swapped, verdict = self.deployed.swapped(samples), table["verdict"]
             table["verdict"] = verdict.mask(swapped, verdict.replace({"a": "b", "b": "a"}))
             table["score"] = table["score"].mask(swapped, 1 - table["score"])
@@ -229,12 +233,12 @@ class Shift:
         tested = self.deployed.answered_by.get(name)
         for model in models:
             if tested and model not in tested:
-                self._object(
+                self._add_objection(
                     f"'{name}' was answered by {model}, not {', '.join(tested)}. If the server has "
                     "gone back since, score into a new folder, which asks afresh."
                 )
 
-    def _object(self, reason: str) -> None:
+    def _add_objection(self, reason: str) -> None:
         if not self.deployed.allow_uncertified:
             raise refusal(self.deployed.name, [reason])
         if reason not in self.objections:
@@ -246,16 +250,16 @@ class Shift:
 
 def refusal(judge: str, reasons: Sequence[str]) -> NotCertifiedError:
     listed = "".join(f"\n - {reason}" for reason in reasons)
-    return NotCertifiedError(f"'{judge}' may not run unattended:{listed}\n{OVERRIDE}")
+    return NotCertifiedError(f"'{judge}' may not run unattended:{listed}\n{_OVERRIDE}")
 
 
-def _in_its_words(said: Sequence[_Said], verdicts: Ints) -> dict[str, "pd.Series[str]"]:
-    """From the last call that gave each item's verdict, or else failed as the item did."""
-    words = {name: np.full(len(verdicts), None) for name in ("failure", "explanation")}
-    for each in said:
+def _explanations(replies: Sequence[_Replies], verdicts: Ints) -> dict[str, "pd.Series[str]"]:
+    """Each item's `failure` and `explanation`, from the last judge with the same outcome."""
+    columns = {name: np.full(len(verdicts), None) for name in ("failure", "explanation")}
+    for each in replies:
         same = each.codes == verdicts[each.items, None]
         found = same.any(axis=1)
         rows = each.table_rows[found, same[found].argmax(axis=1)]
-        for name, cells in words.items():
+        for name, cells in columns.items():
             cells[each.items[found]] = each.table[name].to_numpy(object)[rows]
-    return {name: pd.Series(cells, dtype="str") for name, cells in words.items()}
+    return {name: pd.Series(cells, dtype="str") for name, cells in columns.items()}

@@ -8,7 +8,7 @@ import pandas as pd
 
 from calibrate._certify.certificates import answering_models
 from calibrate._check.changes import changes_since
-from calibrate._check.validity import certificate_of, judge_entry, objections
+from calibrate._check.validity import objections
 from calibrate._deploy.deployed_judge import DeployedJudge, refusal
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.records import ConfidenceSource
@@ -35,24 +35,47 @@ def load_judge(
 ) -> DeployedJudge:
     """A certified judge as a picklable function from a DataFrame of samples to their verdicts.
 
-    `result` is a result or its folder, and `study` the file that defines the judge. One that is
-    uncertified, expired or changed raises `NotCertifiedError`; with `allow_uncertified` it runs,
-    and every row says `certified` false.
+    Args:
+        result: The study's result, or its folder.
+        study: The study file that defines the judge.
+        judge: The judge's name.
+        allow_uncertified: Load an uncertified, expired or changed judge. Its rows then have
+            `certified` false.
+
+    Returns:
+        The function. It gives a row for each sample, with a `verdict` unless it is `escalated`.
+        It holds no key, so it can be sent to the workers of a cluster.
+
+    Raises:
+        NotCertifiedError: The judge may not run unattended.
+        InputError: There is no such judge, or it is only a table of recorded verdicts.
+
+    Examples:
+        >>> import pandas as pd
+        >>> judge = calibrate.load_judge(
+        ...     calibrate.run("judges/starter.yaml"),
+        ...     study="judges/starter.yaml",
+        ...     judge="word-overlap",
+        ...     allow_uncertified=True,  # No starter judge is good enough to certify.
+        ... )
+        >>> samples = pd.read_json("human_labels/starter/samples.jsonl", lines=True)
+        >>> judge(samples[:2])["certified"].tolist()
+        [False, False]
     """
-    findings = findings_of(result)
-    summary, loaded = findings.summary, load_study(study)
-    entry, certificate = judge_entry(summary, judge), certificate_of(summary, judge)
+    findings, loaded = findings_of(result), load_study(study)
+    judged = findings.result.judge(judge)
+    certificate, unattended = judged.certificate, judged.unattended
     recipes = {each.name: each for each in loaded.combined}
     parts = list(_parts(judge, recipes))
     _check_can_run(loaded, parts, recipes)
     asked = {config.name: config for config in loaded.judges if config.name in parts}
     combined = {name: recipe for name, recipe in recipes.items() if name in parts}
     profiles = {name: profile_of(config) for name, config in asked.items()}
-    against = objections(findings.result.judge(judge), allow_escalation=True)
+    reasons = objections(judged, allow_escalation=True)
     if certificate:
-        against += changes_since(certificate, loaded, judge, findings)
-    if against and not allow_uncertified:
-        raise refusal(judge, against)
+        reasons += changes_since(certificate, loaded, judge, findings)
+    if reasons and not allow_uncertified:
+        raise refusal(judge, reasons)
     tested, shown = findings.dataset.labelled_samples, _shown_columns(asked.values())
     return DeployedJudge(
         name=judge,
@@ -60,26 +83,26 @@ def load_judge(
         profiles=profiles,
         combined=combined,
         sources={
-            name: each["combined"]["confidence_from"]
-            for name, each in summary["judges"].items()
-            if each["combined"]
+            name: each.combined.confidence_from
+            for name, each in findings.result.judges.items()
+            if each.combined
         },
-        source=_source(findings, judge),
-        min_confidence=entry["unattended"]["min_confidence"] if entry["unattended"] else 0.0,
-        always_shown=tuple(name for name in shown if name in tested and _is_full(tested[name])),
+        source=unattended.confidence_from if unattended else _default_source(findings, judge),
+        min_confidence=unattended.min_confidence if unattended else 0.0,
+        always_shown=tuple(name for name in shown if name in tested and _all_filled(tested[name])),
         never_shown=tuple(name for name in shown if name not in tested),
         scale=findings.dataset.scale,
         pass_at=findings.dataset.pass_at,
         options=ReadOptions(columns=loaded.options.columns),
         answered_by={name: answering_models(findings.verdicts.table, name) for name in asked},
         expires_on=certificate.expires_on if certificate else None,
-        objections=tuple(against),
+        objections=tuple(reasons),
         allow_uncertified=allow_uncertified,
     )
 
 
 def _shown_columns(configs: Iterable[JudgeConfig]) -> list[str]:
-    """A function reads what it likes, whatever its rubric."""
+    """The columns in the judges' prompts. A Python function has none: it may read any column."""
     with_rubric = (config for config in configs if not config.kind.reads_any_column)
     columns = (
         load_rubric(c.rubric, c.language).shown_columns(Scale.parse(c.scale)) for c in with_rubric
@@ -87,7 +110,7 @@ def _shown_columns(configs: Iterable[JudgeConfig]) -> list[str]:
     return sorted(set().union(*columns))
 
 
-def _is_full(cells: "pd.Series[Any]") -> bool:
+def _all_filled(cells: "pd.Series[Any]") -> bool:
     return all(texts_of({"cell": cell}, "cell") for cell in cells)
 
 
@@ -109,10 +132,7 @@ def _check_can_run(study: Study, parts: list[str], recipes: Mapping[str, Combina
             raise InputError(f"{study.path} has no judge named '{name}'. {suggest(name, runnable)}")
 
 
-def _source(findings: Findings, judge: str) -> ConfidenceSource:
-    """Where it escalates, the source that was certified; otherwise it is only for show."""
-    if unattended := findings.summary["judges"][judge]["unattended"]:
-        source: ConfidenceSource = unattended["confidence_from"]
-        return source
-    laid_out = calls_by_judge(findings.dataset, findings.verdicts)
-    return next(confidence_source(calls) for each, calls in laid_out if each.name == judge)
+def _default_source(findings: Findings, judge: str) -> ConfidenceSource:
+    """For a judge with no certified threshold, whose confidence is reported but decides nothing."""
+    by_judge = calls_by_judge(findings.dataset, findings.verdicts)
+    return next(confidence_source(calls) for each, calls in by_judge if each.name == judge)

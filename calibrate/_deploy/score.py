@@ -16,7 +16,7 @@ import pandas as pd
 
 from calibrate._certify.result import Result
 from calibrate._deploy.data_shift import shares_differ, unlike_items
-from calibrate._deploy.deployed_judge import DeployedJudge, Shift, lots
+from calibrate._deploy.deployed_judge import DeployedJudge, ScoringRun, uniform_hash
 from calibrate._deploy.load_judge import load_judge
 from calibrate._deploy.score_files import SUMMARY_FILE, ScoreFiles, sole_writer
 from calibrate.core.errors import InputError, StoppedError
@@ -24,19 +24,19 @@ from calibrate.core.text_files import write_text
 from calibrate.data.options import TableSource, read_options
 from calibrate.data.schema.samples import iter_samples
 from calibrate.judges.interface import Sample
-from calibrate.metrics.items import decision_scale, labelled_items
 from calibrate.results.findings import Findings
 from calibrate.results.result_file import to_json
+from calibrate.results.score import ScoreSummary
 from calibrate.results.sources import ResultSource, findings_of
+from calibrate.results.study import StudyResult
 from calibrate.runner.run_state import Progress, ProgressCallback, RunOptions
 from calibrate.runner.runner import Runner
 from calibrate.runner.session import RESUME
 from calibrate.runner.store import STORE_NAME, Store
 
-SCORE_FORMAT = 1
 CHUNK = 2000
 
-_COMPARED = 1000
+_MAX_COMPARED = 1000
 _UNLIKE = "These items are unlike those that it was certified on, so its certificate may not hold."
 
 _log = logging.getLogger("calibrate")
@@ -60,11 +60,46 @@ def score(
     progress: ProgressCallback | None = None,
     notify: Callable[[str], None] = _log.warning,
 ) -> dict[str, Any]:
-    """Run a judge as it was certified, and return the content of the `score.json` that it writes.
+    """Run a judge as it was certified, on samples that need no labels.
 
-    `out` gets `verdicts.csv`, and `queue.csv` with the escalated samples and `spot_check` random
-    ones. The judge is checked as by `load_judge`; the other options are those of `run`. A run that
-    cannot finish raises `StoppedError`, and the same call resumes it.
+    Args:
+        result: The study's result, or its folder.
+        samples: The samples to score, as a path or a DataFrame.
+        study: The study file that defines the judge.
+        judge: The judge's name.
+        out: The folder for `verdicts.csv`, `queue.csv` (the samples for people to label),
+            `score.json` and the stored replies.
+        spot_check: How many random samples join the escalated ones in the queue.
+        allow_uncertified: Run an uncertified, expired or changed judge, and mark the output.
+        budget: The most to spend on calls, in the currency of the judges' prices.
+        batch: Ask through the provider's batch service.
+        wait: With `batch`, wait for the replies. If false, call again to collect them.
+        columns: Our name for a column and yours, such as `{"id": "qid"}`. Unset, the study's.
+        encoding: The encoding of a text file, such as `"gbk"`. Unset, it is detected.
+        sheet: The sheet to read in an xlsx workbook.
+        progress: Called after each chunk of samples, with how many are done.
+        notify: Called with each warning about the samples, before the judge is asked.
+
+    Returns:
+        The content of `score.json`: counts of items, verdicts and failures, usage and warnings.
+
+    Raises:
+        NotCertifiedError: The judge may not run unattended.
+        InputError: A file cannot be read, or the samples lack a column that the judge needs.
+        StoppedError: The run could not finish. The same call resumes it.
+
+    Examples:
+        >>> summary = calibrate.score(
+        ...     calibrate.run("judges/starter.yaml"),
+        ...     "human_labels/starter/samples.jsonl",
+        ...     study="judges/starter.yaml",
+        ...     judge="word-overlap",
+        ...     out="reports/scored",
+        ...     spot_check=20,
+        ...     allow_uncertified=True,  # No starter judge is good enough to certify.
+        ... )
+        >>> summary["certified"], summary["spot_check"]
+        (False, 20)
     """
     if spot_check < 0:
         raise InputError(f"--spot-check counts items, so it cannot be {spot_check}.")
@@ -78,8 +113,8 @@ def score(
     reading = read_options(columns=columns_there, encoding=encoding, sheet=sheet)
     stream = _Stream(samples, replace(deployed, options=reading))
     try:
-        survey = _survey(stream, spot_check)
-        warnings = [*survey.warnings, *_drift(findings, judge, survey.compared)]
+        first_pass = _first_pass(stream, spot_check)
+        warnings = [*first_pass.warnings, *_shift_warnings(findings, judge, first_pass.compared)]
         for warning in warnings:
             notify(warning)
         report = progress or (lambda _: None)
@@ -89,17 +124,17 @@ def score(
             Store(folder / STORE_NAME) as store,
             Runner(deployed.running, store, options) as runner,
         ):
-            shift = Shift(deployed, runner, deployed.always_asked(judge) if batch else ())
+            run = ScoringRun(deployed, runner, deployed.always_asked(judge) if batch else ())
             if batch:
                 # One submission for the whole file: a batch for each chunk could take a day each.
-                runner.ask(cast(Sequence[Sample], stream), shift.answered)
+                runner.ask(cast(Sequence[Sample], stream), run.answered)
                 runner.raise_if_stopped()
-            files = ScoreFiles(folder, survey.columns, _about(findings, deployed))
+            files = ScoreFiles(folder, first_pass.columns, _constant_columns(findings, deployed))
             for chunk in stream.chunks():
-                drawn = lots(chunk["id"], "spot check") <= survey.last_drawn
-                files.add(chunk, shift.judge(chunk), drawn)
-                report(Progress(judge, files.counts["items"], survey.items))
-            summary = _summary(findings, shift, files, warnings)
+                drawn = uniform_hash(chunk["id"], "spot check") <= first_pass.max_hash
+                files.add(chunk, run.judge(chunk), drawn)
+                report(Progress(judge, files.counts["items"], first_pass.items))
+            summary = _summary(findings.result, run, files, warnings).to_dict()
             write_text(folder / SUMMARY_FILE, to_json(summary))
             return summary
     except KeyboardInterrupt:
@@ -122,16 +157,17 @@ class _Stream:
 
 
 @dataclass(frozen=True)
-class _Survey:
+class _FirstPass:
     items: int
     columns: list[str]
-    last_drawn: float
-    """The items whose lot is no higher make the spot check."""
+    max_hash: float
+    """The spot check is the items whose hash is at most this."""
     compared: pd.DataFrame
+    """A random sample, to compare with the tested items."""
     warnings: list[str]
 
 
-def _survey(stream: _Stream, spot_check: int) -> _Survey:
+def _first_pass(stream: _Stream, spot_check: int) -> _FirstPass:
     items, columns, warnings = 0, dict[str, None](), list[str]()
     lowest, compared = np.empty(0), pd.DataFrame()
     for chunk in stream.chunks():
@@ -139,47 +175,46 @@ def _survey(stream: _Stream, spot_check: int) -> _Survey:
         items += len(chunk)
         columns |= dict.fromkeys(chunk.columns)
         warnings = [*warnings, *chunk.attrs["warnings"]][:10]
-        lot = lots(chunk["id"], "spot check")
-        lowest = np.sort(np.append(lowest, lot))[:spot_check]
-        compared = pd.concat([compared, chunk.set_axis(lot)]).sort_index()[:_COMPARED]
-    return _Survey(items, list(columns), lowest.max(initial=-1), compared, warnings)
+        hashes = uniform_hash(chunk["id"], "spot check")
+        lowest = np.sort(np.append(lowest, hashes))[:spot_check]
+        compared = pd.concat([compared, chunk.set_axis(hashes)]).sort_index()[:_MAX_COMPARED]
+    return _FirstPass(items, list(columns), lowest.max(initial=-1), compared, warnings)
 
 
-def _drift(findings: Findings, judge: str, compared: pd.DataFrame) -> list[str]:
-    tested = findings.dataset.samples.iloc[labelled_items(findings.dataset).test.rows]
-    tested = tested.iloc[np.argsort(lots(tested["id"], "compared"))[:_COMPARED]]
-    signs = list(unlike_items(tested, compared, findings.summary["judges"][judge]["slices"]))
+def _shift_warnings(findings: Findings, judge: str, compared: pd.DataFrame) -> list[str]:
+    tested = findings.dataset.samples.iloc[findings.labelled.test.rows]
+    tested = tested.iloc[np.argsort(uniform_hash(tested["id"], "compared"))[:_MAX_COMPARED]]
+    signs = list(unlike_items(tested, compared, list(findings.result.judge(judge).slices)))
     return [" ".join([_UNLIKE, *signs])] if signs else []
 
 
-def _about(findings: Findings, deployed: DeployedJudge) -> dict[str, str]:
+def _constant_columns(findings: Findings, deployed: DeployedJudge) -> dict[str, str]:
     """The constant columns that let `calibrate estimate` read the verdicts as they stand."""
     rubrics = {profile.factors["rubric"] for profile in deployed.profiles.values()}
-    return {"rubric": "+".join(sorted(rubrics)), "scale": str(decision_scale(findings.dataset))}
+    return {"rubric": "+".join(sorted(rubrics)), "scale": str(findings.result.decision_scale)}
 
 
 def _summary(
-    findings: Findings, shift: Shift, files: ScoreFiles, warnings: list[str]
-) -> dict[str, Any]:
-    deployed, counts = shift.deployed, files.counts
-    entry = findings.summary["judges"][deployed.name]
-    profiles = [shift.runner.profile(name) for name in deployed.asked]
-    later = [warning for profile in profiles for warning in profile.warnings]
-    usual = 1 - entry["unattended"]["share"] if deployed.min_confidence else 0.0
-    escalated = counts["escalated"] / counts["items"]
-    if deployed.min_confidence and shares_differ(usual, entry["items"], escalated, counts["items"]):
-        later.append(f"{_UNLIKE} It escalates {escalated:.0%} of them, and {usual:.0%} of those.")
+    result: StudyResult, run: ScoringRun, files: ScoreFiles, warnings: list[str]
+) -> ScoreSummary:
+    deployed, counts = run.deployed, files.counts
+    tested = result.judge(deployed.name)
+    profiles = [run.runner.profile(name) for name in deployed.asked]
+    warnings = [*warnings, *(warning for profile in profiles for warning in profile.warnings)]
+    if tested.unattended and deployed.min_confidence:
+        usual, now = 1 - tested.unattended.share, counts["escalated"] / counts["items"]
+        if shares_differ(usual, tested.items, now, counts["items"]):
+            warnings.append(f"{_UNLIKE} It escalates {now:.0%} of them, and {usual:.0%} of those.")
     aside = files.finish()
-    return {
-        "format": SCORE_FORMAT,
-        "judge": deployed.name,
-        "certified": not shift.objections,
-        "objections": shift.objections,
-        "min_confidence": deployed.min_confidence,
+    return ScoreSummary(
+        judge=deployed.name,
+        certified=not run.objections,
+        objections=run.objections,
+        min_confidence=deployed.min_confidence,
         **counts,
-        "verdicts": dict(sorted(files.verdicts.items())),
-        "failures": dict(sorted(files.failures.items())),
-        "usage": {p.name: p.usage.model_dump() for p in profiles if p.usage},
-        "warnings": [*warnings, *later],
-        "set_aside": aside and str(aside),
-    }
+        verdicts=dict(sorted(files.verdicts.items())),
+        failures=dict(sorted(files.failures.items())),
+        usage={profile.name: profile.usage for profile in profiles if profile.usage},
+        warnings=warnings,
+        set_aside=str(aside) if aside else None,
+    )

@@ -23,15 +23,15 @@ SUMMARY_FILE = "score.json"
 
 
 class ScoreFiles:
-    """Takes one chunk after another, and counts what it wrote."""
+    """Writes the tables one chunk at a time, and counts what it wrote."""
 
-    def __init__(self, folder: Path, columns: Sequence[str], about: Mapping[str, str]) -> None:
+    def __init__(self, folder: Path, columns: Sequence[str], constants: Mapping[str, str]) -> None:
         self.counts: Counter[str] = Counter()
         self.verdicts: Counter[str] = Counter()
         self.failures: Counter[str] = Counter()
         self._folder = folder
         self._columns = [name for name in columns if name not in (QUEUE, "split")]
-        self._about = about
+        self._constants = constants
         for name in (VERDICTS_FILE, QUEUE_FILE):
             with writing(self._draft(name)):
                 self._draft(name).unlink(missing_ok=True)
@@ -42,7 +42,8 @@ class ScoreFiles:
         items = samples.reindex(columns=self._columns)
         grouped = {"group": items["group"]} if "group" in items else {}
         append_csv(
-            verdicts.assign(**{QUEUE: queue}, **grouped, **self._about), self._draft(VERDICTS_FILE)
+            verdicts.assign(**{QUEUE: queue}, **grouped, **self._constants),
+            self._draft(VERDICTS_FILE),
         )
         # The queue holds no verdict, so that whoever labels it is blind to the judge.
         items = items.assign(**{QUEUE: queue}, split=np.where(spot_check, "test", "dev"))
@@ -57,7 +58,8 @@ class ScoreFiles:
         self.failures.update(verdicts["failure"].dropna().tolist())
 
     def finish(self) -> Path | None:
-        """Returns where the earlier tables were put if they differ: they may hold labels."""
+        """Put the tables in place. Different earlier ones may hold labels, so they are moved to a
+        folder, which is returned."""
         folder, aside = self._folder, None
         with writing(folder):
             present = [name for name in (VERDICTS_FILE, QUEUE_FILE) if (folder / name).exists()]

@@ -1,34 +1,17 @@
 """Estimate a pass rate from a judge's verdicts, corrected by a few human labels."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+import inspect
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
-import numpy as np
-
-from calibrate._estimate.diagnosis import USUAL_FLOOR, where_to_look
-from calibrate._estimate.system_versions import Version, sampling_warnings, side_by_side, version_of
-from calibrate._estimate.tables import HowToRead, read_scored
-from calibrate.core.arrays import Flags
+from calibrate._estimate.diagnosis import DEFAULT_MIN_RATE, where_to_look
+from calibrate._estimate.estimator import ASSUMPTIONS, Estimator, with_baseline
+from calibrate._estimate.system_versions import align, version_of
+from calibrate._estimate.tables import TableSettings, read_scored
 from calibrate.core.errors import InputError, suggest
-from calibrate.core.intervals import Interval, tidy
-from calibrate.core.messages import counted
 from calibrate.data.options import TableSource, read_options
-from calibrate.design.sampling import SamplingDesign
-from calibrate.results.estimate import Estimate, Method
-from calibrate.stats import rates
-from calibrate.stats.means import proportion
-from calibrate.stats.rates import Outcomes, Rate
-
-_ASSUMPTIONS = {
-    "ppi": "The labelled items are a random sample of the judged ones.",
-    "recall": "Among the answers that people would pass, and among those that they would fail, the "
-    "judge is right as often on the unlabelled items as on the labelled ones. That is not so if "
-    "items were labelled for being hard, or for the verdict that the judge gave them.",
-}
-_SAME_RECALL = (
-    "The baseline has no labels, so the judge is taken to be right as often on its passes and "
-    "fails as on this version's. Label the baseline too if the versions fail in different ways."
-)
+from calibrate.results.estimate import Estimate, Estimates, Method
 
 
 def estimate(
@@ -55,155 +38,145 @@ def estimate(
 ) -> Estimate:
     """The share of the judged items that people would pass, with a two-sided interval.
 
-    `verdicts` holds one judge's verdicts on all the items, and `labels` people's on a random few.
-    If those are no random sample, use `method="recall"`. A `group` column in either table, or in
-    `samples`, marks items that are not independent. `baseline` holds the same judge's verdicts on
-    another version's answers, under the same ids. `min_rate` and `max_drop`, both on 0..1, decide
-    the result's `passed`.
+    Args:
+        labels: People's labels on a few of the items. Each table is a path or a DataFrame.
+        verdicts: A judge's verdicts on all the items, the labelled ones too.
+        samples: The samples, if only they have the `group` column, which marks items that are
+            not independent.
+        judge: The judge to use, where `verdicts` holds several.
+        method: `"ppi"` if the labelled items are a random sample, and otherwise `"recall"`.
+        confidence: The confidence level of the intervals.
+        baseline: The same judge's verdicts on an earlier version's answers, under the same ids.
+        baseline_labels: People's labels on that version. Without them, the judge is assumed to
+            err alike on both.
+        min_rate: A gate, on 0..1: the whole interval must be at least this.
+        max_drop: A gate, on 0..1: any drop from the baseline must surely be at most this.
+        scale: The labels' scale, such as `"1-5"`. Unset, it is read from the labels.
+        pass_at: The lowest grade that counts as a pass. Graded labels need it.
+        judge_scale: The judge's scale, if it is not the labels'.
+        judge_pass_at: The judge's lowest grade that counts as a pass.
+        score_threshold: The lowest score that counts as a pass; 0.5 unless set.
+        columns: Our name for a column and yours, such as `{"id": "qid"}`.
+        label_words: Your word for a label and ours, such as `{"good": "pass"}`.
+        encoding: The encoding of text files, such as `"gbk"`. Unset, it is detected.
+        sheet: The sheet to read in an xlsx workbook.
+
+    Returns:
+        The rate as `estimate`, `low` and `high`, and its `difference` from any baseline. `passed`
+        says whether every gate passed. On pairs, the rate is how often people would prefer `a`.
+
+    Raises:
+        InputError: A table cannot be read, or the labels cannot correct these verdicts.
+
+    Examples:
+        >>> import pandas as pd
+        >>> verdicts = pd.DataFrame({"id": range(1000), "verdict": ["pass", "fail"] * 500})
+        >>> labels = pd.DataFrame({"id": range(100), "label": ["pass", "fail"] * 50})
+        >>> rate = calibrate.estimate(labels, verdicts, min_rate=0.4)
+        >>> rate.estimate, rate.passed
+        (0.5, True)
     """
     limits = _checked_limits(min_rate, max_drop, confidence, has_baseline=baseline is not None)
-    if method not in _ASSUMPTIONS:
-        raise InputError(f"'{method}' is no method. {suggest(str(method), _ASSUMPTIONS)}")
+    if method not in ASSUMPTIONS:
+        raise InputError(f"'{method}' is no method. {suggest(str(method), ASSUMPTIONS)}")
     if baseline is None and baseline_labels is not None:
         raise InputError("The baseline's labels need its verdicts too (`baseline`, --baseline).")
     options = read_options(columns=columns, label_words=label_words, encoding=encoding, sheet=sheet)
-    how = HowToRead(judge, scale, pass_at, judge_scale, judge_pass_at, score_threshold, options)
-    dataset, judged = read_scored(labels, verdicts, samples, how)
+    settings = TableSettings(
+        judge, scale, pass_at, judge_scale, judge_pass_at, score_threshold, options
+    )
+    dataset, judged = read_scored(labels, verdicts, samples, settings)
     versions = [version_of(dataset, judged)]
     if baseline is not None:
-        earlier, judged = read_scored(baseline_labels, baseline, samples, how, dataset.scale)
+        earlier, judged = read_scored(baseline_labels, baseline, samples, settings, dataset.scale)
         if earlier.scale != dataset.scale:
             raise InputError(
                 f"The labels are {dataset.scale} and the baseline's are "
                 f"{earlier.scale}. Check that the files belong together."
             )
         versions.append(version_of(earlier, judged))
-    aligned, groups = side_by_side(versions)
-    plan = _Plan(method, confidence, SamplingDesign(groups), dataset.scale.task == "pairwise")
-    found = replace(plan.estimate(versions[0], aligned[0], aligned[0]), limits=limits)
-    return found if baseline is None else _compared(found, versions[1], aligned, plan)
+    (current, *baselines), design = align(versions)
+    estimator = Estimator(method, confidence, design, dataset.scale.task == "pairwise")
+    found = replace(estimator.estimate(current, current.outcomes), limits=limits)
+    return with_baseline(found, current.outcomes, baselines[0], estimator) if baselines else found
+
+
+def estimate_metrics(metrics: Sequence[Mapping[str, Any]], **shared: Any) -> Estimates:
+    """Estimate the pass rates of several metrics, and say where to look first.
+
+    Args:
+        metrics: For each metric, a dict of `estimate`'s arguments: at least `labels` and
+            `verdicts`. Its key `metric` gives the name; unset, that is the verdicts' rubric.
+        **shared: `estimate`'s arguments for every metric that does not give its own.
+
+    Returns:
+        The estimates by name in `metrics`, the advice of `diagnose` in `look_first`, and in
+        `passed` whether every gate of every metric passed.
+
+    Raises:
+        InputError: As for `estimate`, or two metrics have the same name.
+
+    Examples:
+        >>> import pandas as pd
+        >>> verdicts = pd.DataFrame({"id": range(1000), "verdict": ["pass", "fail"] * 500})
+        >>> labels = pd.DataFrame({"id": range(100), "label": ["pass", "fail"] * 50})
+        >>> rates = calibrate.estimate_metrics(
+        ...     [
+        ...         {"metric": "context-recall", "labels": labels, "verdicts": verdicts},
+        ...         {"metric": "faithfulness", "labels": labels, "verdicts": verdicts},
+        ...     ],
+        ...     min_rate=0.9,
+        ... )
+        >>> rates.metrics["faithfulness"].estimate, rates.passed
+        (0.5, False)
+        >>> rates.look_first.split(":")[0]
+        'Low context-recall points to retrieval'
+    """
+    if not metrics or not all(isinstance(each, Mapping) for each in metrics):
+        raise InputError("Give a list with a dict for each metric: its `labels` and `verdicts`.")
+    found = {}
+    for number, own in enumerate(metrics, 1):
+        arguments = {**shared, **own}
+        given_name = arguments.pop("metric", None)
+        try:
+            inspect.signature(estimate).bind(**arguments)
+        except TypeError as error:
+            raise InputError(f"Metric {number}: {error}. See `calibrate.estimate`.") from None
+        rate = estimate(**arguments)
+        name = given_name or rate.metric
+        if name in found:
+            raise InputError(f"Two pairs of files measure '{name}'. Name each with --metric.")
+        found[name] = replace(rate, metric=name)
+    return Estimates(found, diagnose(found) if len(found) > 1 else None)
 
 
 def diagnose(estimates: Mapping[str, Estimate]) -> str:
-    """Where to look first, from the estimates of several metrics, by name.
+    """Where in a RAG system to look first, from the estimates of several metrics.
 
     A metric is low if it is under its `min_rate` (or else 80%), or clearly under its baseline.
+
+    Args:
+        estimates: Results of `estimate`, by the metric's name. The names that point to a part of
+            the system are those for context recall, faithfulness and answer relevance.
+
+    Returns:
+        The advice, in English.
+
+    Examples:
+        >>> import pandas as pd
+        >>> verdicts = pd.DataFrame({"id": range(1000), "verdict": ["pass", "fail"] * 500})
+        >>> labels = pd.DataFrame({"id": range(100), "label": ["pass", "fail"] * 50})
+        >>> advice = calibrate.diagnose({"faithfulness": calibrate.estimate(labels, verdicts)})
+        >>> advice.split(":")[0]
+        'Low faithfulness points to generation'
     """
     return where_to_look(
         {
-            name: each.estimate < each.limits.get("min_rate", USUAL_FLOOR)
+            name: each.estimate < each.limits.get("min_rate", DEFAULT_MIN_RATE)
             or (each.difference is not None and each.difference.high < 0)
             for name, each in estimates.items()
         }
     )
-
-
-@dataclass(frozen=True)
-class _Plan:
-    method: Method
-    confidence: float
-    design: SamplingDesign
-    pairwise: bool
-
-    def rate(self, judged: Outcomes, labelled: Outcomes, among: Flags) -> Rate:
-        if self.method == "ppi":
-            return rates.prediction_powered(judged, rates.tuned_weight(judged))
-        _check_recalls(labelled, among, self.pairwise)
-        return rates.recall_corrected(judged, labelled, among)
-
-    def estimate(self, version: Version, judged: Outcomes, labelled: Outcomes) -> Estimate:
-        """`labelled` is the version whose labels show how the judge errs."""
-        random = self.method == "ppi"
-        counted_items = judged.present if random else judged.unlabelled
-        rate = self.rate(judged, labelled, counted_items)
-        found = rates.rate_interval(rate, self.design, self.confidence)
-        verdicts = judged.verdict[counted_items]
-        failures = int(np.isnan(verdicts).sum())
-        warnings = [
-            *version.warnings,
-            *(sampling_warnings(judged, self.design.groups) if random else ()),
-        ]
-        if failures:
-            warnings.append(
-                f"The judge gave no verdict on {counted(failures, 'item')}. They stay in the "
-                "count, and the labels correct for them."
-            )
-        return Estimate(
-            found.estimate,
-            found.low,
-            found.high,
-            self.confidence,
-            self.method,
-            judge=version.judge.name,
-            metric=str(version.judge.factors.get("rubric", version.judge.name)),
-            pairwise=self.pairwise,
-            judge_rate=tidy(np.nan_to_num(verdicts).mean()),
-            items=len(verdicts),
-            labelled=int(judged.labelled.sum()),
-            failures=failures,
-            labels_only=self._labels_only(judged) if random else None,
-            assumptions=(_ASSUMPTIONS[self.method],),
-            warnings=tuple(dict.fromkeys(warnings)),
-        )
-
-    def _labels_only(self, judged: Outcomes) -> Interval | None:
-        kept = judged.labelled
-        found = (
-            proportion(judged.label[kept])
-            .evidence(self.design.subset(kept))
-            .interval((1 - self.confidence) / 2)
-        )
-        return found if isinstance(found, Interval) else None
-
-
-def _compared(found: Estimate, version: Version, aligned: list[Outcomes], plan: _Plan) -> Estimate:
-    new, old = aligned
-    shared = new.present & old.present
-    if not shared.any():
-        raise InputError(
-            "The baseline shares no id with the verdicts. Give each question the same id in both."
-        )
-    assumptions, warnings, old_labels = found.assumptions, found.warnings, old
-    if not old.labelled.any():
-        plan, old_labels = replace(plan, method="recall"), new
-        assumptions += (_SAME_RECALL,)
-    if alone := int((new.present ^ old.present).sum()):
-        warnings += (
-            f"The two versions differ in {counted(alone, 'id')}, which only one of them has. "
-            "The comparison is fair only on the same questions.",
-        )
-    if version.judge.name != found.judge and old_labels is new:
-        warnings += (
-            f"The baseline's judge is named '{version.judge.name}' and this one '{found.judge}'. "
-            "Without baseline labels they must be the same judge.",
-        )
-    baseline = plan.estimate(version, old, old_labels)
-    # Items that were picked for labelling are left out of both versions, or of neither.
-    among = shared if found.method == "ppi" else shared & ~new.labelled & ~old.labelled
-    pair = plan.rate(new, new, among), plan.rate(old, old_labels, among)
-    return replace(
-        found,
-        baseline=baseline,
-        difference=rates.difference_interval(*pair, plan.design, plan.confidence),
-        assumptions=assumptions,
-        warnings=warnings,
-    )
-
-
-def _check_recalls(labelled: Outcomes, among: Flags, pairwise: bool) -> None:
-    fix = "Label a random sample of each version, which needs no such correction."
-    if pairwise:
-        raise InputError(f"Correcting by recall needs pass or fail, and these are pairs. {fix}")
-    if not among.any():
-        raise InputError("Every item has a label, so there is none left to correct by recall.")
-    gap = rates.separation(labelled)
-    if np.isnan(gap):
-        raise InputError(f"Correcting by recall needs both passes and fails in the labels. {fix}")
-    if gap <= 0:
-        raise InputError(
-            "On the labelled items the judge is no better than chance, so its verdicts cannot be "
-            f"corrected by recall. {fix}"
-        )
 
 
 def _checked_limits(

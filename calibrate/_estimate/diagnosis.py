@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-USUAL_FLOOR = 0.8
+DEFAULT_MIN_RATE = 0.8
 
 # In the order in which a fault spreads: poor retrieval drags down what comes after it.
 _STAGES = (

@@ -1,4 +1,4 @@
-"""One version of a system as an estimate sees it: verdicts, and the labels that may be used."""
+"""One version of the judged system: its verdicts, and the labels that an estimate may use."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -7,28 +7,29 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from calibrate.core.arrays import Floats, Ints
+from calibrate.core.arrays import Floats
 from calibrate.core.errors import InputError
 from calibrate.core.messages import counted
 from calibrate.core.records import Dataset, JudgeProfile, Verdicts
 from calibrate.core.scored_columns import ESCALATED, QUEUE, SPOT_CHECK
+from calibrate.design.sampling import INDEPENDENT, SamplingDesign
 from calibrate.metrics.calls import calls_by_judge
 from calibrate.metrics.items import decision_scale, labelled_items
 from calibrate.stats.rates import Outcomes
 from calibrate.stats.shares import points, verdict_points, verdict_shares
 
-_TOO_UNLIKELY = 0.005
+_ALPHA = 0.005
 
 
 @dataclass(frozen=True)
-class Version:
+class SystemVersion:
     judge: JudgeProfile
     samples: pd.DataFrame
-    judged: Outcomes
+    outcomes: Outcomes
     warnings: tuple[str, ...]
 
 
-def version_of(dataset: Dataset, verdicts: Verdicts) -> Version:
+def version_of(dataset: Dataset, verdicts: Verdicts) -> SystemVersion:
     """Labels on dev items, or on items that were only escalated, are left out."""
     scale = decision_scale(dataset)
     if scale.task == "graded":
@@ -40,8 +41,8 @@ def version_of(dataset: Dataset, verdicts: Verdicts) -> Version:
     verdict = verdict_points(verdict_shares(calls.codes, len(scale.labels)))
     label, notes = _usable_labels(dataset)
     warnings = (*dataset.warnings, *verdicts.warnings, *judge.warnings, *notes)
-    judged = Outcomes(verdict, label, np.ones(len(label), dtype=bool))
-    return Version(judge, dataset.samples, judged, warnings)
+    outcomes = Outcomes(verdict, label, np.ones(len(label), dtype=bool))
+    return SystemVersion(judge, dataset.samples, outcomes, warnings)
 
 
 def _usable_labels(dataset: Dataset) -> tuple[Floats, list[str]]:
@@ -74,41 +75,41 @@ def _usable_labels(dataset: Dataset) -> tuple[Floats, list[str]]:
     return np.where(usable, label, np.nan), notes
 
 
-def side_by_side(versions: Sequence[Version]) -> tuple[list[Outcomes], Ints | None]:
-    """The versions on one list of items, sorted so that row order decides nothing, with groups."""
+def align(versions: Sequence[SystemVersion]) -> tuple[list[SystemVersion], SamplingDesign]:
+    """Put the versions on one list of items, sorted by id so that row order changes nothing."""
     items = pd.concat([version.samples for version in versions]).groupby("id").first()
-    aligned = []
+    samples, aligned = items.reset_index(), []
     for version in versions:
         rows = pd.Index(version.samples["id"]).get_indexer(items.index)
         verdict, label = (
             np.append(values, np.nan)[rows]
-            for values in (version.judged.verdict, version.judged.label)
+            for values in (version.outcomes.verdict, version.outcomes.label)
         )
-        aligned.append(Outcomes(verdict, label, rows >= 0))
+        outcomes = Outcomes(verdict, label, rows >= 0)
+        aligned.append(replace(version, samples=samples, outcomes=outcomes))
     if "group" not in items:
-        return aligned, None
-    return aligned, pd.factorize(items["group"].fillna(items.index.to_series()))[0]
+        return aligned, INDEPENDENT
+    return aligned, SamplingDesign(pd.factorize(items["group"].fillna(items.index.to_series()))[0])
 
 
-def sampling_warnings(judged: Outcomes, groups: Ints | None) -> Iterator[str]:
+def sampling_warnings(judged: Outcomes, design: SamplingDesign) -> Iterator[str]:
     """Signs that the labelled items are no random sample, or that groups are only partly known."""
     labelled, others = judged.labelled, judged.unlabelled
     if not others.any():
         return
     verdict = np.nan_to_num(judged.verdict)
     contrast = labelled / labelled.sum() - others / others.sum()
-    pull = contrast * (verdict - verdict[judged.present].mean())
-    # The spread that the gap would have by chance, taken from all the items and not the few.
-    spread = verdict[judged.present].std() * np.sqrt((contrast**2).sum())
-    if groups is not None:
-        spread *= np.sqrt(np.bincount(groups[labelled]).max())
-    if spread > 0 and 2 * ndtr(-abs(pull.sum()) / spread) < _TOO_UNLIKELY:
+    gap = (contrast * (verdict - verdict[judged.present].mean())).sum()
+    # The variance comes from all the items, since the few labelled ones may all be alike.
+    standard_error = verdict[judged.present].std() * np.sqrt((contrast**2).sum())
+    standard_error *= np.sqrt(design.largest_group(labelled))
+    if standard_error > 0 and 2 * ndtr(-abs(gap) / standard_error) < _ALPHA:
         yield (
             f"The judge passes {verdict[labelled].mean():.0%} of the labelled items and "
             f"{verdict[others].mean():.0%} of the others, so the labels look like no random "
             "sample, and the interval may be wrong. Label a random sample, or use --method recall."
         )
-    if groups is not None and np.bincount(groups[others]).max() == 1 < np.bincount(groups).max():
+    if design.largest_group(others) == 1 < design.largest_group(np.ones_like(others)):
         yield (
             "Only the labelled items are in groups. If the others are too, give their groups in "
             "the verdicts or the samples; without them the interval is too narrow."

@@ -1,4 +1,4 @@
-"""One judge's verdicts on many items and labels on a few, read with no samples to join them."""
+"""Read one judge's verdicts on many items and labels on a few. The samples are optional."""
 
 from dataclasses import dataclass, replace
 
@@ -20,11 +20,11 @@ from calibrate.data.schema.verdicts import read_verdicts
 from calibrate.data.sources import load_table
 from calibrate.data.table import Table, check_named_columns, with_our_names
 
-_ABOUT_ITEMS = ("group", "split", QUEUE)
+_ITEM_COLUMNS = ("group", "split", QUEUE)
 
 
 @dataclass(frozen=True)
-class HowToRead:
+class TableSettings:
     """What the user said about the tables."""
 
     judge: str | None
@@ -40,41 +40,41 @@ def read_scored(
     labels: "TableSource | None",
     verdicts: TableSource,
     samples: "TableSource | None",
-    reading: HowToRead,
+    settings: TableSettings,
     scale: Scale = BINARY,
 ) -> tuple[Dataset, Verdicts]:
     """The samples are every id that any table names, with its `group`, `split` and `queue`.
 
     `scale` is the labels' scale where there are no `labels` to show it.
     """
-    options = reading.options
-    judged = _about_items(verdicts, "verdicts", options)
-    tables = [judged] if samples is None else [_about_items(samples, "samples", options), judged]
+    options = settings.options
+    judged = _item_columns(verdicts, "verdicts", options)
+    tables = [judged] if samples is None else [_item_columns(samples, "samples", options), judged]
     read = Labels(pd.DataFrame(columns=["id", "rater", "label"], dtype="str"), scale)
     if labels is not None:
-        read = read_labels(labels, scale=reading.scale, options=options)
+        read = read_labels(labels, scale=settings.scale, options=options)
         _check_labels(read.table, judged)
-        own = _about_items(labels, "labels", options, may_lack_ids=True)
+        own = _item_columns(labels, "labels", options, may_lack_ids=True)
         known = pd.concat([read.table["id"], judged.frame["id"]])
         tables.append(own.only(own.frame["id"].isin(known).to_numpy()))
-    read.scale.check_pass_at(reading.pass_at, "The labels")
+    read.scale.check_pass_at(settings.pass_at, "The labels")
     items = _joined(tables, read.table["id"], options)
     if read.dev_only:
         split = items.get("split", "test")
         items["split"] = np.where(items["id"].isin(read.dev_only), "dev", split)
-    dataset = Dataset(items, read.table, read.scale, reading.pass_at, read.warnings)
+    dataset = Dataset(items, read.table, read.scale, settings.pass_at, read.warnings)
     found = read_verdicts(
         verdicts,
         dataset,
-        scale=reading.judge_scale,
-        pass_at=reading.judge_pass_at,
-        score_threshold=reading.score_threshold,
+        scale=settings.judge_scale,
+        pass_at=settings.judge_pass_at,
+        score_threshold=settings.score_threshold,
         options=options,
     )
-    return dataset, _one_judge(_with_unsure(found, judged), reading.judge, judged.name)
+    return dataset, _one_judge(_with_unsure(found, judged), settings.judge, judged.name)
 
 
-def _about_items(
+def _item_columns(
     source: TableSource, role: str, options: ReadOptions, *, may_lack_ids: bool = False
 ) -> Table:
     names = {name: SAMPLES[name] for name in ("id", "group", "split")}
@@ -82,7 +82,7 @@ def _about_items(
     # A Label Studio export has ids of its own, which are not the items'.
     if may_lack_ids and (label_export_of(table) is not None or "id" not in table):
         return replace(table, frame=pd.DataFrame({"id": []}, dtype="str"))
-    kept = [name for name in ("id", *_ABOUT_ITEMS, UNSURE_VERDICT) if name in table]
+    kept = [name for name in ("id", *_ITEM_COLUMNS, UNSURE_VERDICT) if name in table]
     if not may_lack_ids:
         table.filled("id")
     columns = {name: pd.Series(table.values(name), table.frame.index) for name in kept}
@@ -113,7 +113,7 @@ def _joined(tables: list[Table], labelled: "pd.Series[str]", options: ReadOption
 
 
 def _with_unsure(verdicts: Verdicts, judged: Table) -> Verdicts:
-    """A verdict too unsure to stand alone still helps an estimate, which corrects its errors."""
+    """Use the verdicts on escalated items too: the estimate corrects their errors."""
     if UNSURE_VERDICT not in judged:
         return verdicts
     table = verdicts.table

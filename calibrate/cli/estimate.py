@@ -1,17 +1,16 @@
 """`calibrate estimate`."""
 
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 import typer
 
+import calibrate
 from calibrate.cli import _options as options
 from calibrate.core.errors import InputError
 from calibrate.core.messages import counted
 
 app = typer.Typer()
-
-T = TypeVar("T")
 
 _GATES = "Comparing and gating"
 
@@ -78,59 +77,50 @@ def estimate(
     sheet: options.Sheet = None,
 ) -> None:
     """Estimate a pass rate from many verdicts, corrected by a few labels."""
-    from calibrate._estimate import api as workflow
-    from calibrate.report.terminal.estimate import estimate_view
-    from calibrate.report.terminal.text import console, plain
+    from calibrate.report.terminal.estimate import estimates_view
+    from calibrate.report.terminal.text import console
     from calibrate.results.result_file import to_json
 
+    metrics = _by_metric(
+        tables, judge=judge, baseline=baseline, baseline_labels=baseline_labels, metric=metric
+    )
+    found = calibrate.estimate_metrics(
+        metrics,
+        samples=samples,
+        method=method,
+        confidence=confidence,
+        min_rate=min_rate,
+        max_drop=max_drop,
+        scale=scale,
+        pass_at=pass_at,
+        judge_scale=judge_scale,
+        judge_pass_at=judge_pass_at,
+        score_threshold=score_threshold,
+        columns=options.pairs("--column", columns),
+        label_words=options.pairs("--label-word", label_words),
+        encoding=encoding,
+        sheet=sheet,
+    )
+    if as_json:
+        first, *others = found.metrics.values()
+        typer.echo(to_json((found if others else first).to_dict()), nl=False)
+    else:
+        console().print(estimates_view(found))
+    raise typer.Exit(0 if found.passed else 1)
+
+
+def _by_metric(
+    tables: list[Path], **repeated: list[str] | list[Path] | None
+) -> list[dict[str, object]]:
+    """Each pair of files, with its own value of each option that is given once for each pair."""
     pairs, odd = divmod(len(tables), 2)
     if odd:
         raise InputError("Give the labels and then the verdicts: two files for each metric.")
-    found = {}
-    for place in range(pairs):
-        one = workflow.estimate(
-            tables[2 * place],
-            tables[2 * place + 1],
-            samples=samples,
-            judge=_of_pair("--judge", judge, place, pairs),
-            method=method,
-            confidence=confidence,
-            baseline=_of_pair("--baseline", baseline, place, pairs),
-            baseline_labels=_of_pair("--baseline-labels", baseline_labels, place, pairs),
-            min_rate=min_rate,
-            max_drop=max_drop,
-            scale=scale,
-            pass_at=pass_at,
-            judge_scale=judge_scale,
-            judge_pass_at=judge_pass_at,
-            score_threshold=score_threshold,
-            columns=options.pairs("--column", columns),
-            label_words=options.pairs("--label-word", label_words),
-            encoding=encoding,
-            sheet=sheet,
-        )
-        name = _of_pair("--metric", metric, place, pairs) or one.metric
-        if name in found:
-            raise InputError(f"Two pairs of files measure '{name}'. Name each with --metric.")
-        found[name] = one
-    advice = workflow.diagnose(found) if pairs > 1 else None
-    passed = all(each.passed for each in found.values())
-    if as_json:
-        metrics = {name: each.to_dict() | {"metric": name} for name, each in found.items()}
-        several = {"format": 1, "metrics": metrics, "look_first": advice, "passed": passed}
-        typer.echo(to_json(several if pairs > 1 else metrics[name]), nl=False)
-    else:
-        for name, each in found.items():
-            console().print(estimate_view(name, each))
-        if advice:
-            console().print("", plain(advice, "bold"), sep="\n")
-    raise typer.Exit(0 if passed else 1)
-
-
-def _of_pair(option: str, values: list[T] | None, place: int, pairs: int) -> T | None:
-    if values and len(values) != pairs:
-        raise InputError(
-            f"{option} is given {counted(len(values), 'time')} for {counted(pairs, 'pair')} of "
-            "files. Give it once for each pair, in the same order."
-        )
-    return values[place] if values else None
+    given = {"labels": tables[::2], "verdicts": tables[1::2], **repeated}
+    for name, values in repeated.items():
+        if values and len(values) != pairs:
+            raise InputError(
+                f"--{name.replace('_', '-')} is given {counted(len(values), 'time')} for "
+                f"{counted(pairs, 'pair')} of files. Give it once for each pair, in the same order."
+            )
+    return [{name: each[pair] for name, each in given.items() if each} for pair in range(pairs)]

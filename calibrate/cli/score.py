@@ -47,10 +47,11 @@ def score(
     from calibrate.report.terminal.score import score_view
     from calibrate.report.terminal.text import console
     from calibrate.results.result_file import to_json
+    from calibrate.results.score import ScoreSummary
 
     folder = out or Path("reports", f"scored-{samples.stem}")
     with progress_display() as display:
-        summary = calibrate.score(
+        content = calibrate.score(
             result,
             samples,
             study=study,
@@ -68,9 +69,10 @@ def score(
             notify=display.notify,
         )
     if as_json:
-        typer.echo(to_json(summary), nl=False)
+        typer.echo(to_json(content), nl=False)
         return
+    summary = ScoreSummary.model_validate(content)
     console().print(score_view(summary))
     typer.echo(f"Verdicts: {folder / VERDICTS_FILE}\nTo label: {folder / QUEUE_FILE}")
-    if summary["set_aside"]:
-        typer.echo(f"What the folder held before is kept in {summary['set_aside']}")
+    if summary.set_aside:
+        typer.echo(f"What the folder held before is kept in {summary.set_aside}")

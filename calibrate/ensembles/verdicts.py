@@ -31,7 +31,7 @@ from calibrate.stats.votes import Votes
 
 @dataclass(frozen=True)
 class Member:
-    """One member's part in a combined judge, on some items."""
+    """One member of a combined judge, with its calls and votes on some items."""
 
     judge: JudgeProfile
     calls: Calls
@@ -78,7 +78,7 @@ def _profile(
 
 
 def _own_names(members: Sequence[JudgeProfile]) -> tuple[str, ...]:
-    """Every member's model is its own. If one is unnamed, self-preference cannot be measured."""
+    """All the members' models. None if one is unnamed: self-preference is then not measurable."""
     if not all(member.model_names for member in members):
         return ()
     return tuple(
@@ -92,25 +92,25 @@ def with_combined(
     """The verdicts, and then those of each combined judge on the labelled items."""
     rows = np.flatnonzero(dataset.samples["id"].isin(dataset.labels["id"]))
     for judge in combined:
-        votes, members = members_at_work(judge, dataset, verdicts, rows)
+        votes, members = combined_votes(judge, dataset, verdicts, rows)
         added = _table(judge, dataset.samples["id"].iloc[rows], votes, members)
         verdicts = replace(
             verdicts,
             table=pd.concat(
                 [verdicts.table, added, *_probed(judge, dataset, verdicts)], ignore_index=True
             ),
-            judges=(*verdicts.judges, _with_history(judge, members)),
+            judges=(*verdicts.judges, _with_dates_and_cost(judge, members)),
         )
     return verdicts
 
 
 def _probed(judge: JudgeProfile, dataset: Dataset, verdicts: Verdicts) -> Iterator[pd.DataFrame]:
-    """Its verdicts under each probe that a member ran, so that combining sheds no gate."""
+    """Its verdicts under each probe that a member ran, so that the probe's gate still holds."""
     names, table, ids = set(judge.configuration["members"]), verdicts.table, dataset.samples["id"]
     for probe, asked in table[table["judge"].isin(names)].groupby("probe", observed=True):
         rows = np.flatnonzero(ids.isin(asked["id"]))
         edited = replace(verdicts, table=asked.assign(probe=None))
-        votes, members = members_at_work(judge, dataset, edited, rows)
+        votes, members = combined_votes(judge, dataset, edited, rows)
         if set(asked["judge"]) != names:  # What the others would say is not known.
             votes = Votes(np.full(len(rows), FAILED), np.zeros(len(rows)))
         added = _table(judge, ids.iloc[rows], votes, members)
@@ -118,10 +118,10 @@ def _probed(judge: JudgeProfile, dataset: Dataset, verdicts: Verdicts) -> Iterat
         yield added.assign(probe=str(probe), probe_side=added["id"].map(sides))
 
 
-def members_at_work(
+def combined_votes(
     judge: JudgeProfile, dataset: Dataset, verdicts: Verdicts, rows: Ints
 ) -> tuple[Votes, list[Member]]:
-    """A combined judge's votes on some rows of the samples, and its members' parts in them."""
+    """A combined judge's votes on some rows of the samples, and those of its members."""
     combination, pairwise = combination_of(judge), dataset.scale.task == "pairwise"
     assert combination is not None
     known = {each.name: each for each in verdicts.judges}
@@ -157,7 +157,7 @@ def _in_both_orders(members: Sequence[Member]) -> bool:
 def _table(
     judge: JudgeProfile, ids: "pd.Series[str]", votes: Votes, members: Sequence[Member]
 ) -> pd.DataFrame:
-    """The verdict stands under both orders if that is how every member reached it."""
+    """Its verdict rows. Each is written for both orders if every member was asked in both."""
     failed = votes.codes == FAILED
     kinds = [member.calls.failures for member in members if member.calls.failures is not None]
     kind = np.maximum(np.hstack(kinds).max(axis=1), 0)
@@ -175,8 +175,8 @@ def _table(
     return pd.concat([rows.assign(order=order) for order in orders])
 
 
-def _with_history(judge: JudgeProfile, members: Sequence[Member]) -> JudgeProfile:
-    """It is as old as its oldest member, retires with the first, and costs what it asks of them."""
+def _with_dates_and_cost(judge: JudgeProfile, members: Sequence[Member]) -> JudgeProfile:
+    """Its dates are the earliest of its members', and its cost is that of the calls it needs."""
     profiles = [member.judge for member in members]
     prices: list[Any] = [each.cost_per_1000 for each in profiles]
     usage = None

@@ -27,7 +27,7 @@ def combination_of(judge: JudgeProfile) -> Combination | None:
 
 
 def member_source(combination: Combination, calls: Calls) -> ConfidenceSource:
-    """Only a cascade heeds what its members say of their own confidence."""
+    """Only a cascade uses its members' own confidence."""
     return confidence_source(calls) if combination.cascade else "agreement"
 
 
@@ -40,9 +40,9 @@ def combine(combination: Combination, ask: Ask, items: Ints, *, pairwise: bool) 
         return majority(Votes(codes, np.ones(codes.shape)), pairwise=pairwise)
     codes, confidence = np.full(len(items), FAILED), np.zeros(len(items))
     waiting = np.arange(len(items))
-    for name, least in zip(combination.members, [*combination.thresholds, 0.0], strict=True):
+    for name, threshold in zip(combination.members, [*combination.thresholds, 0.0], strict=True):
         if len(waiting):
             votes = ask(name, items[waiting])
             codes[waiting], confidence[waiting] = votes.codes, np.minimum(votes.confidence, 1)
-            waiting = waiting[~votes.sure(least)]
+            waiting = waiting[~votes.sure(threshold)]
     return Votes(codes, confidence)

@@ -1,4 +1,4 @@
-"""The corrected pass rate that users hold."""
+"""What `estimate` and `estimate_metrics` return."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -46,9 +46,9 @@ class Estimate:
         """A gate passes only when the whole interval is on the good side of its limit."""
         gates = {}
         if "min_rate" in self.limits:
-            gates["min_rate"] = _against(self.low, self.high, self.limits["min_rate"])
+            gates["min_rate"] = _gate_status(self.low, self.high, self.limits["min_rate"])
         if "max_drop" in self.limits and (change := self.difference):
-            gates["max_drop"] = _against(change.low, change.high, -self.limits["max_drop"])
+            gates["max_drop"] = _gate_status(change.low, change.high, -self.limits["max_drop"])
         return gates
 
     @property
@@ -71,5 +71,28 @@ class Estimate:
         }
 
 
-def _against(low: float, high: float, floor: float) -> Status:
+@dataclass(frozen=True)
+class Estimates:
+    """The pass rates of several metrics of one system."""
+
+    metrics: Mapping[str, Estimate]
+    look_first: str | None
+    """Which part of the system to look at first. None if there is only one metric."""
+
+    @property
+    def passed(self) -> bool:
+        """Whether every gate of every metric passed."""
+        return all(each.passed for each in self.metrics.values())
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `calibrate estimate --json` prints for several metrics."""
+        return {
+            "format": ESTIMATE_FORMAT,
+            "metrics": {name: each.to_dict() for name, each in self.metrics.items()},
+            "look_first": self.look_first,
+            "passed": self.passed,
+        }
+
+
+def _gate_status(low: float, high: float, floor: float) -> Status:
     return "passed" if low >= floor else "failed" if high < floor else "inconclusive"

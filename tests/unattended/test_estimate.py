@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 
 from benchmarks import estimate_coverage as simulation
-from calibrate import InputError
-from calibrate._estimate.api import estimate
+from calibrate import InputError, estimate, estimate_metrics
 from calibrate._estimate.diagnosis import where_to_look
 
 
@@ -49,8 +48,8 @@ def test_it_corrects_a_lenient_judge_and_beats_the_labels_alone():
 @pytest.mark.parametrize("recalls", [(0.6, 0.5), (0.99, 0.95)])
 def test_the_interval_covers_at_a_high_pass_rate(recalls):
     world, random = simulation.World(0.95, *recalls), np.random.default_rng(0)
-    figures = [simulation.one_rate(world, random)[1][0] for _ in range(200)]
-    assert np.mean([each.low <= 0.95 <= each.high for each in figures]) >= 0.94
+    intervals = [simulation.one_rate(world, random)[1][0] for _ in range(200)]
+    assert np.mean([each.low <= 0.95 <= each.high for each in intervals]) >= 0.94
 
 
 def test_a_judge_that_made_no_error_on_the_labels_is_not_taken_to_be_perfect():
@@ -143,6 +142,32 @@ def test_several_metrics_say_where_to_look(cli, tmp_path):
     outcome = cli("estimate", *files)
     assert outcome.status == 0
     assert "Low faithfulness points to generation" in outcome.out
+
+    metrics = [
+        {"labels": files[0], "verdicts": files[1]},
+        {"labels": files[2], "verdicts": files[3]},
+    ]
+    found = estimate_metrics(metrics, min_rate=0.8)
+    assert found.to_dict() == json.loads(cli("estimate", *files, "--min-rate", 0.8, "--json").out)
+    assert [each.passed for each in found.metrics.values()] == [True, False]
+    assert not found.passed
+    assert found.look_first.startswith("Low faithfulness")
+
+
+def test_a_metrics_own_arguments_outrank_the_shared_ones():
+    labels, verdicts = tables(items=300)
+    own = {"metric": "mine", "labels": labels, "verdicts": verdicts, "min_rate": 0.1}
+    found = estimate_metrics([own], min_rate=0.99)
+    assert (found.metrics["mine"].metric, found.passed, found.look_first) == ("mine", True, None)
+    for metrics, message in [
+        ([], "a dict for each metric"),
+        ({"mine": own}, "a dict for each metric"),
+        ([{"labels": labels}], "Metric 1: .*'verdicts'"),
+        ([own | {"min_rat": 0.5}], "min_rat"),
+        ([own, own], "measure 'mine'"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            estimate_metrics(metrics)
 
 
 @pytest.mark.parametrize(

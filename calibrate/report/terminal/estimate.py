@@ -6,10 +6,10 @@ from rich.console import Group, RenderableType
 
 from calibrate.core.intervals import Interval
 from calibrate.report.terminal.text import bullets, plain
-from calibrate.results.estimate import Estimate
+from calibrate.results.estimate import Estimate, Estimates
 
 _STYLES = {"passed": "bold green", "inconclusive": "yellow", "failed": "red"}
-_SO = {
+_STATUS_TEXTS = {
     "passed": "passed",
     "failed": "failed",
     "inconclusive": "not passed, since the interval reaches both sides of the limit; more labels "
@@ -17,9 +17,12 @@ _SO = {
 }
 
 
-def estimate_view(name: str, found: Estimate) -> RenderableType:
-    """The rate, what it rests on, and then each gate."""
-    return Group(*_lines(name, found))
+def estimates_view(found: Estimates) -> RenderableType:
+    """Each metric's rate, what it rests on and its gates, and then where to look first."""
+    lines = [line for name, each in found.metrics.items() for line in _lines(name, each)]
+    if found.look_first:
+        lines += ["", plain(found.look_first, "bold")]
+    return Group(*lines)
 
 
 def _lines(name: str, found: Estimate) -> Iterator[RenderableType]:
@@ -55,8 +58,8 @@ def _lines(name: str, found: Estimate) -> Iterator[RenderableType]:
         rule = (
             f"At least {limit:g}%" if gate == "min_rate" else f"A drop of at most {limit:g} points"
         )
-        yield plain(f"{rule}: {_SO[status]}.", _STYLES[status])
+        yield plain(f"{rule}: {_STATUS_TEXTS[status]}.", _STYLES[status])
 
 
-def _rate(figure: Estimate | Interval) -> str:
-    return f"{figure.estimate:.1%} ({figure.low:.1%} to {figure.high:.1%})"
+def _rate(rate: Estimate | Interval) -> str:
+    return f"{rate.estimate:.1%} ({rate.low:.1%} to {rate.high:.1%})"
