@@ -85,7 +85,9 @@ def _differ(old: Floats, new: Floats) -> bool:
     """The two-sample Kolmogorov-Smirnov test."""
     from scipy.stats import ks_2samp, kstwobign  # Slow to import, and most runs never get here.
 
+    if len(old) == len(new) == 1:  # SciPy divides by zero here.
+        return False
     distance = ks_2samp(old, new, method="asymp").statistic
-    # The limiting distribution is cautious with very few items, where that p-value can be 0.
+    # The limiting distribution is cautious with very few items, where ks_2samp's p can be 0.
     p_value = kstwobign.sf(distance * sqrt(len(old) * len(new) / (len(old) + len(new))))
     return bool(distance > _LARGE_GAP and p_value < _ALPHA)

@@ -1,5 +1,8 @@
+import copy
+import functools
 import json
 import pickle
+import shutil
 
 import dask.dataframe as dd
 import pandas as pd
@@ -16,12 +19,12 @@ from tests.calling.labs import (
     single_samples,
     write_study,
 )
-from tests.calling.scripted_server import Reply, error, verdict
+from tests.calling.scripted_server import Reply, ScriptedServer, error, verdict
 
 
 class Lab:
     def __init__(self, folder, server, samples=160, policy=None, **settings):
-        self.folder, self.server, self.samples = folder, server, samples
+        self.folder, self.server = folder, server
         self.judge = {"name": "j", "model": "openai/m", "base_url": server.openai_url} | settings
         self.study = write_study(folder, [self.judge], samples, policy=policy or {})
         self.result = calibrate.run(self.study, out=folder / "result")
@@ -37,9 +40,22 @@ class Lab:
         return pd.read_csv(self.folder / "scored" / f"{name}.csv")
 
 
+@pytest.fixture(scope="module")
+def certified_once(tmp_path_factory):
+    """A function, so that it first runs inside a test, where real keys are hidden."""
+    with ScriptedServer(perfect) as server:
+        yield functools.cache(lambda: Lab(tmp_path_factory.mktemp("certified"), server))
+
+
 @pytest.fixture
-def lab(tmp_path, server):
-    return Lab(tmp_path, server)
+def lab(certified_once, tmp_path):
+    """The test's own copy of a certified lab."""
+    lab = copy.copy(certified_once())
+    lab.folder = shutil.copytree(lab.folder, tmp_path / "lab")
+    lab.study = lab.folder / lab.study.name
+    lab.server.script = perfect
+    lab.server.asked.clear()
+    return lab
 
 
 NEW = single_samples(120, start=1000)
@@ -178,7 +194,7 @@ def test_the_judge_pickles_without_its_key_and_runs_on_a_dask_cluster(lab, monke
     new = pd.DataFrame(NEW)
 
     local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, **local) as cluster, Client(cluster):
+    with LocalCluster(n_workers=1, **local) as cluster, Client(cluster):
         parts = dd.from_pandas(new.drop(columns="label"), npartitions=4)
         scored = parts.map_partitions(judge, meta=judge(new[:0])).compute()
 
@@ -191,13 +207,13 @@ def test_it_refuses_whatever_check_refuses(lab):
         lab.score(NEW)
 
 
-def test_the_prompt_has_the_columns_that_it_was_tested_with(tmp_path, server):
+def test_the_prompt_has_the_columns_that_it_was_tested_with(lab, tmp_path, server):
     unasked = [
         {name: cell for name, cell in row.items() if name != "question"}
         for row in single_samples(160)
     ]
     with pytest.raises(calibrate.InputError, match="was shown the column 'question'"):
-        Lab(tmp_path / "with", server).score(unasked)
+        lab.score(unasked)
 
     Lab(tmp_path / "without", server, unasked).score(NEW)
     assert not any("What about" in asked.user for asked in server.asked)
