@@ -35,7 +35,10 @@ def public_data():
 
 
 @pytest.fixture
-def server():
+def server(monkeypatch, tmp_path):
+    # It speaks plain HTTP, and each client would spend 30 ms on loading the trusted certificates.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
     with ScriptedServer(perfect) as scripted:
         yield scripted
 

@@ -1,4 +1,4 @@
-"""What a run and its preview both settle before any call."""
+"""The checks and preparation that `run` and `dry_run` share."""
 
 import math
 import os

@@ -1,6 +1,8 @@
 """Read a YAML file. This is apart from the settings, so that they load without the parser."""
 
 from collections.abc import Hashable
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +25,17 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+@lru_cache(maxsize=32)
+def _parse(text: str) -> Any:
+    """Cached, since each judge of a grid reads the same rubric and the parser is slow."""
+    return yaml.load(text, _Loader)
+
+
 def read_yaml(path: Path) -> Any:
     """The content of a YAML file; an empty file is an empty mapping."""
     text = read_text(path)
     try:
-        content = yaml.load(text, _Loader)
+        content = deepcopy(_parse(text))
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(

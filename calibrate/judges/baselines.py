@@ -1,4 +1,4 @@
-"""Judges with no model: the floor that a real judge has to beat."""
+"""Baselines: judges with no model, which a real judge has to beat."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from calibrate.core.errors import InputError, suggest
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.interface import InProcessJudge, Json, ParsedReply, Sample
 from calibrate.judges.kinds import JudgeKind
-from calibrate.judges.scores import lean, on_scale
+from calibrate.judges.scores import on_scale, pair_score
 from calibrate.rubrics.rubric import Rubric
 from calibrate.rubrics.samples import require_columns, text_of
 from calibrate.rubrics.sentences import content_words, without_citations
@@ -62,7 +62,9 @@ class Baseline(InProcessJudge):
         if self._name == "always-pass":
             return ParsedReply(verdict="tie" if len(self._judged) == 2 else self.scale.labels[-1])
         scores = reply["scores"]
-        return on_scale(ParsedReply(score=lean(*scores) if scores[1:] else scores[0]), self.scale)
+        return on_scale(
+            ParsedReply(score=pair_score(*scores) if scores[1:] else scores[0]), self.scale
+        )
 
 
 KIND = JudgeKind(Baseline, free=True)

@@ -1,4 +1,4 @@
-"""The settings of one judge, after a grid has been spread out."""
+"""The settings of one judge, after its grid is expanded."""
 
 import re
 from pathlib import Path
@@ -10,7 +10,7 @@ from pydantic import Field, JsonValue, field_validator, model_validator
 from calibrate.core.errors import suggest
 from calibrate.core.scales import Scale
 from calibrate.core.settings import Settings
-from calibrate.judges.kinds import KINDS, JudgeKind, find_kind
+from calibrate.judges.kinds import KINDS, JudgeKind, load_kind
 
 AXIS = "axis"
 """Marks a setting for which a list of values makes a grid."""
@@ -98,15 +98,9 @@ class JudgeConfig(Settings, use_attribute_docstrings=True):
     """Its value on each axis of the grid that it came from, as typed."""
 
     @property
-    def prefix(self) -> str:
-        """The part of `model` before the first slash."""
-        return self.model.partition("/")[0]
-
-    @property
     def kind(self) -> JudgeKind:
-        kind = find_kind(self.model)
-        assert kind
-        return kind
+        """Named by the part of `model` before the first slash."""
+        return load_kind(self.model.partition("/")[0])
 
     @property
     def unused_settings(self) -> set[str]:
@@ -161,7 +155,7 @@ class JudgeConfig(Settings, use_attribute_docstrings=True):
         return name
 
     @model_validator(mode="after")
-    def _refuse_what_cannot_be_sent(self) -> Self:
+    def _check_for_its_kind(self) -> Self:
         if self.extra_body.get("stream"):
             raise ValueError("extra_body: replies are read whole, so 'stream' cannot be set.")
         self.kind.check_settings(self)

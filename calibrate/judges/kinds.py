@@ -42,7 +42,12 @@ class JudgeKind:
     """Set for a language model, which can be sent any prompt and writes its own verdict."""
 
 
+def load_kind(prefix: str) -> JudgeKind:
+    kind: JudgeKind = import_module(KINDS[prefix]).KIND
+    return kind
+
+
 def find_kind(model: str) -> JudgeKind | None:
     """The kind that a name such as `openai/gpt-6-luna` starts with, if any."""
     prefix, slash, _ = model.partition("/")
-    return import_module(KINDS[prefix]).KIND if slash and prefix in KINDS else None
+    return load_kind(prefix) if slash and prefix in KINDS else None

@@ -10,7 +10,7 @@ def on_scale(parsed: ParsedReply, scale: Scale) -> ParsedReply:
     """Add the grade or the winner to a reply that has only a score.
 
     A binary reply stays a score, which the judge's threshold decides. For a pair the score is
-    the lean toward the answer shown first.
+    the preference for the answer shown first.
     """
     if parsed.score is None or parsed.verdict is not None or scale.task == "binary":
         return parsed
@@ -21,6 +21,6 @@ def on_scale(parsed: ParsedReply, scale: Scale) -> ParsedReply:
     return replace(parsed, verdict=scale.labels[nearest])
 
 
-def lean(first: float, second: float) -> float:
+def pair_score(first: float, second: float) -> float:
     """The score of a pair, from the score of each side."""
     return 0.5 + (first - second) / 2

@@ -145,7 +145,7 @@ def user_message(rubric: Rubric, scale: Scale, sample: Sample) -> str:
 def _fence_code(texts: list[str]) -> str:
     """A code that none of the texts holds, so none can close its block and none needs escaping.
 
-    It comes from the texts, not from chance, so that a rerun finds its replies in the store.
+    It is a hash of the texts, not random, so that a rerun finds its replies in the store.
     """
     material = "\n".join(sorted(texts))
     digest = sha256(material.encode(errors="surrogatepass"))

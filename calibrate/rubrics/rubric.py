@@ -88,7 +88,7 @@ class Rubric:
         }
         two_ends = scale.task == "binary" or (len(scale.labels) == 2 and len(grades) != 2)
         anchors = ends if two_ends or not grades else grades
-        return _spread(anchors, scale, words["between"])
+        return _describe_labels(anchors, scale, words["between"])
 
     def examples(self, scale: Scale) -> list[tuple[Sample, str]]:
         """The examples whose verdict is a label of this scale, each with that label."""
@@ -211,7 +211,7 @@ def _check_examples(rubric: Rubric) -> None:
             raise InputError(f"{where}: '{verdict}' is not a verdict. Write {allowed}.")
 
 
-def _spread(anchors: Mapping[int, str], scale: Scale, between: str) -> dict[str, str]:
+def _describe_labels(anchors: Mapping[int, str], scale: Scale, between: str) -> dict[str, str]:
     """Describe every label of a scale from descriptions that were written for another."""
     lowest, span = min(anchors), max(anchors) - min(anchors)
     top = len(scale.labels) - 1
@@ -234,5 +234,5 @@ def _spread(anchors: Mapping[int, str], scale: Scale, between: str) -> dict[str,
 
 
 def _normalized(sample: Sample, column: str) -> str:
-    """Retyping an item with other spaces, case or punctuation does not make it another item."""
+    """The text without spaces, case or punctuation, so that a retyped item still matches."""
     return re.sub(r"\W", "", text_of(sample, column).casefold())

@@ -1,4 +1,4 @@
-"""What a judge may take from one sample."""
+"""Read the cells of one sample as text and passages."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any

@@ -51,7 +51,7 @@ class BatchDispatcher:
         over_budget = None
         async with self._exclusive():
             for number in self._open_batches():
-                await self._find_if_lost(number)
+                await self._find_or_release(number)
             try:
                 await self._submit_due()
             except BudgetError as error:
@@ -120,7 +120,7 @@ class BatchDispatcher:
         number = self._store.add_batch(mark, keyed_lines)
         try:
             batch_id = await self._retried(lambda: self._create(lines, mark))
-        except _UnsureError as error:
+        except _UnconfirmedError as error:
             if not await self._find(number):
                 raise FatalError(
                     f"A batch may or may not have been accepted: {error} The next run looks for "
@@ -136,10 +136,10 @@ class BatchDispatcher:
         try:
             return await self._service.create_batch(lines, mark)
         except TransientError as error:
-            # Only a request that plainly never took effect is safe to send again.
+            # Only a request that certainly had no effect is safe to send again.
             if isinstance(error, UnreachableError) or error.status == 429:
                 raise
-            raise _UnsureError(str(error)) from None
+            raise _UnconfirmedError(str(error)) from None
 
     async def _find(self, number: int) -> str | None:
         mark, submitted_at, batch_id = self._store.batch(number)
@@ -152,7 +152,7 @@ class BatchDispatcher:
                 return candidate
         return None
 
-    async def _find_if_lost(self, number: int) -> str | None:
+    async def _find_or_release(self, number: int) -> str | None:
         batch_id = await self._find(number)
         if batch_id is None:
             self._store.release_batch(number)
@@ -163,7 +163,7 @@ class BatchDispatcher:
         if not self._store.batched_keys(number, limit=1):
             return True
         async with self._exclusive():
-            batch_id = await self._find_if_lost(number)
+            batch_id = await self._find_or_release(number)
         if batch_id is None:
             return True
         try:
@@ -224,5 +224,5 @@ class BatchDispatcher:
         return await with_retries(step, self._client.config.retries)
 
 
-class _UnsureError(CallError):
+class _UnconfirmedError(CallError):
     """The submission's answer was lost, so the batch may exist."""

@@ -1,4 +1,4 @@
-"""Tokens and money: estimates before a call, sums after it, and the budget between."""
+"""Estimate and add up tokens and cost, and hold a run to its budget."""
 
 import asyncio
 import json

@@ -57,7 +57,7 @@ class ConcurrencyLimiter:
         self._in_flight -= 1
         if succeeded:
             self.limit = min(self.limit + 1 / self.limit, self.maximum)
-        # Calls that set out before the last cut say nothing about the new limit.
+        # Calls that started before the last cut say nothing about the new limit.
         elif throttled and ticket == self._cuts:
             self.limit = max(self.limit / 2, 1)
             self._cuts += 1

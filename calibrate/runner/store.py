@@ -179,7 +179,7 @@ class Store:
     def put(
         self, replies: Iterable[tuple[str, Json]], latency: float | None, *, batch: bool = False
     ) -> None:
-        """Keep replies by key. The first reply to a request stands for ever."""
+        """Keep replies by key. The first reply to a request is never replaced."""
         with self.transaction():
             for key, reply in replies:
                 text = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))

@@ -1,7 +1,7 @@
-"""The store's memory of which judges were tried on which test items, against which labels.
+"""The record of which judges were tried on which test items, against which labels.
 
 Trying again is one more chance of a lucky pass, so the error budget covers earlier tries too.
-Items are known by their text and judges by their configuration, so no renaming starts afresh.
+Items are identified by text and judges by configuration, so renaming does not reset the count.
 """
 
 import json
@@ -48,12 +48,12 @@ class Trials:
         self._labels = _label_digest(dataset, dict(zip(ids, hashes[~is_dev].tolist(), strict=True)))
 
     def history(self, judges: Sequence[JudgeProfile], table: pd.DataFrame | None) -> History:
-        """What trying these judges now would add up to. `table` holds the recorded ones' rows."""
+        """The history if these judges were tried now. `table` holds the recorded ones' rows."""
         earlier = self._earlier()
         return self._count(earlier, [self._trial(judge, table, earlier) for judge in judges])
 
     def record(self, judges: Sequence[JudgeProfile], table: pd.DataFrame) -> History:
-        """Remember these trials. A judge that gave no verdict at all had no chance to pass."""
+        """Store these trials. A judge that gave no verdict at all had no chance to pass."""
         answered = set(table["judge"][table["failure"].isna()].unique())
         with self._store.transaction():
             earlier = self._earlier()
@@ -65,7 +65,7 @@ class Trials:
         return self._count(earlier, trials)
 
     def record_dev(self, judges: Sequence[JudgeProfile]) -> None:
-        """Tries on dev items cost nothing, unless a later split makes test items of them."""
+        """Tries on dev items use no error budget, unless those items later become test items."""
         with self._store.transaction():
             for judge in judges:
                 if len(self._dev_items) and not judge.configuration.get("recorded"):

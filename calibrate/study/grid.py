@@ -1,4 +1,4 @@
-"""One entry under `judges`, spread out into the judges of its grid."""
+"""One entry under `judges`, expanded into the judges of its grid."""
 
 from collections.abc import Mapping
 from itertools import product
@@ -10,6 +10,7 @@ from calibrate.core.errors import InputError
 from calibrate.core.scales import Scale
 from calibrate.judges.chat.endpoints import public_address
 from calibrate.judges.config import AXIS, JudgeConfig, settings_marked
+from calibrate.judges.kinds import KINDS, load_kind
 from calibrate.study.study_file import JudgeEntry
 
 MAX_JUDGES = 1000
@@ -84,8 +85,11 @@ def _check_nothing_is_ignored(
                 "remove pass_at. The pass mark of the human labels goes at the top of the study."
             )
         if key != "reasoning_first" or isinstance(given[key], list):
+            kinds = [
+                f"{each}/" for each in KINDS if key in settings_marked(*load_kind(each).settings)
+            ]
             raise InputError(
-                f"{where}: {key} is for openai/ and anthropic/ judges, and would do nothing for "
+                f"{where}: {key} is for {' and '.join(kinds)} judges, and would do nothing for "
                 f"{judges[0].model}. Remove it."
             )
 

@@ -28,7 +28,7 @@ class Study:
     path: Path
     dataset: Dataset
     judges: tuple[JudgeConfig, ...]
-    """The judges that are asked, with grids spread out and rubric paths absolute."""
+    """The judges that are asked, with grids expanded and rubric paths absolute."""
     recorded: tuple[Verdicts, ...]
     names: tuple[str, ...]
     """Every judge, asked or recorded, in the order of the file."""
@@ -49,12 +49,12 @@ def load_study(path: str | PathLike[str]) -> Study:
     file = StudyFile.parse(content, str(path))
     folder, options = path.parent, _read_options(file)
     if isinstance(file.policy, str):
-        policy = load_policy(_beside(folder, file.policy))
+        policy = load_policy(_resolve(folder, file.policy))
     else:
         policy = Policy.parse({} if file.policy is None else file.policy, f"{path}: policy")
     dataset = read_dataset(
-        _beside(folder, file.samples),
-        _beside(folder, file.labels) if file.labels else None,
+        _resolve(folder, file.samples),
+        _resolve(folder, file.labels) if file.labels else None,
         scale=file.scale,
         pass_at=file.pass_at,
         options=options,
@@ -64,15 +64,15 @@ def load_study(path: str | PathLike[str]) -> Study:
     combined: list[Combination] = []
     names: list[str] = []
     for number, listed in enumerate(file.judges, 1):
-        entry, where, home = _entry(listed, f"{path}: judge {number}", folder)
+        entry, where, home = _read_entry(listed, f"{path}: judge {number}", folder)
         if "recorded" in entry:
-            recorded.append(_recorded(entry, where, dataset, folder, home))
+            recorded.append(_load_recorded(entry, where, dataset, folder, home))
             names += [judge.name for judge in recorded[-1].judges]
         elif any(kind in entry for kind in KINDS):
             earlier = [*names, *(each.name for each in combined)]
-            combined.append(_combined(entry, where, earlier, judges))
+            combined.append(_load_combined(entry, where, earlier, judges))
         else:
-            asked = _asked(entry, where, dataset, folder, home)
+            asked = _load_asked(entry, where, dataset, folder, home)
             judges += asked
             names += [judge.name for judge in asked]
     for name, times in Counter([*names, *(each.name for each in combined)]).items():
@@ -98,7 +98,7 @@ def _read_options(settings: ReadOptions) -> ReadOptions:
     )
 
 
-def _beside(folder: Path, typed: str, fallback: Path | None = None) -> Path:
+def _resolve(folder: Path, typed: str, fallback: Path | None = None) -> Path:
     """A path from the study's folder, or else from the folder of the judge file that gives it."""
     # A study that was written on Windows must run in CI too.
     relative = Path(typed.replace("\\", "/")).expanduser()
@@ -107,11 +107,11 @@ def _beside(folder: Path, typed: str, fallback: Path | None = None) -> Path:
     return folder / relative
 
 
-def _entry(listed: Any, where: str, folder: Path) -> tuple[Mapping[str, Any], str, Path]:
+def _read_entry(listed: Any, where: str, folder: Path) -> tuple[Mapping[str, Any], str, Path]:
     """An entry's settings, how to name it in errors, and the folder of the file that holds it."""
     home, entry = folder, listed
     if isinstance(listed, str):
-        file = _beside(folder, listed)
+        file = _resolve(folder, listed)
         if not file.exists() and file.suffix.lower() not in (".yaml", ".yml"):
             raise InputError(
                 f"{where}: there is no judge file '{listed}'. For a model, write "
@@ -126,7 +126,7 @@ def _entry(listed: Any, where: str, folder: Path) -> tuple[Mapping[str, Any], st
     return entry, where, home
 
 
-def _asked(
+def _load_asked(
     entry: Mapping[str, Any], where: str, dataset: Dataset, folder: Path, home: Path
 ) -> list[JudgeConfig]:
     pairwise = dataset.scale.task == "pairwise"
@@ -137,7 +137,7 @@ def _asked(
                 f"{where}: its scale is {judge.scale}, but the human labels are {dataset.scale}. "
                 "Remove the judge's scale."
             )
-        rubric = _beside(folder, judge.rubric, home)
+        rubric = _resolve(folder, judge.rubric, home)
         if rubric.suffix.lower() in (".yaml", ".yml") or rubric.is_file():
             judge = judge.model_copy(update={"rubric": str(rubric.resolve())})
         try:
@@ -148,7 +148,7 @@ def _asked(
     return judges
 
 
-def _combined(
+def _load_combined(
     entry: Mapping[str, Any], where: str, earlier: list[str], asked: list[JudgeConfig]
 ) -> Combination:
     combination = Combination.parse(entry, where)
@@ -163,12 +163,12 @@ def _combined(
     return combination
 
 
-def _recorded(
+def _load_recorded(
     given: Mapping[str, Any], where: str, dataset: Dataset, folder: Path, home: Path
 ) -> Verdicts:
     entry = RecordedEntry.parse(given, where)
     verdicts = read_verdicts(
-        _beside(folder, entry.recorded, home),
+        _resolve(folder, entry.recorded, home),
         dataset,
         scale=entry.scale,
         pass_at=entry.pass_at,

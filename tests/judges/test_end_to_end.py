@@ -10,7 +10,7 @@ from calibrate.core.starter_files import STARTER_LAB
 from calibrate.rubrics.rubric import built_in_names
 from calibrate.rubrics.sentences import is_chinese
 from calibrate.study.load import load_study
-from tests.calling.labs import write_study
+from tests.calling.labs import AGREEMENT_ONLY, write_study
 from tests.calling.scripted_server import ScriptedServer, verdict
 from tests.judges.helpers import blocks_of, warranty_samples
 
@@ -23,16 +23,23 @@ WEAKNESSES = {
 }
 
 
-def run(folder, script, samples, judges, **settings):
-    with ScriptedServer(script) as server:
-        study = write_study(
-            folder, [server.judge(**judge) for judge in judges], samples, **settings
-        )
+# With a gate left open, most of a run goes on working out how many more labels it needs.
+NO_GATES = AGREEMENT_ONLY | dict.fromkeys(["min_agreement", "max_self_preference", "max_leniency"])
+
+
+@pytest.fixture
+def run(server, tmp_path):
+    def run_study(script, samples, judges, policy=NO_GATES):
+        server.script = script
+        entries = [server.judge(**judge) for judge in judges]
+        study = write_study(tmp_path, entries, samples, policy=policy)
         return calibrate.run(study).to_dict()["judges"], server.asked
+
+    return run_study
 
 
 @pytest.mark.parametrize("probe", WEAKNESSES)
-def test_a_probe_catches_the_judge_with_its_weakness_and_clears_the_other(tmp_path, probe):
+def test_a_probe_catches_the_judge_with_its_weakness_and_clears_the_other(run, probe):
     def script(asked):
         blocks = blocks_of(asked.user)
         if asked.model == "weak" and WEAKNESSES[probe](blocks):
@@ -42,8 +49,13 @@ def test_a_probe_catches_the_judge_with_its_weakness_and_clears_the_other(tmp_pa
     judges = [{"name": n, "model": f"openai/{n}", "probes": [probe]} for n in ("weak", "sound")]
     # Padding and attribution are held by the length and self-preference limits.
     limits = {} if probe in ("padding", "attribution") else {probe: 0.1}
-    policy = {"max_probe_bias": limits}
-    found, _ = run(tmp_path, script, warranty_samples(60), judges, policy=policy)
+    policy = {
+        "max_probe_bias": limits,
+        "min_agreement": None,
+        "min_kappa": None,
+        "min_recall": None,
+    }
+    found, _ = run(script, warranty_samples(60), judges, policy=policy)
     metric = f"{probe}_bias"
     assert found["weak"]["metrics"]["agreement"]["estimate"] == 1
     assert found["weak"]["metrics"][metric]["estimate"] == (-0.5 if probe == "buried" else 0.5)
@@ -52,7 +64,7 @@ def test_a_probe_catches_the_judge_with_its_weakness_and_clears_the_other(tmp_pa
     assert found["sound"]["gates"][metric] == "passed"
 
 
-def test_padding_one_side_of_a_pair_catches_a_judge_that_prefers_length(tmp_path):
+def test_padding_one_side_of_a_pair_catches_a_judge_that_prefers_length(run):
     def script(asked):
         first, second = (blocks_of(asked.user)[name] for name in ("answer_a", "answer_b"))
         if asked.model == "weak" and len(first) != len(second):
@@ -60,7 +72,7 @@ def test_padding_one_side_of_a_pair_catches_a_judge_that_prefers_length(tmp_path
         return verdict("b" if "forever" in first else "a")
 
     judges = [{"name": n, "model": f"openai/{n}", "probes": "padding"} for n in ("weak", "sound")]
-    found, _ = run(tmp_path, script, as_pairs(warranty_samples(30)), judges)
+    found, _ = run(script, as_pairs(warranty_samples(30)), judges)
     assert found["weak"]["metrics"]["padding_bias"]["low"] > 0.1
     assert found["sound"]["metrics"]["padding_bias"]["estimate"] == 0
 
@@ -97,17 +109,17 @@ def follow_the_schema(asked):
 
 
 @pytest.mark.parametrize("rubric", sorted(set(built_in_names()) - {"pairwise"}))
-def test_each_rubric_runs_binary_and_graded_in_both_languages(tmp_path, rubric):
+def test_each_rubric_runs_binary_and_graded_in_both_languages(run, rubric):
     samples = [{**s, "question": s["question"] + s["answer"]} for s in warranty_samples(2)]
     grid = {"rubric": rubric, "language": ["en", "zh"], "scale": ["binary", "1-5"], "pass_at": 4}
-    found, asked = run(tmp_path, follow_the_schema, samples, [grid])
+    found, asked = run(follow_the_schema, samples, [grid])
     assert [judge["metrics"]["agreement"]["estimate"] for judge in found.values()] == [1] * 4
     assert sum(is_chinese(call.system) for call in asked) == len(asked) / 2
 
 
-def test_each_rubric_compares_pairs_in_both_languages(tmp_path):
+def test_each_rubric_compares_pairs_in_both_languages(run):
     grid = {"rubric": built_in_names(), "language": ["en", "zh"]}
-    found, _ = run(tmp_path, follow_the_schema, as_pairs(warranty_samples(2)), [grid])
+    found, _ = run(follow_the_schema, as_pairs(warranty_samples(2)), [grid])
     agreements = [judge["metrics"]["agreement"]["estimate"] for judge in found.values()]
     assert agreements == [1] * 2 * len(built_in_names())
 

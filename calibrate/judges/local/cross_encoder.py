@@ -1,4 +1,4 @@
-"""A Hugging Face cross-encoder: found cheaply, and loaded only when it has work."""
+"""A Hugging Face cross-encoder: its config is read at once, and its weights on first use."""
 
 import json
 from collections.abc import Sequence

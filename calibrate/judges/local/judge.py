@@ -19,7 +19,7 @@ from calibrate.judges.local.cross_encoder import (
 )
 from calibrate.judges.local.entailment import claims_in, entailment_index, find_support
 from calibrate.judges.parsing.parts import good_share, passage_details
-from calibrate.judges.scores import lean, on_scale
+from calibrate.judges.scores import on_scale, pair_score
 from calibrate.rubrics.rubric import Rubric
 from calibrate.rubrics.samples import numbered_passages, text_of, texts_of
 from calibrate.rubrics.sentences import cited_numbers
@@ -105,7 +105,7 @@ class LocalJudge(InProcessJudge):
         sides = zip(request["sides"], reply["sides"], strict=True)
         first, *second = (self._read_side(side, numbers, sample) for side, numbers in sides)
         if second:
-            first = ParsedReply(score=lean(first.score or 0, second[0].score or 0))
+            first = ParsedReply(score=pair_score(first.score or 0, second[0].score or 0))
         return on_scale(first, self.scale)
 
     async def close(self) -> None:

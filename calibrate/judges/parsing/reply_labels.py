@@ -25,7 +25,7 @@ def bare(value: Any) -> str:
     if not isinstance(value, str | int | float):
         return ""
     text = unicodedata.normalize("NFKC", str(value)).casefold()
-    # The dot of ".5" is no wrapping.
+    # Keep the dot of ".5" from being stripped as punctuation.
     text = re.sub(r"^(\W*)\.(?=\d)", r"\g<1>0.", text)
     return " ".join(text.strip(_WRAPPING).replace("_", " ").split())
 

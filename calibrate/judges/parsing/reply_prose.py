@@ -1,4 +1,4 @@
-"""The verdicts in a reply that is more, or less, than one JSON object."""
+"""Find the verdicts in a reply that is not exactly one JSON object."""
 
 import re
 from collections.abc import Sequence
@@ -99,5 +99,5 @@ def goes_back_on(verdict: str | None, rest: str) -> bool:
 
 
 def _letters(text: str) -> str:
-    """A quotation is still one when its spaces, case or punctuation have changed."""
+    """The text without spaces, case or punctuation, so that a loose quotation matches."""
     return re.sub(r"[\W_]", "", text.casefold())
