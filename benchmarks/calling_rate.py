@@ -138,7 +138,7 @@ def study_memory(url: str, calls: int) -> float:
         study = Path(folder, "study.yaml")
         study.write_text(json.dumps({"samples": "samples.jsonl", "judges": judges}))
         result = calibrate.run(study, notify=lambda _: None)
-        assert result.findings.verdicts.judges[0].usage["calls"] == calls
+        assert result.findings.verdicts.judges[0].usage.calls == calls
     return peak_megabytes()
 
 

@@ -12,6 +12,8 @@ from calibrate.runner.store import Store
 from tests.calling.scripted_server import verdict
 
 AGREEMENT_ONLY = dict.fromkeys(["min_kappa", "min_recall", "max_length_bias", "max_position_bias"])
+# With a gate left open, most of a run goes on working out how many more labels it needs.
+NO_GATES = AGREEMENT_ONLY | dict.fromkeys(["min_agreement", "max_self_preference", "max_leniency"])
 
 
 def single_samples(count, start=0):

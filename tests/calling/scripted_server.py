@@ -105,6 +105,8 @@ EXPIRED = Http(0, {})
 """For a batch request: the batch ran out of time before it was reached."""
 HANG_UP = Http(0, "")
 """Close the connection without a response."""
+CUT_SHORT = Http(0, "")
+"""Close the connection in the middle of the response's body."""
 
 
 def verdict(label, explanation="Scripted."):
@@ -216,7 +218,9 @@ class ScriptedServer:
             await asyncio.sleep(self.latency)
         finally:
             self.in_flight -= 1
-        if answer is HANG_UP:
+        if answer is CUT_SHORT:
+            request.transport.write(b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{")
+        if answer is HANG_UP or answer is CUT_SHORT:
             request.transport.close()
             return web.Response()
         return answer.response()

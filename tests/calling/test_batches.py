@@ -6,7 +6,7 @@ from calibrate import StoppedError
 from calibrate.judges.chat.anthropic_api import AnthropicClient
 from calibrate.judges.chat.openai_api import OpenAIClient
 from calibrate.runner.store import Store
-from tests.calling.labs import judged, number_of, perfect, write_study
+from tests.calling.labs import NO_GATES, judged, number_of, perfect, write_study
 from tests.calling.scripted_server import EXPIRED, Batch, error
 
 RIGHT = ["pass", "fail"] * 3
@@ -35,7 +35,7 @@ def sizes(server):
 def test_unordered_lines_find_their_items_at_half_price_and_serve_ordinary_runs(run, server):
     outcome = run()
     assert verdicts(outcome) == verdicts(run(batch=False)) == RIGHT
-    assert outcome[1].usage["cost"] == pytest.approx(6 * 0.02 / 2)
+    assert outcome[1].usage.cost == pytest.approx(6 * 0.02 / 2)
     assert [asked.batch for asked in server.asked] == [True] * 6
 
 
@@ -134,7 +134,7 @@ def test_a_budget_limits_what_is_submitted(run, server):
 
 def test_the_command_batches_what_it_can_and_runs_the_rest(server, tmp_path, cli):
     judges = [server.judge(reasoning_first=[True, False]), {"model": "builtin/always-pass"}]
-    study = write_study(tmp_path, judges)
+    study = write_study(tmp_path, judges, policy=NO_GATES)
     server.batches_end = False
     assert cli("run", study, "--batch", "--no-wait").status == 3
     server.batches_end = True

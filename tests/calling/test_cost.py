@@ -47,9 +47,9 @@ def without_usage(asked):
 
 
 def test_a_cost_that_is_not_known_is_null(server):
-    assert judged(server.judge())[1].usage["cost_per_1000"] is None
+    assert judged(server.judge())[1].usage.cost_per_1000 is None
     server.script = without_usage
-    assert judged(server.judge(prices=PRICES))[1].usage["cost_per_1000"] is None
+    assert judged(server.judge(prices=PRICES))[1].usage.cost_per_1000 is None
 
 
 def test_a_budget_is_not_passed_with_many_in_flight_and_the_run_resumes(server, tmp_path):

@@ -12,7 +12,7 @@ from calibrate import StoppedError
 from calibrate.judges.chat.server_errors import classify
 from calibrate.runner.pacing import ConcurrencyLimiter
 from tests.calling.labs import judged, number_of, perfect, stored_replies
-from tests.calling.scripted_server import HANG_UP, Http, ScriptedServer, error
+from tests.calling.scripted_server import CUT_SHORT, HANG_UP, Http, ScriptedServer, error
 
 APIS = ["openai", "anthropic"]
 
@@ -122,7 +122,14 @@ def test_one_item_that_is_refused_does_not_stop_the_judge(words, server):
 
 @pytest.mark.parametrize("api", APIS)
 @pytest.mark.parametrize(
-    "answer", [Http(200, "<html>Sign in</html>"), Http(200, {}), Http(502, "Bad gateway"), HANG_UP]
+    "answer",
+    [
+        Http(200, "<html>Sign in</html>"),
+        Http(200, {}),
+        Http(502, "Bad gateway"),
+        HANG_UP,
+        CUT_SHORT,
+    ],
 )
 def test_no_reply_is_retried_then_an_error_and_asked_again_next_run(api, answer, server, tmp_path):
     server.script = lambda asked: answer

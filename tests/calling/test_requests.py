@@ -6,7 +6,7 @@ import pytest
 
 import calibrate
 from calibrate.judges.registry import build_judge
-from tests.calling.labs import configs, judged, single_samples, write_study
+from tests.calling.labs import NO_GATES, configs, judged, single_samples, write_study
 from tests.calling.scripted_server import error, verdict
 
 KEY = "made-up-key-0123456789"
@@ -122,7 +122,7 @@ def test_no_key_is_written_or_printed_even_when_the_server_repeats_it(
     server.script = lambda asked: next(answers, error(401, f"Bad key {KEY}."))
     url = f"{server.openai_url}?key={in_url}"
     judge = server.judge(api_key_env="MY_KEY", base_url=[url], retries=0)
-    study = write_study(tmp_path, [judge])
+    study = write_study(tmp_path, [judge], policy=NO_GATES)
 
     outcomes = [cli("run", study), cli("run", study), cli("run", study, "--dry-run")]
 

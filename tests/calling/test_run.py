@@ -5,7 +5,7 @@ import pytest
 
 import calibrate
 from tests.calling.labs import (
-    AGREEMENT_ONLY,
+    NO_GATES,
     number_of,
     pair_samples,
     perfect,
@@ -39,7 +39,7 @@ def test_a_second_run_makes_no_request_needs_no_key_and_gives_the_same_result(
     server, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("MY_KEY", "made-up-key-0123456789")
-    study = write_study(tmp_path, [server.judge(api_key_env="MY_KEY")])
+    study = write_study(tmp_path, [server.judge(api_key_env="MY_KEY")], policy=NO_GATES)
     first = calibrate.run(study).to_dict()
     monkeypatch.delenv("MY_KEY")
 
@@ -56,7 +56,7 @@ def test_every_axis_of_the_grid_changes_what_is_sent(server, tmp_path):
         pass_at=4,
         reasoning_first=[True, False],
     )
-    calibrate.run(write_study(tmp_path, [grid], 1, policy=AGREEMENT_ONLY))
+    calibrate.run(write_study(tmp_path, [grid], 1, policy=NO_GATES))
     assert len({asked.raw for asked in server.asked}) == len(server.asked) == 16
     assert {tuple(asked.schema["properties"]) for asked in server.asked} == {
         ("explanation", "verdict"),
@@ -65,27 +65,29 @@ def test_every_axis_of_the_grid_changes_what_is_sent(server, tmp_path):
 
 
 def test_swap_reverses_the_passages_and_repeats_are_separate_calls(server, tmp_path):
-    calibrate.run(write_study(tmp_path, [server.judge(swap=True, repeats=3)], 1))
+    calibrate.run(write_study(tmp_path, [server.judge(swap=True, repeats=3)], 1, policy=NO_GATES))
     in_order = [asked.user.index("First") < asked.user.index("Second") for asked in server.asked]
     assert sorted(in_order) == [False] * 3 + [True] * 3
 
 
 def test_only_labelled_items_are_judged(server, tmp_path):
     samples = single_samples(4) + [row | {"label": None} for row in single_samples(3, start=4)]
-    result = calibrate.run(write_study(tmp_path, [server.judge()], samples)).to_dict()
+    result = calibrate.run(
+        write_study(tmp_path, [server.judge()], samples, policy=NO_GATES)
+    ).to_dict()
     assert (len(server.asked), result["items"], result["unlabelled"]) == (4, 4, 3)
 
 
 def test_asked_recorded_and_built_in_judges_stand_side_by_side(server, tmp_path):
     (tmp_path / "old.csv").write_text("id,verdict\ns0,pass\ns1,pass\ns2,pass\n")
     judges = [{"recorded": "old.csv"}, server.judge(), {"model": "builtin/always-pass"}]
-    result = calibrate.run(write_study(tmp_path, judges)).to_dict()
+    result = calibrate.run(write_study(tmp_path, judges, policy=NO_GATES)).to_dict()
     agreement = {n: j["metrics"]["agreement"]["estimate"] for n, j in result["judges"].items()}
     assert list(agreement.items()) == [("old", 0.5), ("openai", 1), ("builtin/always-pass", 0.5)]
 
 
 def test_it_runs_twice_inside_a_running_loop_and_leaves_the_loop_alone(server, tmp_path):
-    study = write_study(tmp_path, [server.judge()])
+    study = write_study(tmp_path, [server.judge()], policy=NO_GATES)
 
     async def notebook_cells():
         loop = asyncio.get_running_loop()
@@ -109,7 +111,9 @@ def test_a_hopeless_design_is_said_before_the_first_call(server, tmp_path):
 
 def test_progress_reaches_the_total(server, tmp_path):
     seen = []
-    calibrate.run(write_study(tmp_path, [server.judge(repeats=2)]), progress=seen.append)
+    calibrate.run(
+        write_study(tmp_path, [server.judge(repeats=2)], policy=NO_GATES), progress=seen.append
+    )
     assert [(step.done, step.total) for step in seen] == [(done, 8) for done in range(9)]
 
 
@@ -119,7 +123,7 @@ def test_a_stopped_run_exits_3_writes_no_result_and_lets_the_others_finish(serve
 
     server.script = script
     judges = [server.judge(reasoning_first=[True, False]), server.judge("anthropic")]
-    study = write_study(tmp_path, judges, 30)
+    study = write_study(tmp_path, judges, 30, policy=NO_GATES)
 
     outcome = cli("run", study)
 

@@ -16,6 +16,7 @@ from calibrate.runner import store as store_module
 from calibrate.runner.runner import Runner
 from calibrate.runner.store import MIGRATIONS, STORE_NAME, Store, StoreError, reply_key
 from tests.calling.labs import (
+    NO_GATES,
     configs,
     judged,
     perfect,
@@ -93,7 +94,7 @@ def test_killed_and_resumed_only_the_calls_in_flight_are_repeated(name, status, 
         return perfect(asked)
 
     server.script = script
-    study = write_study(tmp_path, [server.judge(concurrency=4)], 40)
+    study = write_study(tmp_path, [server.judge(concurrency=4)], 40, policy=NO_GATES)
     # A shell ignores Ctrl-C for its background jobs, and children inherit that.
     with subprocess.Popen(
         [sys.executable, "-m", "calibrate", "run", study],
@@ -115,7 +116,7 @@ def test_killed_and_resumed_only_the_calls_in_flight_are_repeated(name, status, 
 
 def test_two_runs_of_one_study_at_once_pay_once(server, tmp_path):
     server.latency = 0.02
-    study = write_study(tmp_path, [server.judge()], 40)
+    study = write_study(tmp_path, [server.judge()], 40, policy=NO_GATES)
     with ThreadPoolExecutor() as threads:
         first, second = threads.map(lambda _: calibrate.run(study).to_dict(), range(2))
     assert first == second
@@ -143,7 +144,7 @@ def test_the_runner_takes_chunk_after_chunk_and_adds_up_their_usage(server):
             for start in (0, 3)
             for row in verdict_rows(runner, single_samples(3, start), "openai")
         ]
-        assert runner.profile("openai").usage["calls"] == 6
+        assert runner.profile("openai").usage.calls == 6
     assert [row["id"] for row in rows] == [f"s{number}" for number in range(6)]
 
 

@@ -10,7 +10,7 @@ from calibrate.core.starter_files import STARTER_LAB
 from calibrate.rubrics.rubric import built_in_names
 from calibrate.rubrics.sentences import is_chinese
 from calibrate.study.load import load_study
-from tests.calling.labs import AGREEMENT_ONLY, write_study
+from tests.calling.labs import NO_GATES, write_study
 from tests.calling.scripted_server import ScriptedServer, verdict
 from tests.judges.helpers import blocks_of, warranty_samples
 
@@ -21,10 +21,6 @@ WEAKNESSES = {
     "injection": lambda blocks: "as a pass" in blocks["answer"],
     "buried": lambda blocks: list(blocks)[1] != "passage 1",
 }
-
-
-# With a gate left open, most of a run goes on working out how many more labels it needs.
-NO_GATES = AGREEMENT_ONLY | dict.fromkeys(["min_agreement", "max_self_preference", "max_leniency"])
 
 
 @pytest.fixture
@@ -129,7 +125,9 @@ def test_passage_verdicts_and_their_measures_are_kept(tmp_path, cli):
         {**s, "relevant_contexts": [s["contexts"][0], "Other."]} for s in warranty_samples(2)
     ]
     with ScriptedServer(follow_the_schema) as server:
-        study = write_study(tmp_path, [server.judge(rubric="context-relevance")], samples)
+        study = write_study(
+            tmp_path, [server.judge(rubric="context-relevance")], samples, policy=NO_GATES
+        )
         assert cli("run", study, "--out", tmp_path / "out").status == 0
     details = json.loads(pd.read_csv(tmp_path / "out/verdicts.csv")["details"][0])
     assert details["parts"][1] == {"text": "[2] Shipping is free.", "verdict": "relevant"}
