@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from calibrate.data.words import plain
 
 Names = Mapping[str, tuple[frozenset[str], ...]]
-"""For each of our columns, the keys of its names, in ranks from the surest down."""
+"""For each of our columns, the keys of its names, in ranks, the most certain first."""
 
 
 def column_key(name: str) -> str:
@@ -20,6 +20,11 @@ def _names(**others: str) -> Names:
         ours: tuple(frozenset(map(column_key, rank.split())) for rank in [ours, *ranks.split("|")])
         for ours, ranks in others.items()
     }
+
+
+def keys_of(names: Names) -> frozenset[str]:
+    """The keys of every name for any of these columns."""
+    return frozenset(key for ranks in names.values() for rank in ranks for key in rank)
 
 
 def _side(side: str) -> dict[str, str]:
@@ -99,6 +104,4 @@ DOUBTFUL_KEYS = frozenset({"答案"})
 PERHAPS_GENERATOR = frozenset(map(column_key, ["model", "model_name", "llm", "模型", "模型名称"]))
 
 OUR_NAMES = tuple(SAMPLES | VERDICTS)
-KNOWN_KEYS = frozenset(
-    key for ranks in (SAMPLES | VERDICTS).values() for rank in ranks for key in rank
-)
+KNOWN_KEYS = keys_of(SAMPLES | VERDICTS)

@@ -90,7 +90,7 @@ def with_our_names(table: Table, names: Names, options: ReadOptions) -> Table:
     taken = {column for ours, column in chosen.items() if ours != "id"}
     keys = {column: column_key(column) for column in headers if column not in taken}
     for ours, ranks in names.items():
-        if ours not in chosen and (column := _surest_column(table, ours, ranks, keys)):
+        if ours not in chosen and (column := _best_column(table, ours, ranks, keys)):
             chosen[ours] = column
 
     columns = {}
@@ -101,32 +101,32 @@ def with_our_names(table: Table, names: Names, options: ReadOptions) -> Table:
     return replace(table, frame=pd.DataFrame(columns, table.frame.index, copy=False))
 
 
-def _surest_column(
+def _best_column(
     table: Table, ours: str, ranks: tuple[frozenset[str], ...], keys: dict[str, str]
 ) -> str | None:
     found = [[column for column, key in keys.items() if key in rank] for rank in ranks]
-    surest = next(filter(None, found), [])
-    if len(surest) > 1:
+    best = next(filter(None, found), [])
+    if len(best) > 1:
         raise InputError(
-            f"{table.name}: the columns {quoted(surest)} could each be '{ours}'. "
+            f"{table.name}: the columns {quoted(best)} could each be '{ours}'. "
             f"Rename all but the right one, or name it with {column_option(ours)}."
         )
-    if not surest:
+    if not best:
         return None
-    # The wrong labels or answers change every figure, so there even a faint rival is named.
-    rivals = found if ours in ("label", "answer") else found[:2]
-    others = [column for rank in rivals for column in rank if column != surest[0]]
-    if others or keys[surest[0]] in DOUBTFUL_KEYS:
+    # The wrong labels or answers change every metric, so there every other candidate is named.
+    candidates = found if ours in ("label", "answer") else found[:2]
+    others = [column for rank in candidates for column in rank if column != best[0]]
+    if others or keys[best[0]] in DOUBTFUL_KEYS:
         table.warn(
             msg(
                 "'{column}' is used as the {ours}{instead}. To use another column, name it with "
                 "`--column {ours}=YOUR_COLUMN` (`columns` in a study or in Python).",
-                column=surest[0],
+                column=best[0],
                 ours=ours,
                 instead=msg(", not {columns}", columns=quoted(others)) if others else "",
             )
         )
-    return surest[0]
+    return best[0]
 
 
 def check_named_columns(table: Table, ours: Iterable[str], options: ReadOptions) -> None:

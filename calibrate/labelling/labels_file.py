@@ -15,7 +15,7 @@ from filelock import FileLock
 from calibrate.core.errors import InputError
 from calibrate.core.scales import Scale
 from calibrate.core.text_files import replacing, writing
-from calibrate.data.column_names import LABELS, TEXTS, column_key
+from calibrate.data.column_names import LABELS, TEXTS, column_key, keys_of
 from calibrate.data.formats.write import append_csv
 from calibrate.data.importers.registry import label_export_of
 from calibrate.data.options import DEFAULT_OPTIONS, FilePath
@@ -106,8 +106,7 @@ def _on_disk(path: Path, scale: Scale) -> tuple[Table, pd.DataFrame]:
     except NoRowsError:
         return Table(str(path), nothing), nothing
     rows = with_our_names(table, LABELS, DEFAULT_OPTIONS)
-    texts = {key for ranks in TEXTS.values() for rank in ranks for key in rank}
-    holds_samples = any(column_key(name) in texts for name in rows.frame.columns)
+    holds_samples = not keys_of(TEXTS).isdisjoint(map(column_key, rows.frame.columns))
     if label_export_of(table) or holds_samples or "id" not in rows or "label" not in rows:
         raise InputError(
             f"{path}: this is not a plain table of id, rater and label, so it is left as it is. "

@@ -12,7 +12,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from calibrate.core.text_files import replacing
-from calibrate.data.column_names import LABELS, column_key
+from calibrate.data.column_names import LABELS, column_key, keys_of
 from calibrate.data.formats.write import text_cell
 from calibrate.labelling.form import BlindItem, Form
 from calibrate.labelling.wording import WORDING
@@ -86,7 +86,7 @@ def _write_items(sheet: Any, form: Form, items: Sequence[BlindItem], rater: str 
 def _text_columns(form: Form, items: Sequence[BlindItem]) -> Iterator[tuple[str, int, list[str]]]:
     """Each heading, width and cells. A pair's two sides get the same width."""
     continued = WORDING[form.language]["continued"]
-    ours = {key for ranks in LABELS.values() for rank in ranks for key in rank}
+    ours = keys_of(LABELS)
     for column, heading in form.headings.items():
         alike = form.judged if column in form.judged else (column,)
         longest = max(_width(item.texts[name]) for item in items for name in alike)

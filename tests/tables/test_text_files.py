@@ -20,8 +20,9 @@ def test_short_files_are_read_in_their_own_encoding(saved, text, encoding):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16"])
-def test_a_file_longer_than_the_detection_sample_is_read_whole(saved, encoding):
-    text = "退货政策,七天之内可以退货。\n" * 160_000
+def test_a_file_longer_than_the_detection_sample_is_read_whole(saved, encoding, monkeypatch):
+    monkeypatch.setattr("calibrate.core.text_files._DETECTED_FROM_BYTES", 20_000)
+    text = "退货政策,七天之内可以退货。\n" * 800
     assert read_text(saved(text, encoding=encoding)) == text
 
 

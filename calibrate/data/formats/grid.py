@@ -36,13 +36,13 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[in
         return 0, 0
     typical = np.median([width for width in widths if width])
 
-    def merit(position: int) -> tuple[int, bool]:
+    def header_score(position: int) -> tuple[int, bool]:
         cells = rows[position][:MAX_COLUMNS]
         names = known & {column_key(cell) for cell in cells if len(cell) <= _MAX_HEADER_LENGTH}
         return len(names), widths[position] >= typical
 
-    best = max(range(len(rows)), key=merit)
-    return best, merit(best)[0]
+    best = max(range(len(rows)), key=header_score)
+    return best, header_score(best)[0]
 
 
 def count_filled(row: Sequence[str]) -> int:

@@ -70,13 +70,13 @@ def _choose_sheet(path: Path, sheets: list[Any], options: ReadOptions, role: str
                 f"{path}: no sheet '{options.sheet}'. {suggest(options.sheet, by_title)}"
             )
         return by_title[title]
-    merits = {}
+    scores = {}
     for title, sheet in by_title.items():
         top = list(islice(_rows(sheet), HEADER_WITHIN_ROWS))
         if sheet.sheet_state == "visible" and any(map(count_filled, top)):
-            merits[title] = min(find_header(top, options)[1], 2)
-    tables = [title for title, merit in merits.items() if merit == max(merits.values())]
-    if title := matching_column(role, merits):
+            scores[title] = min(find_header(top, options)[1], 2)
+    tables = [title for title, score in scores.items() if score == max(scores.values())]
+    if title := matching_column(role, scores):
         return by_title[title]
     if len(tables) > 1:
         raise InputError(

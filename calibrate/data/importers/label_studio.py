@@ -11,7 +11,7 @@ from calibrate.core.errors import InputError
 from calibrate.core.messages import counted
 from calibrate.core.scales import Scale
 from calibrate.data.cells import cell_text, quoted
-from calibrate.data.column_names import LABELS, SAMPLES, column_key
+from calibrate.data.column_names import LABELS, SAMPLES, column_key, keys_of
 from calibrate.data.formats.json_files import records_table
 from calibrate.data.importers.importer import Importer, LabelExport
 from calibrate.data.options import DEFAULT_OPTIONS, WORD_OPTION, ReadOptions, column_option
@@ -218,12 +218,7 @@ def _flat_label(cell: Any) -> str:
 def _flat_annotations(table: Table, scale: Scale | None, options: ReadOptions) -> Table:
     table = table.only(~table.values("annotation_id").isna())  # a blank one is an untouched task
     ids = _item_ids(table, "", options)
-    sample_keys = {
-        key
-        for name, ranks in SAMPLES.items()
-        if name != "label"
-        for key in frozenset().union(*ranks)
-    }
+    sample_keys = keys_of({name: ranks for name, ranks in SAMPLES.items() if name != "label"})
     labels = {
         name: [_flat_label(cell) for cell in table.frame[name].tolist()]
         for name in table.frame.columns

@@ -13,15 +13,13 @@ from calibrate.core.errors import InputError
 from calibrate.core.records import VERDICT_COLUMNS, JudgeProfile
 from calibrate.core.scales import Scale
 from calibrate.data.cells import quoted, read_number
-from calibrate.data.column_names import SAMPLES, column_key
+from calibrate.data.column_names import SAMPLES, column_key, keys_of
 from calibrate.data.schema.passages import read_passages
 from calibrate.data.table import Table
 from calibrate.data.words import plain
 
 PROFILE_COLUMNS = ("scale", "pass_at", "score_threshold", "family", "own_names")
-_ABOUT_ITEMS = frozenset(key for ranks in SAMPLES.values() for rank in ranks for key in rank) - {
-    "prompt"
-}
+_ABOUT_ITEMS = keys_of(SAMPLES) - {"prompt"}
 
 
 @dataclass(frozen=True)

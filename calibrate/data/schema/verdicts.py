@@ -252,7 +252,9 @@ def _failures(table: Table) -> NDArray[np.int8]:
 def _check_each_call_once(table: Table, columns: dict[str, Any]) -> None:
     names = ("id", "judge", "order", "repeat", "probe", "probe_side")
     calls = pd.DataFrame({name: columns[name] for name in names}, copy=False)
-    if (repeated := calls.duplicated().to_numpy()).any():
+    # A column that the table lacks is the same in every row, and only slows the search.
+    varying = ["id", "judge", *(name for name in names[2:] if name in table)]
+    if (repeated := calls.duplicated(varying).to_numpy()).any():
         call = calls.iloc[int(repeated.argmax())]
         raise table.error(
             repeated,
