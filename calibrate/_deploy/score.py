@@ -103,8 +103,8 @@ def score(
     """
     if spot_check < 0:
         raise InputError(f"--spot-check counts items, so it cannot be {spot_check}.")
-    if budget is not None and not 0 <= budget < np.inf:
-        raise InputError(f"--budget takes an amount of money, and got {budget}.")
+    options = RunOptions(budget=budget, batch=batch, wait=wait)
+    options.check()
     findings, folder = findings_of(result), Path(out)
     deployed = load_judge(
         Result(findings), study=study, judge=judge, allow_uncertified=allow_uncertified
@@ -118,7 +118,6 @@ def score(
         for warning in warnings:
             notify(warning)
         report = progress or (lambda _: None)
-        options = RunOptions(budget=budget, batch=batch, wait=wait)
         with (
             sole_writer(folder),
             Store(folder / STORE_NAME) as store,

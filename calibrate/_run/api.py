@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from calibrate._certify.analysis import analyse
 from calibrate._certify.result import Result
-from calibrate._run.early_stop import ask_while_hopeful
+from calibrate._run.early_stop import ask_with_early_stop
 from calibrate._run.run_plan import RunPlan, check_out, plan_run
 from calibrate.core.errors import StoppedError
 from calibrate.core.messages import parse_language
@@ -119,7 +119,7 @@ def _collect_verdicts(plan: RunPlan, runner: Runner, early_stop: bool) -> Verdic
     # A judge that cannot pass alone may still be of use in a combined one.
     members = {name for each in study.combined for name in each.members}
     alone = [judge for judge in plan.asked if judge.name not in members]
-    stopped = ask_while_hopeful(runner, plan.dataset, alone, study.policy) if early_stop else {}
+    stopped = ask_with_early_stop(runner, plan.dataset, alone, study.policy) if early_stop else {}
     runner.ask(plan.rows, [judge.name for judge in plan.asked if judge.name not in stopped])
     runner.raise_if_stopped()
     tables = []

@@ -19,7 +19,7 @@ from calibrate.runner.verdict_frames import rows_without_labels, verdict_frame
 from calibrate.stats.means import Proportion, ratio
 
 
-def ask_while_hopeful(
+def ask_with_early_stop(
     runner: Runner, dataset: Dataset, judges: Sequence[JudgeProfile], policy: Policy
 ) -> dict[str, frozenset[str]]:
     """Ask about the test items. Return the judges that were stopped, with the ids that they saw."""

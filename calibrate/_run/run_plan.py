@@ -1,6 +1,5 @@
 """The checks and preparation that `run` and `dry_run` share."""
 
-import math
 import os
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -95,10 +94,7 @@ def plan_run(
 def _check_options(split: str | None, options: RunOptions, early_stop: bool) -> None:
     if split not in (None, "dev"):
         raise InputError(f"--split takes 'dev', and got '{split}'. Leave it out for a full run.")
-    if options.round is not None and not (options.round.strip() and options.round.isprintable()):
-        raise InputError("--round takes a name, such as 2027-q1.")
-    if options.budget is not None and not 0 <= options.budget < math.inf:
-        raise InputError(f"--budget takes an amount of money, and got {options.budget}.")
+    options.check()
     if early_stop and options.batch:
         raise InputError(
             "--early-stop needs each few verdicts before it asks for more, and a batch can take "

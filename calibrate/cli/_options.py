@@ -6,15 +6,20 @@ from typing import Annotated
 import typer
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import LANGUAGES
 
 _READING = "Reading files"
 MONEY = "Saving money"
+LANGUAGE_CODES = "|".join(LANGUAGES)
 
 Labels = Annotated[
     Path | None, typer.Option(help="The human labels, unless they are a column of the samples.")
 ]
 LabelScale = Annotated[str | None, typer.Option(help="The scale of graded labels, such as 1-5.")]
 PassAt = Annotated[int | None, typer.Option(help="Human grades from here up count as a pass.")]
+ScoreThreshold = Annotated[
+    float | None, typer.Option(help="Scores from here up count as a pass.", show_default="0.5")
+]
 PolicyFile = Annotated[Path | None, typer.Option(help="A YAML file of the policy's keys.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 Columns = Annotated[

@@ -4,11 +4,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from calibrate.cli._options import LANGUAGE_CODES
+from calibrate.core.messages import localize, msg, parse_language
+
 if TYPE_CHECKING:
     from calibrate import Result
 
 Language = Annotated[
-    str, typer.Option(metavar="en|zh", help="The report's language: English or Chinese.")
+    str, typer.Option(metavar=LANGUAGE_CODES, help="The report's language: English or Chinese.")
 ]
 Text = Annotated[
     bool,
@@ -17,7 +20,6 @@ Text = Annotated[
 
 
 def show_result(result: "Result", language: str = "en") -> None:
-    from calibrate.core.messages import localize, msg, parse_language
     from calibrate.report.terminal.result import result_view
     from calibrate.report.terminal.text import console
 

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from calibrate.cli._options import LANGUAGE_CODES
 from calibrate.core.errors import InputError
+from calibrate.core.messages import parse_language
 
 if TYPE_CHECKING:
     from calibrate.report.shown import Shown
@@ -19,7 +21,7 @@ AsMarkdown = Annotated[
 ]
 HtmlFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML page.")]
 Language = Annotated[
-    str, typer.Option(metavar="en|zh", help="English or Chinese. JSON is always English.")
+    str, typer.Option(metavar=LANGUAGE_CODES, help="English or Chinese. JSON is always English.")
 ]
 
 
@@ -32,7 +34,6 @@ class Output:
     text: bool = True
 
     def show(self, answer: "Shown") -> None:
-        from calibrate.core.messages import parse_language
         from calibrate.report.sheets.sheet import as_terminal
         from calibrate.report.terminal.text import console
         from calibrate.results.result_file import to_json

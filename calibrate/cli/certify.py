@@ -31,9 +31,7 @@ def certify(
     judge_pass_at: Annotated[
         int | None, typer.Option(help="The judges' grades from here up count as a pass.")
     ] = None,
-    score_threshold: Annotated[
-        float | None, typer.Option(help="Scores from here up count as a pass.", show_default="0.5")
-    ] = None,
+    score_threshold: options.ScoreThreshold = None,
     slices: Annotated[
         list[str] | None,
         typer.Option("--slice", metavar="COLUMN", help="Give every figure by this column too."),

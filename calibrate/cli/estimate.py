@@ -67,9 +67,7 @@ def estimate(
     judge_pass_at: Annotated[
         int | None, typer.Option(help="The judge's grades from here up count as a pass.")
     ] = None,
-    score_threshold: Annotated[
-        float | None, typer.Option(help="Scores from here up count as a pass.", show_default="0.5")
-    ] = None,
+    score_threshold: options.ScoreThreshold = None,
     as_json: options.AsJson = False,
     columns: options.Columns = None,
     label_words: options.LabelWords = None,

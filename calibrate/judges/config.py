@@ -155,7 +155,7 @@ class JudgeConfig(Settings, use_attribute_docstrings=True):
         return name
 
     @model_validator(mode="after")
-    def _check_for_its_kind(self) -> Self:
+    def _check_kind_settings(self) -> Self:
         if self.extra_body.get("stream"):
             raise ValueError("extra_body: replies are read whole, so 'stream' cannot be set.")
         self.kind.check_settings(self)

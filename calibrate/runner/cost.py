@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from statistics import median
 
+from calibrate.core.records import Usage
 from calibrate.judges.chat.client import estimate_tokens
 from calibrate.judges.config import JudgeConfig, Prices
 from calibrate.judges.interface import FatalError, Json, Tokens
@@ -72,21 +73,21 @@ class UsageCounter:
             self._priced_verdicts += 1
             self._list_cost += price(tokens, self.config.prices)
 
-    def to_json(self) -> Json:
-        """Costs are null where prices or token counts are lacking, never zero."""
+    def total(self) -> Usage:
+        """Costs are None where prices or token counts are lacking, never zero."""
         cost = per_1000 = 0.0 if self.config.kind.free else None
         if self._priced_verdicts:
             cost = round(self.cost, 8)
             per_1000 = round(1000 * self._list_cost / self._priced_verdicts, 8)
-        return {
-            "calls": self.calls,
-            "input_tokens": self.input_tokens,
-            "cached_tokens": self.cached_tokens,
-            "output_tokens": self.output_tokens,
-            "cost": cost,
-            "cost_per_1000": per_1000,
-            "latency": round(median(self._latencies), 4) if self._latencies else None,
-        }
+        return Usage(
+            calls=self.calls,
+            input_tokens=self.input_tokens,
+            cached_tokens=self.cached_tokens,
+            output_tokens=self.output_tokens,
+            cost=cost,
+            cost_per_1000=per_1000,
+            latency=round(median(self._latencies), 4) if self._latencies else None,
+        )
 
 
 class BudgetError(FatalError):

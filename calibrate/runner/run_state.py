@@ -1,10 +1,12 @@
 """What the clients of one run share: the store, the limits, and who has stopped."""
 
 import asyncio
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from calibrate.core.errors import InputError
 from calibrate.judges.interface import AccountError, Client, Json
 from calibrate.runner.cost import SpendingLimit
 from calibrate.runner.pacing import ConcurrencyLimiter
@@ -33,6 +35,13 @@ class RunOptions:
     wait: bool = True
     """Wait for batches to end. Otherwise `StoppedError` is raised while one is running."""
     progress: ProgressCallback | None = None
+
+    def check(self) -> None:
+        """Raise `InputError` for a round or budget that cannot be used."""
+        if self.round is not None and not (self.round.strip() and self.round.isprintable()):
+            raise InputError("--round takes a name, such as 2027-q1.")
+        if self.budget is not None and not 0 <= self.budget < math.inf:
+            raise InputError(f"--budget takes an amount of money, and got {self.budget}.")
 
 
 class Workload(NamedTuple):

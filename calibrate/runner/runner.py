@@ -11,7 +11,7 @@ from datetime import date
 
 from calibrate.core.errors import InputError
 from calibrate.core.messages import quoting_data
-from calibrate.core.records import JudgeProfile, Usage
+from calibrate.core.records import JudgeProfile
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.interface import CallError, Client, Json, ParsedReply, Sample
 from calibrate.judges.registry import build_judge, profile_of
@@ -79,7 +79,7 @@ class Runner(Session):
         summary = self._summaries[name]
         return replace(
             self._profiles[name],
-            usage=Usage(**summary.usage.to_json()),
+            usage=summary.usage.total(),
             asked_on=date.fromtimestamp(summary.oldest).isoformat() if summary.oldest else None,
             retires_on=self._retirement(self._judges[name].client),
             warnings=tuple(map(quoting_data, summary.warnings_about(name))),

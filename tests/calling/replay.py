@@ -1,6 +1,6 @@
 """Recorded judges played back through the early-stopping loop, as if they were being asked."""
 
-from calibrate._run.early_stop import ask_while_hopeful
+from calibrate._run.early_stop import ask_with_early_stop
 from calibrate.core.policy import Policy
 from calibrate.data.schema.dataset import read_dataset
 from calibrate.data.schema.verdicts import read_verdicts
@@ -32,7 +32,7 @@ def replay(folder):
     dataset = read_dataset(folder / "samples.jsonl", folder / "labels.csv")
     verdicts = read_verdicts(folder / "verdicts.csv", dataset)
     playback = Playback(verdicts.table)
-    stopped = ask_while_hopeful(playback, dataset, verdicts.judges, Policy())
+    stopped = ask_with_early_stop(playback, dataset, verdicts.judges, Policy())
     asked = sum(
         len(rows)
         for (judge, item), rows in playback.rows.items()

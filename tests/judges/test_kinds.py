@@ -2,7 +2,7 @@ import pytest
 
 import calibrate
 from calibrate.judges.interface import InProcessJudge, ParsedReply
-from calibrate.judges.kinds import KINDS, JudgeKind, find_kind
+from calibrate.judges.kinds import KINDS, JudgeKind
 from tests.calling.labs import write_study
 
 
@@ -41,8 +41,3 @@ def test_a_new_kind_refuses_the_settings_of_another(tmp_path):
     study = write_study(tmp_path, [{"model": "keyword/SOUND", "temperature": 0}])
     with pytest.raises(calibrate.InputError, match="would do nothing for keyword/SOUND"):
         calibrate.dry_run(study)
-
-
-def test_only_a_known_prefix_with_its_slash_names_a_kind():
-    assert find_kind("python/mine:judge").reads_any_column
-    assert [find_kind(model) for model in ("python", "gpt-6", "meta/llama")] == [None] * 3

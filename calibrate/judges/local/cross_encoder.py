@@ -148,6 +148,5 @@ def windows(text: str, max_tokens: int, scorer: Scorer) -> list[str]:
     slack = min(20, len(text) // 10)
     end = max(end, text.find(" ", end, end + slack))
     start = max(start, text.find(" ", start, start + slack))
-    return windows(text[:end], max_tokens, scorer) + windows(
-        text[start:].lstrip(), max_tokens, scorer
-    )
+    halves = text[:end], text[start:].lstrip()
+    return [piece for half in halves for piece in windows(half, max_tokens, scorer)]
