@@ -1,57 +1,47 @@
 """How the items themselves differ between two results: the mix of labels, and answer length."""
 
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
 from scipy.stats import rankdata
 
 from calibrate._audit.overlap import Overlap
 from calibrate.core.arrays import Floats
-from calibrate.core.intervals import Interval, Undefined, side_of, tidy
+from calibrate.core.intervals import side_of
 from calibrate.metrics.items import Items
+from calibrate.results.audit import DataShift
 from calibrate.stats.differences import difference
 from calibrate.stats.means import proportion
 
 
-@dataclass(frozen=True)
-class Shift:
-    """Something about the items, earlier and now."""
-
-    earlier: float
-    now: float
-    changed: bool
-    """Whether chance is an unlikely explanation."""
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"earlier": tidy(self.earlier), "now": tidy(self.now), "changed": self.changed}
-
-
-def label_mix(then: Items, now: Items, overlap: Overlap, alpha: float) -> dict[str, Shift]:
+def label_mix(then: Items, now: Items, overlap: Overlap, alpha: float) -> dict[str, DataShift]:
     """Each label's share of the items."""
     labels = now.scale.labels
     # With two labels there is only one share to test.
     each = alpha / (len(labels) if len(labels) > 2 else 1)
     return {
-        label: Shift(old.mean(), new.mean(), side_of(_change(old, new, overlap, each)) != 0)
+        label: DataShift(
+            earlier=float(then.design.mean(old)),
+            now=float(now.design.mean(new)),
+            changed=_differ(old, new, overlap, each),
+        )
         for label, old, new in zip(labels, then.human.T, now.human.T, strict=True)
     }
 
 
-def answer_length(then: Items, now: Items, overlap: Overlap, alpha: float) -> Shift | None:
+def answer_length(then: Items, now: Items, overlap: Overlap, alpha: float) -> DataShift | None:
     """The median in characters. Ranks decide whether it changed, so a few long answers do not."""
     if then.lengths is None or now.lengths is None:
         return None
     lengths = np.concatenate([then.lengths.mean(axis=1), now.lengths.mean(axis=1)])
     old, new = np.split(rankdata(lengths) / len(lengths), [len(then)])
-    changed = side_of(_change(old, new, overlap, alpha)) != 0
-    return Shift(float(np.median(then.lengths)), float(np.median(now.lengths)), changed)
+    before, after = float(np.median(then.lengths)), float(np.median(now.lengths))
+    return DataShift(earlier=before, now=after, changed=_differ(old, new, overlap, alpha))
 
 
-def _change(old: Floats, new: Floats, overlap: Overlap, alpha: float) -> Interval | Undefined:
-    return difference(
+def _differ(old: Floats, new: Floats, overlap: Overlap, alpha: float) -> bool:
+    change = difference(
         proportion(new).placed(np.arange(len(new)), overlap.size),
         proportion(old).placed(overlap.places, overlap.size),
         overlap.design,
         alpha,
     )
+    return side_of(change) != 0

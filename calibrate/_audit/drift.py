@@ -1,4 +1,4 @@
-"""One judge's new figures held against its earlier ones.
+"""One judge's new metrics held against its earlier ones.
 
 The chance of a false alarm is divided evenly among the judges. Half of a judge's part goes to
 agreement, and the other half is divided among every other way to raise one.
@@ -6,89 +6,82 @@ agreement, and the other half is divided among every other way to raise one.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from calibrate._audit.overlap import Overlap
-from calibrate._compare.head_to_head import Change, change_in
 from calibrate.core.arrays import Flags, Ints
 from calibrate.core.fingerprints import row_hashes
-from calibrate.core.intervals import Interval, Undefined, advantage
+from calibrate.core.intervals import Interval, Measured, advantage, estimate_of
 from calibrate.core.policy import Policy
 from calibrate.core.records import FAILURE_KINDS
 from calibrate.design.error_budget import MIN_ALPHA
 from calibrate.metrics.confidence import item_votes
-from calibrate.metrics.gates import Gate, gates_for
+from calibrate.metrics.differences import MetricDifference, difference_in
+from calibrate.metrics.gates import gates_for
 from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.measures import comparable, evidence_for
-from calibrate.metrics.registry import held_by
+from calibrate.metrics.registry import held_by, metric_named
+from calibrate.results.audit import Outcome
 from calibrate.results.findings import Findings
+from calibrate.results.gates import GateResult
+from calibrate.results.judge import JudgeResult, Unattended
 from calibrate.stats.measurement import Measurement
 from calibrate.stats.paired_means import paired_mean
-
-Outcome = Literal["alarm", "inconclusive", "steady"]
 
 AGREEMENT_MARGIN = 0.05
 OTHER_MARGIN = 0.10
 """A judge is steady only when a worsening by this much is ruled out."""
 
-# Kappa falls when the labels grow lopsided, though the judge is the same.
-_RAISE_NO_ALARM = ("kappa", "weighted_kappa")
 _REPLY = ("verdict", "score", "failure", "explanation", "model")
 
 
 @dataclass(frozen=True)
-class Side:
-    """A judge in one result."""
+class JudgeRun:
+    """One judge's calls on the test items of one result."""
 
     findings: Findings
     judged: JudgedItems
 
     @property
-    def entry(self) -> Mapping[str, Any]:
-        entry: Mapping[str, Any] = self.findings.summary["judges"][self.judged.judge.name]
-        return entry
+    def result(self) -> JudgeResult:
+        return self.findings.result.judges[self.judged.judge.name]
+
+    @property
+    def failed(self) -> dict[str, GateResult]:
+        return {name: gate for name, gate in self.result.gates.items() if gate.status == "failed"}
 
 
 @dataclass(frozen=True)
 class Drift:
     """What became of one judge. Each change is now minus earlier."""
 
-    earlier: Side
-    now: Side
-    changes: Mapping[str, Change]
-    on_shared_items: Interval | Undefined | None
-    """The change in agreement on the shared items alone, where there are others too."""
+    earlier: JudgeRun
+    now: JudgeRun
+    changes: Mapping[str, MetricDifference]
+    on_shared_items: Measured | None
     old_replies: int
-    """Items left out of the new side, because their replies are the earlier result's own."""
-    newly_failed: tuple[str, ...]
-    gates: tuple[Gate, ...]
+    newly_failed: list[GateResult]
 
     @property
     def worse(self) -> list[str]:
-        """The figures that are clearly worse."""
+        """The metrics that raise the alarm."""
         return [
             name
             for name, change in self.changes.items()
-            if name not in _RAISE_NO_ALARM and advantage(change.difference) < 0
+            if metric_named(name).raises_alarm and advantage(change.difference) < 0
         ]
 
     @property
-    def worse_on_shared_items(self) -> bool:
-        return self.on_shared_items is not None and advantage(self.on_shared_items) < 0
-
-    @property
     def unsettled(self) -> list[str]:
-        """The figures in which a worsening that matters cannot be ruled out."""
-        statuses = self.now.entry["gates"]
+        """The metrics in which a worsening that matters cannot be ruled out."""
         watched = dict.fromkeys(["agreement", "sure_agreement"], AGREEMENT_MARGIN) | {
             metric: OTHER_MARGIN
-            for gate in self.gates
-            for metric in gate.metrics
-            if statuses.get(gate.name) in ("inconclusive", "unmeasured")
-            and metric not in ("agreement", *_RAISE_NO_ALARM)
+            for gate in self.now.result.gates.values()
+            if not gate.slice and gate.status in ("inconclusive", "unmeasured")
+            for metric in gate.by_metric
+            if metric != "agreement" and metric_named(metric).raises_alarm
         }
         return [
             name
@@ -97,32 +90,29 @@ class Drift:
         ]
 
     @property
-    def first_seen_to_fail(self) -> list[str]:
+    def first_seen_to_fail(self) -> list[GateResult]:
         """Gates that fail now, and that the judge may have missed all along."""
-        then, now = self.earlier.entry["gates"], self.now.entry["gates"]
         return [
             gate
-            for gate, status in now.items()
-            if status == "failed" and then.get(gate) != "failed" and gate not in self.newly_failed
+            for name, gate in self.now.failed.items()
+            if name not in self.earlier.failed and gate not in self.newly_failed
         ]
 
     @property
     def lost_certificate(self) -> bool:
-        then, now = self.earlier.entry, self.now.entry
-        if then["decision"] == "certified":
-            return bool(now["decision"] != "certified")
-        return bool(then["unattended"] and not now["unattended"] and now["decision"] != "certified")
+        then, now = self.earlier.result, self.now.result
+        return not now.certified and (then.certified or bool(then.partial and not now.partial))
 
     @property
     def outcome(self) -> Outcome:
-        if self.worse or self.worse_on_shared_items or self.newly_failed:
+        if self.worse or advantage(self.on_shared_items) < 0 or self.newly_failed:
             return "alarm"
         doubts = self.unsettled or self.first_seen_to_fail or self.lost_certificate
         return "inconclusive" if doubts or not self.changes else "steady"
 
 
-def worst_loss(change: Change) -> float:
-    """By how much the figure could have got worse."""
+def worst_loss(change: MetricDifference) -> float:
+    """By how much the metric could have got worse."""
     found = change.difference
     if not isinstance(found, Interval):
         return float("inf")
@@ -130,24 +120,25 @@ def worst_loss(change: Change) -> float:
     return magnitude.high if isinstance(magnitude, Interval) else -found.low
 
 
-def find_drift(earlier: Side, now: Side, overlap: Overlap, policy: Policy, judges: int) -> Drift:
+def find_drift(
+    earlier: JudgeRun, now: JudgeRun, overlap: Overlap, policy: Policy, judges: int
+) -> Drift:
     """Hold one of `judges` judges against its earlier self."""
     then, new = _on_current_labels(earlier.judged, now.judged, overlap), now.judged
     old_replies = _old_replies(earlier, now, overlap)
     fresh = new.seen & ~old_replies
-    share = earlier.entry["unattended"] if earlier.entry["decision"] != "certified" else None
+    share = earlier.result.partial
     ours = _placed(new, fresh, np.arange(len(fresh)), overlap, share) if fresh.any() else {}
     theirs = _placed(then, then.seen, overlap.places, overlap, share) if ours else {}
     gaps = np.where(fresh, new.agreement, np.nan)[overlap.shared] - then.agreement[overlap.kept]
     partly_shared = 0 < np.isfinite(gaps).sum() < max(fresh.sum(), then.seen.sum())
     main_alpha = (1 - policy.confidence) / (2 * judges)
-    # One more way is a newly failed gate.
-    estimators = (
-        len((ours.keys() & theirs.keys()) - {"agreement", *_RAISE_NO_ALARM}) + partly_shared + 1
-    )
-    alpha = max(main_alpha / estimators, MIN_ALPHA)
+    alarming = [name for name in ours if name in theirs and metric_named(name).raises_alarm]
+    # Besides agreement: the other metrics, the shared items, and a newly failed gate.
+    other_tests = len(set(alarming) - {"agreement"}) + partly_shared + 1
+    alpha = max(main_alpha / other_tests, MIN_ALPHA)
     changes = {
-        name: change_in(
+        name: difference_in(
             name,
             ours.get(name),
             theirs.get(name),
@@ -156,33 +147,26 @@ def find_drift(earlier: Side, now: Side, overlap: Overlap, policy: Policy, judge
         )
         for name in ours | theirs
     }
-    gates = tuple(gates_for(policy, new.items.scale, new.calls.probes))
-    return Drift(
-        earlier,
-        now,
-        changes,
-        paired_mean(gaps, overlap.design.subset(overlap.shared)).interval(alpha)
-        if partly_shared
-        else None,
-        int(old_replies.sum()),
-        _newly_failed(earlier, now, gates, alpha),
-        gates,
-    )
+    on_shared = None
+    if partly_shared:
+        on_shared = paired_mean(gaps, overlap.design.subset(overlap.shared)).interval(alpha)
+    newly_failed = _newly_failed(earlier, now, policy, alpha)
+    return Drift(earlier, now, changes, on_shared, int(old_replies.sum()), newly_failed)
 
 
 def _placed(
-    side: JudgedItems, kept: Flags, places: Ints, overlap: Overlap, share: Mapping[str, Any] | None
+    side: JudgedItems, kept: Flags, places: Ints, overlap: Overlap, share: Unattended | None
 ) -> dict[str, Measurement]:
-    """`share` is the earlier `unattended`: what is deployed is the judge at that threshold."""
+    """Each metric on the items of both results. A certified `share` keeps its threshold."""
     side = side.subset(kept)
     measurements = comparable(side)
     if share:
         votes = item_votes(
-            side.calls, side.judge, share["confidence_from"], pairwise=side.items.pairwise
+            side.calls, side.judge, share.confidence_from, pairwise=side.items.pairwise
         )
         joint = JudgedItems.always_saying(side.items, votes.codes)
         agreement = comparable(joint)[held_by("min_agreement", side.items.scale.task)]
-        sure = votes.sure(share["min_confidence"])[:, None]
+        sure = votes.sure(share.min_confidence)[:, None]
         measurements["sure_agreement"] = replace(agreement, mass=agreement.mass * sure)
     return {name: each.placed(places[kept], overlap.size) for name, each in measurements.items()}
 
@@ -194,20 +178,20 @@ def _on_current_labels(then: JudgedItems, now: JudgedItems, overlap: Overlap) ->
     return replace(then, items=replace(then.items, human=human))
 
 
-def _old_replies(earlier: Side, now: Side, overlap: Overlap) -> Flags:
+def _old_replies(earlier: JudgeRun, now: JudgeRun, overlap: Overlap) -> Flags:
     """The new items that the judge was not asked about afresh."""
     old = np.zeros(overlap.new_items, dtype=bool)
     before, after = _replies(earlier, overlap.kept), _replies(now, overlap.shared)
-    if now.judged.judge.configuration.get("recorded"):
+    if now.judged.judge.recorded:
         old[:] = len(after) == len(old) and np.array_equal(before, after)
-    elif earlier.findings.summary["round"] == now.findings.summary["round"]:
+    elif earlier.findings.result.round == now.findings.result.round:
         # Within a round the store answers, unless it was lost; then some reply will differ.
         both = (before != 0) & (after != 0)
         old[overlap.shared] = both.any() and np.array_equal(before[both], after[both])
     return old
 
 
-def _replies(side: Side, items: Flags | Ints) -> Ints:
+def _replies(side: JudgeRun, items: Flags | Ints) -> Ints:
     """A number for all that the judge said about each item; zero if a call got no reply."""
     calls = side.judged.calls.take(items)
     assert calls.table_rows is not None
@@ -220,27 +204,27 @@ def _replies(side: Side, items: Flags | Ints) -> Ints:
 
 
 def _newly_failed(
-    earlier: Side, now: Side, gates: tuple[Gate, ...], alpha: float
-) -> tuple[str, ...]:
+    earlier: JudgeRun, now: JudgeRun, policy: Policy, alpha: float
+) -> list[GateResult]:
     """The gates that fail now and did not before.
 
     An unchanged judge a little under the bar goes from inconclusive to failed one time in four, by
     chance. So that step counts only where the earlier estimate met the limit, and the gate fails
     even at the audit's own error rate.
     """
-    then, judged = earlier.entry, now.judged.subset(now.judged.seen)
+    then, judged = earlier.result, now.judged.subset(now.judged.seen)
+    gates = {gate.name: gate for gate in gates_for(policy, judged.items.scale, judged.calls.probes)}
 
-    def counts(name: str) -> bool:
-        if (status := then["gates"].get(name)) != "inconclusive":
-            return bool(status != "failed")
-        gate = next((gate for gate in gates if gate.name == name), None)
-        if gate is None:  # A slice's gate.
+    def counts(failed: GateResult) -> bool:
+        before = then.gates.get(failed.name)
+        if before is None or before.status != "inconclusive":
+            return failed.name not in earlier.failed
+        if failed.slice:
             return False
-        estimates = (then["metrics"].get(metric, {}).get("estimate") for metric in gate.metrics)
+        gate = gates[failed.metric]
+        estimates = (estimate_of(then.metrics.get(metric)) for metric in gate.metrics)
         if not all(gate.allows(estimate) for estimate in estimates if estimate is not None):
             return False
-        evidence = evidence_for(judged)
-        return gate.decide_from(evidence, alpha).status == "failed"
+        return gate.decide_from(evidence_for(judged), alpha).status == "failed"
 
-    statuses = now.entry["gates"]
-    return tuple(name for name in statuses if statuses[name] == "failed" and counts(name))
+    return list(filter(counts, now.failed.values()))

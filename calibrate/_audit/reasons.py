@@ -1,38 +1,50 @@
-"""Why an audit came out as it did for one judge, in plain words."""
+"""One judge's part of an audit, with the reasons for its outcome in plain words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
-from calibrate._audit.drift import Drift, Side, worst_loss
+from calibrate._audit.drift import Drift, JudgeRun, worst_loss
 from calibrate._certify.certificates import answering_models
-from calibrate._compare.head_to_head import Change
-from calibrate.core.intervals import Interval
-from calibrate.core.messages import Message, Phrase, capitalized, in_chinese, msg
+from calibrate.core.intervals import Interval, advantage
+from calibrate.core.messages import Message, capitalized, listed, msg
+from calibrate.metrics.differences import MetricDifference, written_bounds, written_change
 from calibrate.metrics.registry import title, written
+from calibrate.results.audit import EarlierAndNow, JudgeAudit
 from calibrate.results.changes import setting_changes
+from calibrate.results.gates import GateResult
 
 
-def signed(metric: str, value: float) -> str:
-    """A difference in its figure's unit, with enough digits to tell it from zero."""
-    text = written(metric, value, beside=0.0)
-    return f"+{text}" if value > 0 and not text.startswith("+") else text
-
-
-def interval(metric: str, change: Interval) -> Message:
-    low, high = signed(metric, change.low), signed(metric, change.high)
-    return msg("{low} to {high}", low=low, high=high)
-
-
-def listed(names: Sequence[str]) -> Message:
-    """The titles of figures or gates; a gate may carry a slice, as in `agreement[lang=zh]`."""
-    parts = [(title(head), mark + rest) for head, mark, rest in (n.partition("[") for n in names)]
-    return Phrase(
-        ", ".join(f"{name} {rest}".strip() for name, rest in parts),
-        "、".join(in_chinese(name) + rest for name, rest in parts),
+def judge_audit(drift: Drift) -> JudgeAudit:
+    then, now = drift.earlier.result, drift.now.result
+    models = EarlierAndNow(earlier=_answered_by(drift.earlier), now=_answered_by(drift.now))
+    return JudgeAudit(
+        outcome=drift.outcome,
+        reasons=_reasons(drift),
+        warnings=list(_notes(drift, models)),
+        differences={name: change.difference for name, change in drift.changes.items()},
+        estimates={
+            name: EarlierAndNow(earlier=change.second, now=change.first)
+            for name, change in drift.changes.items()
+        },
+        on_shared_items=drift.on_shared_items,
+        clearly_worse=drift.worse,
+        newly_failed=[gate.name for gate in drift.newly_failed],
+        old_replies=drift.old_replies,
+        decision=EarlierAndNow(earlier=then.decision, now=now.decision),
+        answered_by=models,
+        limits={metric: gate.limit for gate in now.gates.values() for metric in gate.by_metric},
     )
 
 
-def reasons_for(drift: Drift) -> list[str]:
-    """What decided the judge's outcome."""
+def _titles(gates: Iterable[GateResult]) -> Message:
+    return listed(
+        msg("{metric} [{slice}]", metric=title(gate.metric), slice=gate.slice)
+        if gate.slice
+        else title(gate.metric)
+        for gate in gates
+    )
+
+
+def _reasons(drift: Drift) -> list[str]:
     if drift.outcome == "alarm":
         return list(_alarms(drift))
     if drift.outcome == "inconclusive":
@@ -43,13 +55,13 @@ def reasons_for(drift: Drift) -> list[str]:
     ]
 
 
-def notes_on(drift: Drift) -> Iterator[str]:
-    """What else changed about the judge, and may explain its figures."""
-    then, now = (", ".join(answered_by(side)) for side in (drift.earlier, drift.now))
+def _notes(drift: Drift, models: EarlierAndNow[list[str]]) -> Iterator[str]:
+    """What else changed about the judge, and may explain its metrics."""
+    then, now = ", ".join(models.earlier), ", ".join(models.now)
     if then and now and then != now:
         yield msg("The model that answered changed from {then} to {now}.", then=then, now=now)
     old, new = (dict(side.judged.judge.configuration) for side in (drift.earlier, drift.now))
-    if then and now and new.get("recorded"):  # Its model is read from its verdicts.
+    if then and now and drift.now.judged.judge.recorded:  # Its model is read from its verdicts.
         old["model"] = new.get("model")
     yield from setting_changes(old, new, "judge")
     if drift.old_replies and drift.changes:
@@ -58,13 +70,11 @@ def notes_on(drift: Drift) -> Iterator[str]:
             "its other items count as new. `calibrate run --round NAME` asks afresh.",
             old_replies=drift.old_replies,
         )
-    gates, before = drift.now.entry["gates"], drift.earlier.entry["gates"]
-    if still := [name for name in gates if gates[name] == before.get(name) == "failed"]:
-        names = listed(still)
-        yield msg("As before, it fails on {names}.", names=names)
+    if still := [gate for name, gate in drift.now.failed.items() if name in drift.earlier.failed]:
+        yield msg("As before, it fails on {names}.", names=_titles(still))
 
 
-def answered_by(side: Side) -> list[str]:
+def _answered_by(side: JudgeRun) -> list[str]:
     return answering_models(side.findings.verdicts.table, side.judged.judge.name)
 
 
@@ -72,36 +82,33 @@ def _alarms(drift: Drift) -> Iterator[Message]:
     for metric in drift.worse:
         yield _worse(metric, drift.changes[metric])
     shared = drift.on_shared_items
-    if drift.worse_on_shared_items and isinstance(shared, Interval):
-        change, span = signed("agreement", shared.estimate), interval("agreement", shared)
+    if isinstance(shared, Interval) and advantage(shared) < 0:
         yield msg(
             "On the {n:,} shared items, agreement is clearly worse: {change} ({span}).",
             n=shared.n,
-            change=change,
-            span=span,
+            change=written_change("agreement", shared.estimate),
+            span=written_bounds("agreement", shared),
         )
     if drift.newly_failed:
-        names = listed(drift.newly_failed)
-        yield msg("It now fails on {names}.", names=names)
+        yield msg("It now fails on {names}.", names=_titles(drift.newly_failed))
 
 
-def _worse(metric: str, change: Change) -> Message:
+def _worse(metric: str, change: MetricDifference) -> Message:
     assert isinstance(change.difference, Interval)
     then, now = (written(metric, value or 0.0) for value in (change.second, change.first))
-    name, span = title(metric), interval(metric, change.difference)
     worse = msg(
         "{name} is clearly worse: it went from {then} to {now}, a change of {span}.",
-        name=name,
+        name=title(metric),
         then=then,
         now=now,
-        span=span,
+        span=written_bounds(metric, change.difference),
     )
     return capitalized(worse)
 
 
 def _doubts(drift: Drift) -> Iterator[Message]:
     if not drift.changes:
-        yield _SAME_VERDICTS if drift.now.judged.judge.configuration.get("recorded") else _STORED
+        yield _SAME_VERDICTS if drift.now.judged.judge.recorded else _STORED
     for metric in drift.unsettled:
         name, change = title(metric), drift.changes[metric]
         if isinstance(change.difference, Interval):
@@ -114,11 +121,10 @@ def _doubts(drift: Drift) -> Iterator[Message]:
         else:
             yield capitalized(msg("{name} is no longer measured.", name=name))
     if drift.first_seen_to_fail:
-        names = listed(drift.first_seen_to_fail)
         yield msg(
             "It does not meet the policy on {names}. That was in doubt before too, so it may be "
             "no worse than it was; it must not run unattended.",
-            names=names,
+            names=_titles(drift.first_seen_to_fail),
         )
     if drift.lost_certificate:
         yield msg("It had a certificate, and the new result does not renew it.")

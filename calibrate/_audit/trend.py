@@ -1,40 +1,36 @@
-"""Each judge's figures over a series of results."""
+"""A judge's metrics over a series of results."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from calibrate.metrics.registry import is_bias
+from calibrate.core.intervals import Interval
+from calibrate.metrics.registry import is_bias, metric_named
+from calibrate.results.audit import TrendPoint
+from calibrate.results.study import StudyResult
 
 
 @dataclass(frozen=True)
-class Point:
-    """One result of the series."""
+class NamedResult:
+    """A result, under the name of its round or its folder."""
 
     name: str
-    summary: Mapping[str, Any]
+    result: StudyResult
 
 
-Trend = Mapping[str, list[dict[str, Any]]]
-
-
-def trend(points: Sequence[Point], judges: Iterable[str]) -> Trend:
-    """For each judge, its decision and figures in every result that has it, oldest first."""
-    return {
-        judge: [
-            {
-                "result": point.name,
-                "items": entry["items"],
-                "decision": entry["decision"],
-                "metrics": {
-                    name: {key: figure[key] for key in ("estimate", "low", "high", "n")}
-                    for name, figure in entry["metrics"].items()
-                    if (name in ("agreement", "kappa") or is_bias(name))
-                    and figure["estimate"] is not None
-                },
-            }
-            for point in points
-            if (entry := point.summary["judges"].get(judge))
-        ]
-        for judge in judges
-    }
+def trend(series: Sequence[NamedResult], name: str) -> list[TrendPoint]:
+    """A point for each result that has the judge, oldest first."""
+    return [
+        TrendPoint(
+            result=each.name,
+            items=judge.items,
+            decision=judge.decision,
+            metrics={
+                metric: replace(value, parts={})
+                for metric, value in judge.metrics.items()
+                if isinstance(value, Interval)
+                and (metric_named(metric).in_trend or is_bias(metric))
+            },
+        )
+        for each in series
+        if (judge := each.result.judges.get(name))
+    ]

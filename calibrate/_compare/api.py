@@ -1,12 +1,14 @@
 """A/B test two judges of one result, or every factor of its grid. No model is called."""
 
+from itertools import groupby
 from typing import overload
 
 from calibrate._certify.factors import factor_effects, varying_factors
-from calibrate._check.validity import judge_entry
 from calibrate._compare.head_to_head import head_to_head
 from calibrate._compare.result import Comparison, FactorComparison
 from calibrate.core.errors import InputError
+from calibrate.core.intervals import side_of
+from calibrate.results.comparison import FactorsResult
 from calibrate.results.findings import Findings
 from calibrate.results.sources import ResultSource, findings_of
 
@@ -24,7 +26,24 @@ def compare(
 ) -> Comparison | FactorComparison:
     """Judge `a` against judge `b` on the same items; with neither, the effect of each factor.
 
-    `result` is a result's folder, or a `Result`. Differences are `a` minus `b`.
+    Args:
+        result: A result's folder, or a `Result`.
+        a: The name of the judge that you have. Differences are `a` minus `b`.
+        b: The name of the judge that may replace it.
+
+    Returns:
+        For two judges, an answer with the `winner` and the items that `b` `fixed` and left
+        `broken`. For none, one with each factor's effect on agreement. Both have `to_dict()`.
+
+    Raises:
+        InputError: The result cannot be read, the names are not two of its judges, or there is
+            no factor to compare by.
+
+    Examples:
+        >>> result = calibrate.run("judges/starter.yaml")
+        >>> a, b = result.to_frame().index[:2]
+        >>> list(calibrate.compare(result, a, b).fixed.columns[:3])
+        ['id', 'label', 'verdict_a']
     """
     findings = findings_of(result)
     if a is None and b is None:
@@ -35,8 +54,8 @@ def compare(
             f"The result has: {_names(findings)}."
         )
     for name in (a, b):
-        judge_entry(findings.summary, name)
-    return Comparison(head_to_head(findings, a, b), findings.summary)
+        findings.result.judge(name)  # It refuses an unknown name.
+    return Comparison(head_to_head(findings, a, b))
 
 
 def _by_factor(findings: Findings) -> FactorComparison:
@@ -46,12 +65,21 @@ def _by_factor(findings: Findings) -> FactorComparison:
             "No two judges differ in exactly one factor, such as model, rubric or scale, so there "
             f"is nothing to compare by factor. Name two judges instead, from: {_names(findings)}."
         )
-    matched = {effect.factor for effect in effects}
-    unmatched = [name for name in varying_factors(findings.verdicts.judges) if name not in matched]
-    confidence = findings.summary["policy"]["confidence"]
-    return FactorComparison(tuple(effects), tuple(unmatched), confidence)
+    factors = {name: list(own) for name, own in groupby(effects, lambda effect: effect.factor)}
+    found = FactorsResult(
+        confidence=findings.result.policy.confidence,
+        comparisons=effects[0].comparisons,
+        factors=factors,
+        unmatched=[n for n in varying_factors(findings.verdicts.judges) if n not in factors],
+        clear=[
+            name
+            for name, own in factors.items()
+            if any(side_of(e.difference) or any(pair.winner for pair in e.pairs) for e in own)
+        ],
+    )
+    return FactorComparison(found)
 
 
 def _names(findings: Findings) -> str:
-    names = list(findings.summary["judges"])
+    names = list(findings.result.judges)
     return ", ".join(names[:30]) + ", ..." * (len(names) > 30)

@@ -1,118 +1,81 @@
 """Two judges side by side on the same items."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from calibrate.core.arrays import Flags
-from calibrate.core.intervals import Interval, Undefined, advantage, side_of, tidy
-from calibrate.core.messages import Message, Phrase, msg
-from calibrate.design.sampling import SamplingDesign
-from calibrate.metrics.items import Labelled, labelled_items
+from calibrate.core.intervals import advantage, side_of, tidy
+from calibrate.core.messages import Message, msg
+from calibrate.core.records import JudgeProfile
+from calibrate.metrics.differences import MetricDifference, difference_in
 from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.labels_needed import fewest_that_pass
 from calibrate.metrics.measures import comparable
-from calibrate.metrics.registry import is_bias
+from calibrate.results.changes import differing, rubric_diff
+from calibrate.results.comparison import AAndB, ComparisonResult, Costs
 from calibrate.results.findings import Findings
 from calibrate.stats.bounds import Evidence
-from calibrate.stats.differences import difference
-from calibrate.stats.measurement import Measurement
 from calibrate.stats.paired_means import paired_mean
 
-_ONE_SIDE = Undefined(msg("it was measured on one side only"))
 
-
-@dataclass(frozen=True)
-class Change:
-    """One figure on two sides, and the first minus the second."""
-
-    first: float | None
-    second: float | None
-    difference: Interval | Undefined
-
-
-@dataclass(frozen=True)
-class HeadToHead:
-    """Judge `a` against judge `b`, on the test items that both saw."""
-
-    a: JudgedItems
-    b: JudgedItems
-    changes: Mapping[str, Change]
-    labels_needed: int | None
-    fixed: pd.DataFrame
-    """The readable items on which `b` agrees with people more than `a` does."""
-    broken: pd.DataFrame
-    listed_from: str
-    warnings: tuple[str, ...]
-
-    @property
-    def winner(self) -> str | None:
-        lead = side_of(self.changes["agreement"].difference)
-        return (None, self.a.judge.name, self.b.judge.name)[lead]
-
-    def clearly_worse(self) -> dict[str, list[str]]:
-        """For each judge, the figures in which it is clearly behind the other."""
-        return {
-            side.judge.name: [
-                name for name, each in self.changes.items() if advantage(each.difference) == behind
-            ]
-            for side, behind in ((self.a, -1), (self.b, 1))
-        }
-
-    def cost(self) -> dict[str, float | None]:
-        """Of 1,000 verdicts, at list prices."""
-        a, b = (side.judge.cost_per_1000 for side in (self.a, self.b))
-        return {"a": a, "b": b, "difference": None if a is None or b is None else tidy(a - b)}
-
-
-def head_to_head(findings: Findings, first: str, second: str) -> HeadToHead:
+def head_to_head(findings: Findings, first: str, second: str) -> ComparisonResult:
     """Every difference, with a two-sided interval at the policy's confidence."""
-    labelled = labelled_items(findings.dataset)
-    alpha = (1 - findings.summary["policy"]["confidence"]) / 2
+    labelled, confidence = findings.labelled, findings.result.policy.confidence
+    alpha = (1 - confidence) / 2
     on_test = findings.judged_on(labelled.test, {first, second})
     readable = on_test if labelled.dev is None else findings.judged_on(labelled.dev, on_test)
     seen = on_test[first].seen & on_test[second].seen
     a, b = on_test[first].subset(seen), on_test[second].subset(seen)
     ours, theirs, design = comparable(a), comparable(b), a.items.design
     lead = paired_mean(a.agreement - b.agreement, design)
-    changes = {
-        name: change_in(name, ours.get(name), theirs.get(name), design, alpha)
+    estimates = ours["agreement"].estimate(design), theirs["agreement"].estimate(design)
+    changes = {"agreement": MetricDifference(*estimates, lead.interval(alpha))} | {
+        name: difference_in(name, ours.get(name), theirs.get(name), design, alpha)
         for name in ours | theirs
         if name != "agreement"
     }
-    agreement = Change(
-        ours["agreement"].estimate(design),
-        theirs["agreement"].estimate(design),
-        lead.interval(alpha),
-    )
-    gain = readable[second].agreement - readable[first].agreement
-    return HeadToHead(
-        a,
-        b,
-        {"agreement": agreement, **changes},
-        _labels_needed(lead, len(a.items), alpha),
-        _listed(findings, readable[first], readable[second], gain > 1e-9, b_is_better=True),
-        _listed(findings, readable[first], readable[second], gain < -1e-9, b_is_better=False),
-        "test" if labelled.dev is None else "dev",
-        tuple(_warnings(findings, labelled, a, b)),
+    differences = {name: change.difference for name, change in changes.items()}
+    winner = (None, first, second)[side_of(differences["agreement"])]
+    return ComparisonResult(
+        a=first,
+        b=second,
+        items=len(a.items),
+        grouped=design.grouped,
+        confidence=confidence,
+        winner=winner,
+        winner_decision=findings.result.judges[winner].decision if winner else None,
+        labels_needed=_labels_needed(lead, len(a.items), alpha),
+        differences=differences,
+        estimates={
+            name: AAndB(a=change.first, b=change.second) for name, change in changes.items()
+        },
+        clearly_worse={
+            judge: [name for name, each in differences.items() if advantage(each) == behind]
+            for judge, behind in ((first, -1), (second, 1))
+        },
+        cost_per_1000=_costs(a.judge.cost_per_1000, b.judge.cost_per_1000),
+        settings={
+            name: AAndB(a=one, b=other)
+            for name, one, other in differing(_settings(a.judge), _settings(b.judge))
+        },
+        rubric_diff=rubric_diff(a.judge.configuration, b.judge.configuration),
+        listed_from="test" if labelled.dev is None else "dev",
+        fixed=_listed(findings, readable[first], readable[second], b_is_better=True),
+        broken=_listed(findings, readable[first], readable[second], b_is_better=False),
+        warnings=list(_warnings(findings, a, b)),
     )
 
 
-def change_in(
-    metric: str,
-    first: Measurement | None,
-    second: Measurement | None,
-    design: SamplingDesign,
-    alpha: float,
-) -> Change:
-    """The difference in a figure that either side may lack."""
-    one, other = (None if side is None else side.estimate(design) for side in (first, second))
-    if first is None or second is None:
-        return Change(one, other, _ONE_SIDE)
-    return Change(one, other, difference(first, second, design, alpha, signed=is_bias(metric)))
+def _costs(a: float | None, b: float | None) -> Costs:
+    return Costs(a=a, b=b, difference=None if a is None or b is None else tidy(a - b))
+
+
+def _settings(judge: JudgeProfile) -> dict[str, Any]:
+    """Its factors name the rubric, whose text has a diff of its own."""
+    plain = {k: v for k, v in judge.configuration.items() if k not in ("rubric", "factors")}
+    return {**plain, **judge.factors}
 
 
 def _labels_needed(lead: Evidence, items: int, alpha: float) -> int | None:
@@ -124,8 +87,10 @@ def _labels_needed(lead: Evidence, items: int, alpha: float) -> int | None:
 
 
 def _listed(
-    findings: Findings, a: JudgedItems, b: JudgedItems, kept: Flags, *, b_is_better: bool
+    findings: Findings, a: JudgedItems, b: JudgedItems, *, b_is_better: bool
 ) -> pd.DataFrame:
+    """The items on which the one judge agrees with people more than the other does."""
+    kept = (b.agreement - a.agreement) * (1 if b_is_better else -1) > 1e-9
     a, b = a.subset(kept), b.subset(kept)
     samples = findings.dataset.samples.iloc[a.items.rows].reset_index(drop=True)
     labels = np.array(a.items.scale.labels)
@@ -154,15 +119,12 @@ def _telling_call(table: pd.DataFrame, side: JudgedItems, better: bool) -> dict[
     }
 
 
-def _warnings(
-    findings: Findings, labelled: Labelled, a: JudgedItems, b: JudgedItems
-) -> Iterator[Message]:
-    if len(a.items) < len(labelled.test):
-        yield Phrase(
-            f"A judge was stopped early, so this rests on {len(a.items):,} of the "
-            f"{len(labelled.test):,} items.",
-            f"有评判器被提前停止，因此只比较了 {len(labelled.test):,} 条样本中的 "
-            f"{len(a.items):,} 条。",
+def _warnings(findings: Findings, a: JudgedItems, b: JudgedItems) -> Iterator[Message]:
+    if len(a.items) < len(findings.labelled.test):
+        yield msg(
+            "A judge was stopped early, so this rests on {seen:,} of the {items:,} items.",
+            seen=len(a.items),
+            items=len(findings.labelled.test),
         )
     for side in (a, b):
         if failed := sum(side.calls.failure_counts().values()):

@@ -1,26 +1,22 @@
 """The answers of `calibrate.compare`."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from calibrate._compare.head_to_head import HeadToHead
-from calibrate.report.sheets.compare import compare_sheet, setting_differences
-from calibrate.report.sheets.factors import by_factor, factor_sheet
+from calibrate.report.sheets.compare import compare_sheet
+from calibrate.report.sheets.factors import factor_sheet
 from calibrate.report.sheets.sheet import Sheet
 from calibrate.report.shown import Shown
-from calibrate.results.changes import rubric_diff
-from calibrate.results.factors import FactorEffect
+from calibrate.results.comparison import ComparisonResult, FactorsResult
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Comparison(Shown):
     """Judge A against judge B."""
 
-    _found: HeadToHead
-    _summary: Mapping[str, Any]
+    _found: ComparisonResult
 
     @property
     def winner(self) -> str | None:
@@ -43,55 +39,20 @@ class Comparison(Shown):
         return self._found.broken.copy()
 
     def sheet(self, *, text: bool = True) -> Sheet:
-        return compare_sheet(self._found, self._summary, text=text)
+        return compare_sheet(self._found, text=text)
 
     def _content(self) -> dict[str, Any]:
-        found = self._found
-        a, b = found.a.judge, found.b.judge
-        return {
-            "a": a.name,
-            "b": b.name,
-            "items": len(found.a.items),
-            "confidence": self._summary["policy"]["confidence"],
-            "winner": found.winner,
-            "labels_needed": found.labels_needed,
-            "differences": {name: c.difference.to_dict() for name, c in found.changes.items()},
-            "estimates": {name: {"a": c.first, "b": c.second} for name, c in found.changes.items()},
-            "clearly_worse": found.clearly_worse(),
-            "cost_per_1000": found.cost(),
-            "settings": {name: {"a": x, "b": y} for name, x, y in setting_differences(found)},
-            "rubric_diff": rubric_diff(a.configuration, b.configuration),
-            "listed_from": found.listed_from,
-            "fixed": _records(found.fixed),
-            "broken": _records(found.broken),
-            "warnings": found.warnings,
-        }
+        return self._found.to_dict()
 
 
 @dataclass(frozen=True, repr=False)
 class FactorComparison(Shown):
     """What each factor of a grid does to agreement."""
 
-    _effects: tuple[FactorEffect, ...]
-    _unmatched: tuple[str, ...]
-    _confidence: float
+    _found: FactorsResult
 
     def sheet(self, *, text: bool = True) -> Sheet:
-        return factor_sheet(self._effects, self._unmatched, self._confidence)
+        return factor_sheet(self._found)
 
     def _content(self) -> dict[str, Any]:
-        return {
-            "confidence": self._confidence,
-            "comparisons": self._effects[0].comparisons,
-            "factors": {
-                factor: [effect.to_dict() for effect in effects]
-                for factor, effects in by_factor(self._effects).items()
-            },
-            "unmatched": self._unmatched,
-        }
-
-
-def _records(items: pd.DataFrame) -> list[dict[Any, Any]]:
-    said = [f"{name}_{side}" for side in "ab" for name in ("verdict", "order", "explanation")]
-    listed = items[["id", "label", *said]].astype(object)
-    return listed.where(listed.notna(), None).to_dict("records")
+        return self._found.to_dict()

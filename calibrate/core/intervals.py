@@ -64,7 +64,7 @@ def side_of(change: Measured | None) -> int:
     return int(change.low > 0) - int(change.high < 0) if isinstance(change, Interval) else 0
 
 
-def advantage(change: Measured) -> int:
+def advantage(change: Measured | None) -> int:
     """1 where the first side of a difference is clearly better, -1 where clearly worse, or 0."""
     if isinstance(change, Interval) and change.parts:
         return -side_of(change.parts["magnitude"]) if side_of(change) else 0

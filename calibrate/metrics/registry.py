@@ -35,6 +35,8 @@ class Metric:
     compared: bool = True
     """Whether `compare` and `audit` give its difference."""
     raises_alarm: bool = True
+    in_trend: bool = False
+    """Whether an audit draws it over time, as it does every bias."""
     overall_only: bool = False
     """Whether it is left out of slices and escalated shares."""
 
@@ -58,6 +60,7 @@ _METRICS = (
         percent=True,
         limit="min_agreement",
         gated_on=("binary", "pairwise"),
+        in_trend=True,
     ),
     Metric(
         "kappa",
@@ -65,6 +68,7 @@ _METRICS = (
         msg("Agreement beyond luck: 0 is no better than guessing, 1 is perfect."),
         limit="min_kappa",
         gated_on=("binary", "pairwise"),
+        in_trend=True,
         raises_alarm=False,  # It falls when the labels grow lopsided, though the judge is the same.
     ),
     Metric(

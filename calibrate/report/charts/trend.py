@@ -1,28 +1,26 @@
 """One metric of one judge over a series of results."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from markupsafe import Markup
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from calibrate.core.messages import localize, msg
-from calibrate.metrics.gates import Gate
 from calibrate.metrics.registry import is_bias, written, written_limit
 from calibrate.report.charts.colours import ACCENT, GOOD, SHADE
 from calibrate.report.charts.svg import folded, inline_svg, titled_chart
 from calibrate.report.wording import heading
+from calibrate.results.audit import TrendPoint
 
 _MAX_NAMED_POINTS = 5
 
 
 def trend_charts(
-    judge: str, series: Sequence[Mapping[str, Any]], gates: Sequence[Gate], language: str
+    judge: str, series: Sequence[TrendPoint], limits: Mapping[str, float | None], language: str
 ) -> list[Markup]:
     """A chart for each metric that at least two results measured."""
-    limits = {metric: gate.limit for gate in gates for metric in gate.metrics}
-    metrics = [name for point in series for name in point["metrics"]]
+    metrics = [name for point in series for name in point.metrics]
     return [
         _chart(judge, metric, series, limits.get(metric), language)
         for metric in dict.fromkeys(metrics)
@@ -33,17 +31,13 @@ def trend_charts(
 def _chart(
     judge: str,
     metric: str,
-    series: Sequence[Mapping[str, Any]],
+    series: Sequence[TrendPoint],
     limit: float | None,
     language: str,
 ) -> Markup:
-    at = [place for place, point in enumerate(series) if metric in point["metrics"]]
-    low, estimate, high = np.array(
-        [
-            [series[place]["metrics"][metric][key] for place in at]
-            for key in ("low", "estimate", "high")
-        ]
-    )
+    at = [place for place, point in enumerate(series) if metric in point.metrics]
+    intervals = [series[place].metrics[metric] for place in at]
+    low, estimate, high = np.array([(each.low, each.estimate, each.high) for each in intervals]).T
     subtitle = judge
     if limit is not None:
         bar = written_limit(metric, limit)
@@ -64,7 +58,7 @@ def _chart(
         # Counted back from the newest result, which is always named.
         named = range(len(series) - 1, -1, -1)[:: -(-len(series) // _MAX_NAMED_POINTS)]
         room = 42 // len(named)
-        axes.set_xticks(named, ["\n".join(folded(series[p]["result"], room)) for p in named])
+        axes.set_xticks(named, ["\n".join(folded(series[p].result, room)) for p in named])
         axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: written(metric, value)))
     return inline_svg(figure)

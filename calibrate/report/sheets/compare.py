@@ -5,15 +5,13 @@ from typing import Any
 
 import pandas as pd
 
-from calibrate._audit.reasons import listed
-from calibrate._compare.head_to_head import HeadToHead
-from calibrate.core.intervals import Interval
-from calibrate.core.messages import Message, joined, msg, plural
-from calibrate.metrics.registry import written
-from calibrate.report.sheets.change_table import NOTHING, change_rows
+from calibrate.core.intervals import Interval, advantage
+from calibrate.core.messages import Message, joined, listed, msg, plural
+from calibrate.metrics.registry import title, written
+from calibrate.report.sheets.change_table import NOTHING, change_row
 from calibrate.report.sheets.sheet import Card, Section, Sheet, Table, Tone
 from calibrate.report.wording import label_word, money, setting, status_word
-from calibrate.results.changes import differing, rubric_diff
+from calibrate.results.comparison import ComparisonResult
 
 MAX_CARDS = 100
 
@@ -26,56 +24,42 @@ _TEXTS = {
 }
 
 
-def compare_sheet(found: HeadToHead, summary: Mapping[str, Any], *, text: bool) -> Sheet:
-    a, b = found.a.judge, found.b.judge
-    sections = [_figures(found, summary["policy"]["confidence"])]
+def compare_sheet(found: ComparisonResult, *, text: bool) -> Sheet:
+    sections = [_metrics(found)]
     settings = [
-        msg("{name}: {one} in A, {other} in B", name=name, one=setting(one), other=setting(other))
-        for name, one, other in setting_differences(found)
+        msg("{name}: {one} in A, {other} in B", name=name, one=setting(v.a), other=setting(v.b))
+        for name, v in found.settings.items()
     ]
-    diff = rubric_diff(a.configuration, b.configuration) if text else []
+    diff = found.rubric_diff if text else []
     if settings or diff:
         lead = msg("In the rubric, - is A and + is B.") if diff else ""
         sections.append(Section(msg("How they differ"), lead, lines=settings, diff=diff))
     sections += _items(found, text)
     tone, headline = _headline(found)
-    lines = [*_answer(found), *_standing(found, summary), *found.warnings]
+    lines = [*_answer(found), *found.warnings]
     return Sheet(msg("A/B test"), tone, headline, lines, sections)
 
 
-def setting_differences(found: HeadToHead) -> list[tuple[str, Any, Any]]:
-    """The settings in which the two differ, with the rubric by its name alone."""
-    one, other = (
-        {
-            **{k: v for k, v in side.judge.configuration.items() if k not in ("rubric", "factors")},
-            **side.judge.factors,
-        }
-        for side in (found.a, found.b)
-    )
-    return list(differing(one, other))
-
-
-def _headline(found: HeadToHead) -> tuple[Tone, Message]:
+def _headline(found: ComparisonResult) -> tuple[Tone, Message]:
     if (winner := found.winner) is None:
         return "unsure", msg("No winner: the difference could be chance")
-    tone: Tone = "unsure" if found.clearly_worse()[winner] else "good"
+    tone: Tone = "unsure" if found.clearly_worse[winner] else "good"
     return tone, msg("{winner} wins", winner=winner)
 
 
-def _answer(found: HeadToHead) -> Iterator[Message]:
-    change = found.changes["agreement"]
-    a, b = found.a.judge.name, found.b.judge.name
-    one, other = (written("agreement", value or 0.0) for value in (change.first, change.second))
+def _answer(found: ComparisonResult) -> Iterator[Message]:
+    change, estimates = found.differences["agreement"], found.estimates["agreement"]
+    one, other = (written("agreement", value or 0.0) for value in (estimates.a, estimates.b))
     yield msg(
         "{a} agrees with the labels {one} of the time, and {b} {other}.",
-        a=a,
+        a=found.a,
         one=one,
-        b=b,
+        b=found.b,
         other=other,
     )
     if found.labels_needed is not None:
         more = found.labels_needed
-        if found.a.items.design.groups is None:
+        if not found.grouped:
             yield msg(
                 "At these rates, about {more:,} more labelled items would settle it.", more=more
             )
@@ -85,51 +69,44 @@ def _answer(found: HeadToHead) -> Iterator[Message]:
                 "settle it.",
                 more=more,
             )
-    elif found.winner is None and isinstance(change.difference, Interval):
-        most = written("agreement", max(-change.difference.low, change.difference.high))
+    elif found.winner is None and isinstance(change, Interval):
+        most = written("agreement", max(-change.low, change.high))
         yield msg(
             "At these rates no number of labels would part them. They differ by {most} at most.",
             most=most,
         )
-    for name, metrics in found.clearly_worse().items():
+    for name, metrics in found.clearly_worse.items():
         if metrics and found.winner in (name, None):
-            names = listed(metrics)
+            names = listed(map(title, metrics))
             yield msg("But {name} is clearly worse in {names}.", name=name, names=names)
-
-
-def _standing(found: HeadToHead, summary: Mapping[str, Any]) -> Iterator[Message]:
-    if found.winner and (decision := summary["judges"][found.winner]["decision"]) != "certified":
+    if found.winner_decision and found.winner_decision != "certified":
         yield msg(
             "Winning is no certificate: against the policy it is {decision}.",
-            decision=status_word(decision),
+            decision=status_word(found.winner_decision),
         )
 
 
-def _figures(found: HeadToHead, confidence: float) -> Section:
-    a, b, items = found.a.judge.name, found.b.judge.name, f"{len(found.a.items):,}"
-    rows = change_rows(found.changes, ("A", "B"))
-    cost = found.cost()
-    if cost["a"] or cost["b"]:
-        prices = [NOTHING if cost[side] is None else money(cost[side] or 0.0) for side in "ab"]
-        gap = cost["difference"]
-        change = NOTHING if gap is None else ("-" if gap < 0 else "+") + money(abs(gap))
-        rows.append([msg("Cost per 1,000"), *prices, change, ""])
-    headings = [
-        msg("Figure"),
-        "A",
-        "B",
-        msg("A minus B"),
-        msg("Better"),
-    ]
-    level = f"{confidence * 100:g}%"
+def _metrics(found: ComparisonResult) -> Section:
+    rows = []
+    for metric, change in found.differences.items():
+        estimates, better = found.estimates[metric], ("", "A", "B")[advantage(change)]
+        rows.append([*change_row(metric, estimates.a, estimates.b, change), better])
+    cost = found.cost_per_1000
+    if cost.a or cost.b:
+        prices = [NOTHING if price is None else money(price) for price in (cost.a, cost.b)]
+        gap = cost.difference
+        signed = NOTHING if gap is None else ("-" if gap < 0 else "+") + money(abs(gap))
+        rows.append([msg("Cost per 1,000"), *prices, signed, ""])
+    headings = [msg("Figure"), "A", "B", msg("A minus B"), msg("Better")]
+    items, level = f"{found.items:,}", f"{found.confidence * 100:g}%"
     return Section(
-        msg("A is {a}; B is {b}", a=a, b=b),
+        msg("A is {a}; B is {b}", a=found.a, b=found.b),
         msg("On the same {items} items, with {level} intervals.", items=items, level=level),
         Table(headings, rows),
     )
 
 
-def _items(found: HeadToHead, text: bool) -> Iterator[Section]:
+def _items(found: ComparisonResult, text: bool) -> Iterator[Section]:
     lead = ""
     if found.listed_from == "dev":
         lead = msg("From dev only, so that test stays unread.")
@@ -138,11 +115,11 @@ def _items(found: HeadToHead, text: bool) -> Iterator[Section]:
         (plural("B broke {n:,} item", "B broke {n:,} items", len(found.broken)), found.broken),
     ):
         whole = len(items) <= MAX_CARDS
-        title = heading if whole else joined(heading, msg(" (--json has them all)"))
-        names = {"a": found.a.judge.name, "b": found.b.judge.name}
+        caption = heading if whole else joined(heading, msg(" (--json has them all)"))
+        names = {"a": found.a, "b": found.b}
         shown = items.head(MAX_CARDS).astype(object)
         rows = shown.where(pd.notna(shown), None).to_dict("records")
-        yield Section(title, lead, cards=[_card(row, names, text) for row in rows])
+        yield Section(caption, lead, cards=[_card(row, names, text) for row in rows])
 
 
 def _card(row: Mapping[Any, Any], names: Mapping[str, str], text: bool) -> Card:

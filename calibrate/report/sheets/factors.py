@@ -1,46 +1,34 @@
 """What `calibrate compare` shows for a whole grid."""
 
-from collections.abc import Mapping, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 
 from calibrate.core.intervals import Interval, side_of
 from calibrate.core.messages import Message, joined, listed, msg, msg_in, plural
 from calibrate.report.sheets.change_table import with_interval
 from calibrate.report.sheets.sheet import Section, Sheet, Table
 from calibrate.report.wording import setting
+from calibrate.results.comparison import FactorsResult
 from calibrate.results.factors import FactorEffect, MatchedPair
 
 _HEADINGS = (msg("Change in agreement"), msg("Better"))
 _MAX_PAIRS_IN_TEXT = 20
 
 
-def by_factor(effects: Sequence[FactorEffect]) -> Mapping[str, list[FactorEffect]]:
-    return {factor: list(own) for factor, own in groupby(effects, lambda effect: effect.factor)}
-
-
-def factor_sheet(
-    effects: Sequence[FactorEffect], unmatched: Sequence[str], confidence: float
-) -> Sheet:
-    factors = by_factor(effects)
+def factor_sheet(found: FactorsResult) -> Sheet:
+    factors, clear = found.factors, found.clear
     lines = [_finding(factor, own) for factor, own in factors.items()]
-    if names := ", ".join(unmatched):
+    if names := ", ".join(found.unmatched):
         lines.append(
             msg("Nothing can be said of {names}: no two judges differ in that alone.", names=names)
         )
-    level, count = f"{confidence * 100:g}%", effects[0].comparisons
     lines.append(
         plural(
             "The intervals hold together at {level}, over {n:,} comparison.",
             "The intervals hold together at {level}, over {n:,} comparisons.",
-            count,
-            level=level,
+            found.comparisons,
+            level=f"{found.confidence * 100:g}%",
         )
     )
-    clear = [
-        factor
-        for factor, own in factors.items()
-        if any(side_of(e.difference) or any(pair.winner for pair in e.pairs) for e in own)
-    ]
     headline = msg("No factor makes a clear difference")
     if clear:
         headline = msg("What makes a difference: {factors}", factors=listed(clear))

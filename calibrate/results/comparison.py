@@ -1,0 +1,68 @@
+"""What `compare` found. Each difference is A minus B."""
+
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+import pandas as pd
+from pydantic import Field, InstanceOf, PlainSerializer
+
+from calibrate.metrics.gates import Decision
+from calibrate.results.factors import FactorEffect
+from calibrate.results.fields import Record, Text, Value
+
+T = TypeVar("T")
+
+
+def _without_samples(items: pd.DataFrame) -> list[dict[Any, Any]]:
+    said = [f"{name}_{side}" for side in "ab" for name in ("verdict", "order", "explanation")]
+    listed = items[["id", "label", *said]].astype(object)
+    return listed.where(listed.notna(), None).to_dict("records")
+
+
+ItemTable = Annotated[InstanceOf[pd.DataFrame], PlainSerializer(_without_samples)]
+
+
+class AAndB(Record, Generic[T]):
+    a: T
+    b: T
+
+
+class Costs(AAndB[float | None]):
+    difference: float | None
+
+
+class ComparisonResult(AAndB[str]):
+    """Judge `a` against judge `b`, on the test items that both saw."""
+
+    items: int
+    grouped: bool = Field(exclude=True)
+    confidence: float
+    winner: str | None
+    winner_decision: Decision | None = Field(exclude=True)
+    labels_needed: int | None
+    differences: dict[str, Value]
+    estimates: dict[str, AAndB[float | None]]
+    clearly_worse: dict[str, list[str]]
+    """For each judge, the metrics in which it is clearly behind the other."""
+    cost_per_1000: Costs
+    settings: dict[str, AAndB[Any]]
+    """Those that differ, with the rubric by its name alone."""
+    rubric_diff: list[str]
+    listed_from: Literal["dev", "test"]
+    fixed: ItemTable
+    """The items on which `b` agrees with people more than `a` does."""
+    broken: ItemTable
+    warnings: list[Text]
+
+
+class FactorsResult(Record):
+    """What each factor of a grid does to agreement."""
+
+    confidence: float
+    comparisons: int
+    factors: dict[
+        str, list[Annotated[InstanceOf[FactorEffect], PlainSerializer(FactorEffect.to_dict)]]
+    ]
+    unmatched: list[str]
+    """The factors in which no two judges differ alone."""
+    clear: list[str] = Field(exclude=True)
+    """The factors that make a clear difference, on average or in some pair."""
