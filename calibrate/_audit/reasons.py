@@ -15,22 +15,19 @@ from calibrate.results.gates import GateResult
 
 def judge_audit(drift: Drift) -> JudgeAudit:
     then, now = drift.earlier.result, drift.now.result
-    models = EarlierAndNow(earlier=_answered_by(drift.earlier), now=_answered_by(drift.now))
+    old, new = map(_answered_by, (drift.earlier, drift.now))
     return JudgeAudit(
         outcome=drift.outcome,
         reasons=_reasons(drift),
-        warnings=list(_notes(drift, models)),
+        warnings=list(_notes(drift, ", ".join(old), ", ".join(new))),
         differences={name: change.difference for name, change in drift.changes.items()},
-        estimates={
-            name: EarlierAndNow(earlier=change.second, now=change.first)
-            for name, change in drift.changes.items()
-        },
+        estimates={name: EarlierAndNow(c.second, c.first) for name, c in drift.changes.items()},
         on_shared_items=drift.on_shared_items,
         clearly_worse=drift.worse,
         newly_failed=[gate.name for gate in drift.newly_failed],
         old_replies=drift.old_replies,
-        decision=EarlierAndNow(earlier=then.decision, now=now.decision),
-        answered_by=models,
+        decision=EarlierAndNow(then.decision, now.decision),
+        answered_by=EarlierAndNow(old, new),
         limits={metric: gate.limit for gate in now.gates.values() for metric in gate.by_metric},
     )
 
@@ -55,9 +52,8 @@ def _reasons(drift: Drift) -> list[str]:
     ]
 
 
-def _notes(drift: Drift, models: EarlierAndNow[list[str]]) -> Iterator[str]:
-    """What else changed about the judge, and may explain its metrics."""
-    then, now = ", ".join(models.earlier), ", ".join(models.now)
+def _notes(drift: Drift, then: str, now: str) -> Iterator[str]:
+    """What else changed about the judge. `then` and `now` name the models that answered."""
     if then and now and then != now:
         yield msg("The model that answered changed from {then} to {now}.", then=then, now=now)
     old, new = (dict(side.judged.judge.configuration) for side in (drift.earlier, drift.now))

@@ -48,16 +48,14 @@ def head_to_head(findings: Findings, first: str, second: str) -> ComparisonResul
         winner_decision=findings.result.judges[winner].decision if winner else None,
         labels_needed=_labels_needed(lead, len(a.items), alpha),
         differences=differences,
-        estimates={
-            name: AAndB(a=change.first, b=change.second) for name, change in changes.items()
-        },
+        estimates={name: AAndB(change.first, change.second) for name, change in changes.items()},
         clearly_worse={
             judge: [name for name, each in differences.items() if advantage(each) == behind]
             for judge, behind in ((first, -1), (second, 1))
         },
         cost_per_1000=_costs(a.judge.cost_per_1000, b.judge.cost_per_1000),
         settings={
-            name: AAndB(a=one, b=other)
+            name: AAndB(one, other)
             for name, one, other in differing(_settings(a.judge), _settings(b.judge))
         },
         rubric_diff=rubric_diff(a.judge.configuration, b.judge.configuration),

@@ -1,5 +1,6 @@
 """What an audit found. Each difference is now minus earlier."""
 
+from dataclasses import dataclass
 from typing import Annotated, Generic, Literal, TypeVar
 
 from pydantic import Field, InstanceOf, PlainSerializer, computed_field
@@ -12,18 +13,23 @@ Outcome = Literal["alarm", "inconclusive", "steady"]
 T = TypeVar("T")
 
 
-class EarlierAndNow(Record, Generic[T]):
+@dataclass(frozen=True)
+class EarlierAndNow(Generic[T]):
     earlier: T
     now: T
 
 
-class ItemCounts(EarlierAndNow[int]):
+class ItemCounts(Record):
+    earlier: int
+    now: int
     shared: int
 
 
-class DataShift(EarlierAndNow[Annotated[float, PlainSerializer(tidy)]]):
+class DataShift(Record):
     """A statistic of the items themselves, such as one label's share."""
 
+    earlier: Annotated[float, PlainSerializer(tidy)]
+    now: Annotated[float, PlainSerializer(tidy)]
     changed: bool
     """Whether chance is an unlikely explanation."""
 

@@ -1,5 +1,6 @@
 """What `compare` found. Each difference is A minus B."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 import pandas as pd
@@ -21,18 +22,23 @@ def _without_samples(items: pd.DataFrame) -> list[dict[Any, Any]]:
 ItemTable = Annotated[InstanceOf[pd.DataFrame], PlainSerializer(_without_samples)]
 
 
-class AAndB(Record, Generic[T]):
+@dataclass(frozen=True)
+class AAndB(Generic[T]):
     a: T
     b: T
 
 
-class Costs(AAndB[float | None]):
+class Costs(Record):
+    a: float | None
+    b: float | None
     difference: float | None
 
 
-class ComparisonResult(AAndB[str]):
+class ComparisonResult(Record):
     """Judge `a` against judge `b`, on the test items that both saw."""
 
+    a: str
+    b: str
     items: int
     grouped: bool = Field(exclude=True)
     confidence: float

@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import pytest
 
@@ -17,6 +18,16 @@ def quarter(said, labels=LABELS, prefix="i", out=None, **columns):
     return calibrate.certify(table, verdicts=verdicts(said).assign(id=ids), out=out)
 
 
+@pytest.fixture(scope="module")
+def flawless():
+    return quarter(LABELS)
+
+
+@pytest.fixture(scope="module")
+def nearly_flawless():
+    return quarter(wrong_on_every(LABELS, 99))
+
+
 def test_a_judge_that_got_worse_exits_1_with_the_change(tmp_path, cli):
     quarter(wrong_on_every(LABELS, 50), out=tmp_path / "q1")
     quarter(wrong_on_every(LABELS, 5), out=tmp_path / "q2")
@@ -31,14 +42,16 @@ def test_a_judge_that_got_worse_exits_1_with_the_change(tmp_path, cli):
     assert "agreement" in judge["newly_failed"]
 
 
-def test_a_new_bias_raises_the_alarm():
+def test_a_new_bias_raises_the_alarm(flawless):
     swayed = ["pass" if row % 4 > 1 and row % 3 == 0 else label for row, label in enumerate(LABELS)]
-    found = calibrate.audit(quarter(swayed), quarter(LABELS)).to_dict()
+    found = calibrate.audit(quarter(swayed), flawless).to_dict()
     assert "length_bias" in found["judges"]["j"]["clearly_worse"]
 
 
-def test_steady_needs_enough_data_and_too_few_is_no_all_clear(tmp_path, cli):
-    assert calibrate.audit(quarter(wrong_on_every(LABELS, 99)), quarter(LABELS)).outcome == "steady"
+def test_steady_needs_enough_data_and_too_few_is_no_all_clear(
+    tmp_path, cli, flawless, nearly_flawless
+):
+    assert calibrate.audit(nearly_flawless, flawless).outcome == "steady"
 
     few = balanced(20)
     quarter(few, few, out=tmp_path / "q1")
@@ -52,31 +65,33 @@ def test_steady_needs_enough_data_and_too_few_is_no_all_clear(tmp_path, cli):
 def test_shared_items_are_paired_and_different_ones_are_not():
     before = wrong_on_every(LABELS, 5)
     after = [LABELS[0], *before[1:]]
-    widths = []
+    earlier, widths = quarter(before), []
     # An id may be a row number, so items are known by their text.
     for changed in ({"prefix": "renamed"}, {"answer": ["new " * (1 + n % 4) for n in range(400)]}):
-        found = calibrate.audit(quarter(after, **changed), quarter(before)).to_dict()
+        found = calibrate.audit(quarter(after, **changed), earlier).to_dict()
         agreement = found["judges"]["j"]["differences"]["agreement"]
         widths.append((found["items"]["shared"], agreement["high"] - agreement["low"]))
     assert [shared for shared, _ in widths] == [400, 0]
     assert widths[0][1] < 0.04 < 0.1 < widths[1][1]
 
 
-def test_a_new_mix_of_labels_and_longer_answers_are_reported_without_an_alarm():
+def test_a_new_mix_of_labels_and_longer_answers_are_reported_without_an_alarm(flawless):
     lopsided = ["pass"] * 320 + ["fail"] * 80
     longer = ["word " * (20 + row % 4) for row in range(400)]
-    audit = calibrate.audit(quarter(lopsided, lopsided, "new", answer=longer), quarter(LABELS))
+    audit = calibrate.audit(quarter(lopsided, lopsided, "new", answer=longer), flawless)
     warnings = " ".join(audit.to_dict()["warnings"])
     assert not audit.alarm
     assert "pass from 50% to 80%" in warnings
     assert "Answer length changed" in warnings
 
 
-def test_a_certificate_about_to_expire_is_listed(days_later):
-    earlier, new = quarter(LABELS), quarter(wrong_on_every(LABELS, 99))
-    assert calibrate.audit(new, earlier).to_dict()["expiring"] == {}
+def test_a_certificate_about_to_expire_is_listed(days_later, flawless, nearly_flawless):
+    assert calibrate.audit(nearly_flawless, flawless).to_dict()["expiring"] == {}
     days_later(80)
-    assert "expires in 10 days" in calibrate.audit(new, earlier).to_dict()["expiring"]["j"]
+    assert (
+        "expires in 10 days"
+        in calibrate.audit(nearly_flawless, flawless).to_dict()["expiring"]["j"]
+    )
 
 
 def test_only_a_new_round_sees_the_drift_and_no_result_is_lost(tmp_path, server):
@@ -108,13 +123,14 @@ def test_several_quarters_draw_a_trend(tmp_path):
 
     trend = json.dumps(audit.to_dict()["trend"])
     assert trend.index("q50") < trend.index("q20") < trend.index("q10")
+    assert pickle.loads(pickle.dumps(audit)).to_dict() == audit.to_dict()
     assert "<svg" in (tmp_path / "audit.html").read_text(encoding="utf-8")
 
 
-def test_results_with_no_judge_in_common_are_bad_input():
+def test_results_with_no_judge_in_common_are_bad_input(flawless):
     other = calibrate.certify(samples(LABELS), verdicts=verdicts(LABELS, "other"))
     with pytest.raises(calibrate.InputError, match="no judge in common"):
-        calibrate.audit(other, quarter(LABELS))
+        calibrate.audit(other, flawless)
 
 
 def test_an_unchanged_judge_seldom_alarms_and_a_fall_of_seven_points_mostly_does():

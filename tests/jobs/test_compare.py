@@ -26,6 +26,11 @@ def two(first, second, **columns):
     return calibrate.certify(samples(LABELS, **columns), verdicts=table)
 
 
+@pytest.fixture(scope="module")
+def equals():
+    return two(LABELS, LABELS)
+
+
 def test_a_clear_lead_wins_and_differences_are_a_minus_b(tmp_path, cli):
     two(wrong_on_every(LABELS, 5), flipped({1})).save(tmp_path)
 
@@ -50,13 +55,13 @@ def test_a_winner_is_named_as_by_the_exact_mcnemar_test(fixed, broken):
     assert calibrate.compare(result, "old", "new").winner == ("new" if significant else None)
 
 
-def test_a_narrow_lead_says_how_many_labels_would_settle_it():
+def test_a_narrow_lead_says_how_many_labels_would_settle_it(equals):
     narrow = calibrate.compare(
         two(flipped(set(range(12))), flipped(set(range(50, 58)))), "old", "new"
     )
     assert narrow.winner is None
     assert 1000 < narrow.labels_needed < 2500
-    assert calibrate.compare(two(LABELS, LABELS), "old", "new").labels_needed is None
+    assert calibrate.compare(equals, "old", "new").labels_needed is None
 
 
 def test_what_got_clearly_worse_stands_beside_the_winner():
@@ -116,8 +121,8 @@ def test_a_grid_is_answered_by_factor_from_matched_pairs():
     assert (reasoning["better"], reasoning["difference"]["estimate"]) == (None, 0)
 
 
-def test_names_that_do_not_make_a_pair_are_bad_input(tmp_path, cli):
-    two(LABELS, LABELS).save(tmp_path)
+def test_names_that_do_not_make_a_pair_are_bad_input(tmp_path, cli, equals):
+    equals.save(tmp_path)
     for names in (["old"], ["old", "old"], ["old", "nwe"], []):
         assert cli("compare", tmp_path, *names).status == 2
 

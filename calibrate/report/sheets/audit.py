@@ -93,9 +93,8 @@ def _judge(name: str, judge: JudgeAudit) -> Section:
         rows.append([*change_row(metric, estimates.earlier, estimates.now, change), reading])
     if shared := judge.on_shared_items:
         reading = msg("worse") if advantage(shared) < 0 else ""
-        rows.insert(
-            1, [msg("On shared items"), "", "", with_interval("agreement", shared), reading]
-        )
+        gap = with_interval("agreement", shared)
+        rows.insert(1, [msg("On shared items"), "", "", gap, reading])
     then, now = status_word(judge.decision.earlier), status_word(judge.decision.now)
     headings = [msg("Figure"), _EARLIER, _NOW, msg("Change"), msg("Clearly")]
     return Section(
@@ -114,19 +113,11 @@ def _trend(name: str, judge: JudgeAudit, series: Sequence[TrendPoint], *, charte
         return trend_charts(name, series, judge.limits, language)
 
     metrics = list(dict.fromkeys(metric for point in series for metric in point.metrics))
-    rows = [
-        [
-            point.result,
-            *(
-                written(metric, point.metrics[metric].estimate)
-                if metric in point.metrics
-                else NOTHING
-                for metric in metrics
-            ),
-            status_word(point.decision),
-        ]
-        for point in series
-    ]
+    rows = []
+    for point in series:
+        shown = {metric: written(metric, each.estimate) for metric, each in point.metrics.items()}
+        cells = (shown.get(metric, NOTHING) for metric in metrics)
+        rows.append([point.result, *cells, status_word(point.decision)])
     return Section(
         joined(name, _COLON, msg("trend")),
         table=Table([msg("Result"), *map(heading, metrics), msg("Decision")], rows),

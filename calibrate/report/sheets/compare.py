@@ -58,17 +58,7 @@ def _answer(found: ComparisonResult) -> Iterator[Message]:
         other=other,
     )
     if found.labels_needed is not None:
-        more = found.labels_needed
-        if not found.grouped:
-            yield msg(
-                "At these rates, about {more:,} more labelled items would settle it.", more=more
-            )
-        else:
-            yield msg(
-                "At these rates, about {more:,} more labelled items, in new groups, would "
-                "settle it.",
-                more=more,
-            )
+        yield _more_labels(found.labels_needed, grouped=found.grouped)
     elif found.winner is None and isinstance(change, Interval):
         most = written("agreement", max(-change.low, change.high))
         yield msg(
@@ -84,6 +74,15 @@ def _answer(found: ComparisonResult) -> Iterator[Message]:
             "Winning is no certificate: against the policy it is {decision}.",
             decision=status_word(found.winner_decision),
         )
+
+
+def _more_labels(more: int, *, grouped: bool) -> Message:
+    if not grouped:
+        return msg("At these rates, about {more:,} more labelled items would settle it.", more=more)
+    return msg(
+        "At these rates, about {more:,} more labelled items, in new groups, would settle it.",
+        more=more,
+    )
 
 
 def _metrics(found: ComparisonResult) -> Section:
