@@ -38,10 +38,6 @@ def answer_length(then: Items, now: Items, overlap: Overlap, alpha: float) -> Da
 
 
 def _differ(old: Floats, new: Floats, overlap: Overlap, alpha: float) -> bool:
-    change = difference(
-        proportion(new).placed(np.arange(len(new)), overlap.size),
-        proportion(old).placed(overlap.places, overlap.size),
-        overlap.design,
-        alpha,
-    )
-    return side_of(change) != 0
+    now = proportion(new).placed(np.arange(len(new)), overlap.size)
+    earlier = proportion(old).placed(overlap.places, overlap.size)
+    return side_of(difference(now, earlier, overlap.design, alpha)) != 0

@@ -137,16 +137,10 @@ def find_drift(
     # Besides agreement: the other metrics, the shared items, and a newly failed gate.
     other_tests = len(set(alarming) - {"agreement"}) + partly_shared + 1
     alpha = max(main_alpha / other_tests, MIN_ALPHA)
-    changes = {
-        name: difference_in(
-            name,
-            ours.get(name),
-            theirs.get(name),
-            overlap.design,
-            main_alpha if name == "agreement" else alpha,
-        )
-        for name in ours | theirs
-    }
+    changes = {}
+    for name in ours | theirs:
+        level = main_alpha if name == "agreement" else alpha
+        changes[name] = difference_in(name, ours.get(name), theirs.get(name), overlap.design, level)
     on_shared = None
     if partly_shared:
         on_shared = paired_mean(gaps, overlap.design.subset(overlap.shared)).interval(alpha)

@@ -129,11 +129,10 @@ def _about_items(
             changes=joined(*moved, by=msg("; ")),
         )
     if length and length.changed:
-        old, new = f"{length.earlier:,.0f}", f"{length.now:,.0f}"
         yield msg(
             "Answer length changed: the median went from {old} to {new} characters.",
-            old=old,
-            new=new,
+            old=f"{length.earlier:,.0f}",
+            new=f"{length.now:,.0f}",
         )
     differs = then.human[overlap.kept] != now.human[overlap.shared]
     if count := np.count_nonzero(differs.any(axis=1)):

@@ -126,12 +126,11 @@ def _warnings(findings: Findings, a: JudgedItems, b: JudgedItems) -> Iterator[Me
         )
     for side in (a, b):
         if failed := sum(side.calls.failure_counts().values()):
-            name, calls = side.judge.name, side.calls.codes.size
             yield msg(
                 "{name} gave no verdict in {failed:,} of {calls:,} calls; each counts against it.",
-                name=name,
+                name=side.judge.name,
                 failed=failed,
-                calls=calls,
+                calls=side.calls.codes.size,
             )
     if (judges := len(findings.verdicts.judges)) > 2:
         yield msg(

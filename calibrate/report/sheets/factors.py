@@ -65,15 +65,11 @@ def _finding(factor: str, effects: Sequence[FactorEffect]) -> Message:
 
 
 def _sections(factor: str, effects: Sequence[FactorEffect]) -> list[Section]:
-    averages = [
-        [
-            _versus(e),
-            str(len(e.pairs)),
-            with_interval(e.metric, e.difference),
-            _better(e, e.difference),
-        ]
-        for e in effects
-    ]
+    averages = []
+    for effect in effects:
+        change = with_interval(effect.metric, effect.difference)
+        better = _better(effect, effect.difference)
+        averages.append([_versus(effect), str(len(effect.pairs)), change, better])
     headings = [msg("Comparison"), msg("Pairs"), *_HEADINGS]
     sections = [Section(factor, table=Table(headings, averages))]
     pairs = [
@@ -94,8 +90,7 @@ def _sections(factor: str, effects: Sequence[FactorEffect]) -> list[Section]:
 
 
 def _versus(effect: FactorEffect) -> Message:
-    a, b = setting(effect.a), setting(effect.b)
-    return msg("{a} minus {b}", a=a, b=b)
+    return msg("{a} minus {b}", a=setting(effect.a), b=setting(effect.b))
 
 
 def _better(effect: FactorEffect, change: Interval) -> str:
