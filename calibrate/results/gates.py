@@ -87,6 +87,8 @@ class Gated(Record):
         for key, status in stored["gates"].items():
             if status not in WORST_FIRST:
                 raise ValueError(f"'{status}' is no status of a gate")
-            name, _, within = key.partition("[")
-            gates[key] = GateResult.of(by_name[name], status, metrics, within[:-1] or None)
+            # Not split at the first bracket: a probe's name may hold one.
+            name = max((each for each in by_name if f"{key}[".startswith(f"{each}[")), key=len)
+            within = key.removeprefix(name)[1:-1]
+            gates[key] = GateResult.of(by_name[name], status, metrics, within or None)
         return {**stored, "gates": gates, "metrics": metrics}

@@ -171,3 +171,15 @@ def test_a_recorded_judge_is_known_by_its_verdicts(tmp_path):
     assert calibrate.check(result, "j", study=study).reasons == (
         "The recorded verdicts changed on 1 item (s3).",
     )
+
+
+def test_a_result_opens_again_when_a_probe_has_brackets_in_its_name(tmp_path):
+    sheet = pd.DataFrame({"id": range(40), "label": ["pass", "fail"] * 20, "lang": "zh[cn]"})
+    policy = {"max_probe_bias": {"attack[1]": 0.05}, "required_slices": {"lang": None}}
+    saved = calibrate.certify(
+        sheet.assign(j=sheet["label"]), judge="j", policy=policy, out=tmp_path
+    )
+    loaded = calibrate.Result.load(tmp_path)
+    assert "attack[1]_bias[lang=zh[cn]]" in loaded.to_dict()["judges"]["j"]["gates"]
+    assert loaded.findings.result.judges["j"].gates == saved.findings.result.judges["j"].gates
+    assert not calibrate.check(tmp_path, "j")
