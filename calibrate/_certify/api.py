@@ -92,19 +92,12 @@ def certify(
         if verdicts is None
         else partial(read_verdicts, verdicts, dataset)
     )
-    findings = analyse(
-        dataset,
-        read(
-            scale=judge_scale,
-            pass_at=judge_pass_at,
-            score_threshold=score_threshold,
-            options=options,
-        ),
-        rules,
-        slices=[slices] if isinstance(slices, str) else slices,
-        history=History(other_judges=also_tried),
+    recorded = read(
+        scale=judge_scale, pass_at=judge_pass_at, score_threshold=score_threshold, options=options
     )
-    result = Result(findings)
+    slice_columns = [slices] if isinstance(slices, str) else slices
+    history = History(other_judges=also_tried)
+    result = Result(analyse(dataset, recorded, rules, slices=slice_columns, history=history))
     if out is not None:
         result.save(out, language=language, text=text)
     return result

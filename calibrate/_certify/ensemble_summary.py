@@ -34,8 +34,10 @@ def ensemble_summary(
         shared = list(_shared_errors(members, items))
         summary = _about_panel(combination.members, shared)
     else:
-        summary = _about_orders(
-            combination.members[0], float(items.design.mean(votes.confidence == 0))
+        summary = msg(
+            "It asks {member} in both orders, which flips or fails on {unsure:.1%} of items.",
+            member=combination.members[0],
+            unsure=float(items.design.mean(votes.confidence == 0)),
         )
     return Ensemble(
         kind=combination.kind,
@@ -62,14 +64,6 @@ def _shared_errors(members: Sequence[Member], items: Items) -> Iterator[SharedEr
             if_independent=tidy(by_chance),
             correlation=tidy((both - by_chance) / spread) if spread > 1e-12 else None,
         )
-
-
-def _about_orders(member: str, unsure: float) -> Message:
-    return msg(
-        "It asks {member} in both orders, which flips or fails on {unsure:.1%} of items.",
-        member=member,
-        unsure=unsure,
-    )
 
 
 def _about_panel(members: Sequence[str], shared: Sequence[SharedErrors]) -> Message:

@@ -42,7 +42,7 @@ class Candidate:
     policy: Policy
     required: Sequence[Slice]
     alpha: float
-    """The error that the bounds on all items had. The shares have as much again among them."""
+    """The alpha of each bound on all items. The shares divide the same amount among them."""
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,8 @@ class _Share:
 def search_shares(candidate: Candidate, on_all: BySlice) -> tuple[Unattended | None, Escalation]:
     """`on_all` is how the judge did on all the items."""
     judged = candidate.judged
-    source, metric = (
-        confidence_source(judged.calls),
-        held_by("min_agreement", judged.items.scale.task),
-    )
+    source = confidence_source(judged.calls)
+    metric = held_by("min_agreement", judged.items.scale.task)
     shares = _shares(candidate, source)
     whole = _Share(0.0, np.ones(len(judged.items), dtype=bool), judged, candidate.alpha)
     blocked_by: dict[float, _GateAt | None] = {}

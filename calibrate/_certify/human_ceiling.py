@@ -17,7 +17,7 @@ MAX_LISTED_RATERS = 100
 
 
 def human_ceiling(labelled: Labelled, alpha: float) -> HumanCeiling:
-    """Alpha, and each rater scored against the rest just as a judge is scored against all."""
+    """Krippendorff's alpha, and each rater scored against the rest as a judge is against all."""
     items, votes = labelled.test, labelled.votes
     ratings, others = labelled.ratings.beside_others(votes)
     counts, each_rater = np.bincount(ratings.rater), {}
@@ -28,12 +28,11 @@ def human_ceiling(labelled: Labelled, alpha: float) -> HumanCeiling:
         each_rater[labelled.rater_names[rater]] = _against_the_rest(
             items, theirs, others[own], alpha
         )
+    label_shares = map(tidy, items.design.mean(items.human))
     return HumanCeiling(
         alpha=krippendorff_alpha(votes, graded=items.graded).evidence(items.design).interval(alpha),
         raters=len(labelled.rater_names),
-        labels=dict(
-            zip(items.scale.labels, map(tidy, items.design.mean(items.human)), strict=True)
-        ),
+        labels=dict(zip(items.scale.labels, label_shares, strict=True)),
         against_the_rest=_against_the_rest(items, ratings, others, alpha) if len(others) else None,
         each_rater=each_rater,
     )
@@ -45,7 +44,7 @@ def majority_baseline(items: Items, alpha: float) -> Baseline:
     return Baseline(label=items.scale.labels[label], metrics=metrics)
 
 
-def stand_in_test(labelled: Labelled, shares: Floats, epsilon: float) -> AltTest:
+def alt_test_result(labelled: Labelled, shares: Floats, epsilon: float) -> AltTest:
     """The alt-test for a judge with these verdict shares on the test items."""
     found = alt_test(labelled.ratings, labelled.votes, shares, epsilon, graded=labelled.test.graded)
     if found is None:

@@ -7,7 +7,7 @@ from calibrate._certify import cautions, continuous_scores, reasons
 from calibrate._certify.assessment import Assessment, Ruling, assess, gate_results, rule_on
 from calibrate._certify.ensemble_summary import ensemble_summary
 from calibrate._certify.escalation import Candidate, search_shares
-from calibrate._certify.human_ceiling import stand_in_test
+from calibrate._certify.human_ceiling import alt_test_result
 from calibrate.core.arrays import Floats
 from calibrate.core.intervals import Interval, tidy
 from calibrate.core.messages import quoting_data
@@ -64,9 +64,8 @@ def judge_result(study: StudyContext, judge: JudgeProfile, on_samples: Calls) ->
     unattended = escalation = None
     if policy.escalate and seen.all() and not study.dev_only:
         required = [part for part in study.slices if part.required]
-        unattended, escalation = search_shares(
-            Candidate(judged, policy, required, alpha), must_pass
-        )
+        candidate = Candidate(judged, policy, required, alpha)
+        unattended, escalation = search_shares(candidate, must_pass)
     shares = on_test.shares * seen[:, None]
     extras = evidence_for(judged, (name for name in METRICS if METRICS[name].overall_only))
     return JudgeResult(
@@ -81,7 +80,7 @@ def judge_result(study: StudyContext, judge: JudgeProfile, on_samples: Calls) ->
         failures=failures,
         metrics=overall.metrics | {name: each.interval(alpha) for name, each in extras.items()},
         confusion=_confusion(labelled.test, shares),
-        alt_test=stand_in_test(labelled, shares, policy.alt_test_epsilon),
+        alt_test=alt_test_result(labelled, shares, policy.alt_test_epsilon),
         unattended=unattended,
         escalation=escalation,
         combined=ensemble_summary(judge, study.dataset, study.verdicts, labelled.test),

@@ -35,11 +35,9 @@ def check_design(
             verdict_codes(dataset, judge)
     parts = find_slices(dataset.samples, labelled.test, slices, policy)
     alpha = ErrorBudget.of(policy, len(judges), history).alpha
+    warnings: list[str] = list(cautions.design_warnings(dataset, labelled, policy, history))
     hopeless = perfect_judge_warning(labelled.test, parts, policy, alpha)
-    return [
-        *cautions.design_warnings(dataset, labelled, policy, history),
-        *([hopeless] if hopeless else []),
-    ]
+    return [*warnings, hopeless] if hopeless else warnings
 
 
 def perfect_judge_warning(

@@ -1,4 +1,4 @@
-"""Each way in which a study is not as it was when a certificate was issued."""
+"""What has changed in a study since a certificate was issued."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

@@ -1,6 +1,6 @@
 """Combined judges as rows of the verdict table, where they are judges like any other."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -131,7 +131,7 @@ def combined_votes(
         source = member_source(combination, calls)
         votes = item_votes(calls.take(rows), member, source, pairwise=pairwise)
         members[member.name] = Member(member, calls.take(rows), source, votes)
-    if combination.both_orders and not _in_both_orders(list(members.values())):
+    if combination.both_orders and not _in_both_orders(members.values()):
         raise InputError(
             f"Judge '{judge.name}' needs the verdicts of '{combination.both_orders}' in both "
             "orders. Give that judge swap: true, or add its rows with the order ba."
@@ -150,7 +150,7 @@ def calls_per_item(judge: JudgeProfile, calls: Calls) -> int:
     return calls.codes.shape[1] if combination_of(judge) is None else 1
 
 
-def _in_both_orders(members: Sequence[Member]) -> bool:
+def _in_both_orders(members: Iterable[Member]) -> bool:
     return all(member.calls.in_both_orders for member in members)
 
 

@@ -7,6 +7,7 @@ from calibrate.metrics.gates import Gate
 from calibrate.stats.bounds import Evidence
 
 MAX_LABELS = 10_000_000
+_PRECISION = 0.005
 
 
 def labels_needed(
@@ -21,16 +22,14 @@ def labels_needed(
     return None if total is None else total - items
 
 
-def fewest_that_pass(
-    passes: Callable[[int], bool], least: int, *, most: int = MAX_LABELS, precision: float = 0.005
-) -> int | None:
+def fewest_that_pass(passes: Callable[[int], bool], least: int) -> int | None:
     """The smallest size from `least` up that passes, for a test that stays passed as size grows."""
     too_few, enough = least - 1, least
     while not passes(enough):
-        if enough >= most:
+        if enough >= MAX_LABELS:
             return None
-        too_few, enough = enough, min(2 * enough, most)
-    while enough - too_few > ceil(precision * enough):
+        too_few, enough = enough, min(2 * enough, MAX_LABELS)
+    while enough - too_few > ceil(_PRECISION * enough):
         middle = (too_few + enough) // 2
         too_few, enough = (too_few, middle) if passes(middle) else (middle, enough)
     return enough

@@ -1,1 +1,1 @@
-"""Pure statistics: arrays in, figures out."""
+"""Pure statistics: arrays in, intervals out."""

@@ -48,6 +48,6 @@ class Measurement:
         first, last = values[0], values[-1]
         return np.asarray(np.clip(0, np.minimum(first, last), np.maximum(first, last)))
 
-    def estimate(self, design: SamplingDesign = INDEPENDENT) -> float | None:
+    def estimate(self, design: SamplingDesign) -> float | None:
         known = self.for_difference(design)
         return float(known.value(design.total(known.mass))) if known.estimators else None

@@ -13,7 +13,7 @@ from scipy.special import ndtri
 
 from calibrate.core.arrays import Floats
 from calibrate.core.intervals import Measured, Undefined, interval
-from calibrate.design.sampling import INDEPENDENT, SamplingDesign
+from calibrate.design.sampling import SamplingDesign
 from calibrate.stats.bounds import Evidence, TableEvidence
 from calibrate.stats.means import mean_difference
 
@@ -36,7 +36,7 @@ class _PairedMean(TableEvidence):
         return interval(float(self.statistic(tally.total)), low, high, tally.items)
 
 
-def paired_mean(differences: Floats, design: SamplingDesign = INDEPENDENT) -> Evidence:
+def paired_mean(differences: Floats, design: SamplingDesign) -> Evidence:
     """The mean of each item's difference, on -1..1. NaN items are left out."""
     mean = mean_difference(differences)
     return _PairedMean(design.tally(mean.mass), mean.statistic, mean.why_undefined)
@@ -47,14 +47,14 @@ def _low(sums: Floats, sizes: Floats, counts: Floats, alpha: float) -> float:
     mean = float(counts @ sums / (counts @ sizes))
     spread = float(np.sqrt(counts @ (sums - mean * sizes) ** 2) / (counts @ sizes))
 
-    def beyond_tail(bound: float) -> float:
+    def score_gap(bound: float) -> float:
         return _normal_score(sums - bound * sizes, counts) - float(ndtri(alpha))
 
     # The approximation divides by zero at the mean itself, and at the end of the range.
     lowest, highest = -1 + 1e-9, mean - spread / 100
-    if highest <= lowest or beyond_tail(lowest) >= 0:
+    if highest <= lowest or score_gap(lowest) >= 0:
         return -1.0
-    return brentq(beyond_tail, lowest, highest, xtol=1e-9) if beyond_tail(highest) > 0 else highest
+    return brentq(score_gap, lowest, highest, xtol=1e-9) if score_gap(highest) > 0 else highest
 
 
 def _normal_score(slopes: Floats, shapes: Floats) -> float:

@@ -96,10 +96,8 @@ def recall_corrected(outcomes: Outcomes, labelled: Outcomes, counted: Flags) -> 
 def separation(outcomes: Outcomes) -> float:
     """How much more often the judge passes what people pass than what they fail; NaN if the
     labels lack a class."""
-    label, verdict = (
-        outcomes.label[outcomes.labelled],
-        np.nan_to_num(outcomes.verdict[outcomes.labelled]),
-    )
+    label = outcomes.label[outcomes.labelled]
+    verdict = np.nan_to_num(outcomes.verdict[outcomes.labelled])
     if not 0 < label.sum() < len(label):
         return float("nan")
     return float(np.average(verdict, weights=label) - np.average(verdict, weights=1 - label))
