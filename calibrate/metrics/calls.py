@@ -114,7 +114,7 @@ class _Rows:
     samples: int
 
     def column(self, name: str) -> "pd.Series[str]":
-        return self.table[name].iloc[self.table_rows]
+        return pd.Series(self.table[name].array.take(self.table_rows))
 
     def numbers(self, name: str) -> Floats:
         return self.column(name).to_numpy(dtype=float, na_value=np.nan)
@@ -123,6 +123,8 @@ class _Rows:
         return positions(self.column(name), pd.Index(choices))
 
     def only(self, kept: Flags) -> "_Rows":
+        if kept.all():
+            return self
         return _Rows(self.table, self.table_rows[kept], self.sample[kept], self.samples)
 
     def grid(self) -> tuple[Ints, Flags]:

@@ -104,7 +104,12 @@ def decision_codes(scale: Scale, pass_at: int | None) -> Ints:
 
 def positions(values: "pd.Series[str]", among: "pd.Index[str]") -> Ints:
     """Where each value stands in `among`, or -1; each distinct value is looked up once."""
-    codes, distinct = pd.factorize(values)
+    cells = values.array
+    codes, distinct = (
+        (cells.codes, cells.categories)
+        if isinstance(cells, pd.Categorical)
+        else pd.factorize(values)
+    )
     return np.asarray(np.append(among.get_indexer(distinct.astype(str)), -1)[codes])
 
 
