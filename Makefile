@@ -45,6 +45,7 @@ lint: $(UV)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 test-package: $(UV)
 	scripts/check_package.sh

@@ -21,6 +21,23 @@ def test_help_and_version_load_no_heavy_library(arguments):
     assert not loaded & HEAVY
 
 
+def test_check_without_a_study_loads_no_heavy_library():
+    result = ROOT / "tests" / "package" / "stored" / "1" / "result"
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "calibrate",
+        "check",
+        result,
+        "--judge=chat",
+    ]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert "What was tested" in done.stdout
+    assert not {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()} & HEAVY
+
+
 def test_output_is_utf_8_whatever_the_code_page():
     command = [sys.executable, "-m", "calibrate", "rubrics", "faithfulness", "--language", "zh"]
     done = subprocess.run(
