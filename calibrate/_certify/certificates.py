@@ -1,6 +1,6 @@
 """Issuing certificates, with fingerprints of the data that they rest on."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date, timedelta
 from functools import cached_property
 from typing import Any
@@ -8,10 +8,11 @@ from typing import Any
 import pandas as pd
 
 from calibrate.core.clock import today
-from calibrate.core.fingerprints import fingerprint, label_rows, verdict_rows
+from calibrate.core.fingerprints import fingerprint, label_rows, verdict_fingerprints
 from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, JudgeProfile, Verdicts
 from calibrate.data.schema.samples import find_column
+from calibrate.judges.kinds import find_kind
 from calibrate.results.certificate import Certificate, Tested
 from calibrate.results.judge import JudgeResult
 from calibrate.results.study import StudyResult
@@ -23,17 +24,15 @@ _TEXTS = ("question", "contexts", "answer", "reference")
 class Basis:
     """A study's data, from which each of its judges' `Tested` is drawn."""
 
-    def __init__(self, dataset: Dataset, policy: Policy) -> None:
+    def __init__(self, dataset: Dataset, policy: Policy, table: pd.DataFrame | None) -> None:
+        """`table` holds the verdicts of the recorded judges."""
+        self._table = table
         self._dataset = dataset
         self._policy = policy
         self._columns: dict[str, str] = {}
 
-    def tested(self, judge: JudgeProfile, table: pd.DataFrame | None) -> Tested:
-        """`table` holds the judge's verdicts, if it is a recorded one."""
+    def tested(self, judge: JudgeProfile) -> Tested:
         dataset = self._dataset
-        verdicts = None
-        if table is not None and judge.recorded:
-            verdicts = fingerprint(verdict_rows(table, judge.name, dataset))
         own_answers = {"own_names": sorted(judge.own_names), "family": judge.family}
         return Tested(
             items=len(self._samples),
@@ -41,7 +40,7 @@ class Basis:
             pass_at=dataset.pass_at,
             labels=self._labels,
             samples={name: self._column(name) for name in self._columns_for(judge)},
-            verdicts=verdicts,
+            verdicts=self._verdicts(judge.name) if judge.recorded else None,
             own_answers=own_answers if any(map(self._samples.__contains__, _GENERATORS)) else {},
         )
 
@@ -53,6 +52,11 @@ class Basis:
     def _labels(self) -> str:
         return fingerprint(label_rows(self._dataset))
 
+    @cached_property
+    def _verdicts(self) -> Callable[[str], str]:
+        assert self._table is not None
+        return verdict_fingerprints(self._table, self._dataset)
+
     def _column(self, name: str) -> str:
         if name not in self._columns:
             self._columns[name] = fingerprint(self._samples[list(dict.fromkeys(["id", name]))])
@@ -60,10 +64,8 @@ class Basis:
 
     def _columns_for(self, judge: JudgeProfile) -> list[str]:
         samples = self._samples
-        # A function may read any column.
-        if any(
-            str(part.get("model")).startswith("python/") for part in _parts(judge.configuration)
-        ):
+        kinds = (find_kind(str(part.get("model"))) for part in _parts(judge.configuration))
+        if any(kind and kind.reads_any_column for kind in kinds):
             return sorted(set(samples.columns) - {"label"})
         bearing = {
             *("id", "group", "split", *_GENERATORS),
@@ -75,7 +77,7 @@ class Basis:
 
 def with_certificates(result: StudyResult, dataset: Dataset, verdicts: Verdicts) -> StudyResult:
     """The result, with a certificate for each judge that passed on all items or on a share."""
-    basis, judges = Basis(dataset, result.policy), dict(result.judges)
+    basis, judges = Basis(dataset, result.policy, verdicts.table), dict(result.judges)
     for profile in verdicts.judges:
         judge = judges[profile.name]
         if judge.certified or judge.unattended:
@@ -121,7 +123,7 @@ def _issue(
         retires_on=retires_on,
         configuration=dict(profile.configuration),
         answered_by=answering_models(table, profile.name),
-        tested=basis.tested(profile, table),
+        tested=basis.tested(profile),
         policy=result.policy.model_dump(mode="json"),
         conditions=result.conditions,
         outside_scope=(judge.partial or judge).outside_scope,

@@ -41,7 +41,7 @@ def changes_since(
     # A key that a later release adds voids nothing while it has its default.
     policy: Mapping[str, Any] = Policy().model_dump(mode="json") | certificate.policy
     yield from setting_changes(policy, study.policy.model_dump(mode="json"), "policy")
-    tested = Basis(study.dataset, study.policy).tested(profile, verdicts)
+    tested = Basis(study.dataset, study.policy, verdicts).tested(profile)
     tables = _Tables(findings, study.dataset, verdicts, judge) if findings else None
     yield from _data_changes(certificate.tested, tested, tables)
 

@@ -3,7 +3,7 @@
 Row order, file format and encoding leave a fingerprint as it is.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from hashlib import sha256
 
 import numpy as np
@@ -36,7 +36,14 @@ def row_hashes(table: pd.DataFrame) -> Hashes:
 
 
 def fingerprint(table: pd.DataFrame) -> str:
-    return sha256(np.sort(row_hashes(table)).astype("<u8").tobytes()).hexdigest()[:16]
+    return _digest(row_hashes(table))
+
+
+def verdict_fingerprints(table: pd.DataFrame, dataset: Dataset) -> Callable[[str], str]:
+    """From a judge's name to the fingerprint of its `verdict_rows`. Each id is hashed only once."""
+    counted = _counted(table, dataset)
+    hashes, judges = row_hashes(_content(table, counted)), table["judge"][counted]
+    return lambda judge: _digest(hashes[(judges == judge).to_numpy()])
 
 
 def label_rows(dataset: Dataset) -> pd.DataFrame:
@@ -45,9 +52,21 @@ def label_rows(dataset: Dataset) -> pd.DataFrame:
 
 
 def verdict_rows(table: pd.DataFrame, judge: str, dataset: Dataset) -> pd.DataFrame:
-    """What a judge said about the labelled items. A failed call counts as an absent one."""
-    rows = table[list(VERDICT_CONTENT)][(table["judge"] == judge) & table["failure"].isna()]
-    return rows[rows["id"].isin(dataset.labels["id"])].astype({"repeat": "int64"})
+    """What a judge said about the labelled items."""
+    return _content(table, _counted(table, dataset) & (table["judge"] == judge))
+
+
+def _counted(table: pd.DataFrame, dataset: Dataset) -> "pd.Series[bool]":
+    """A failed call counts as an absent one."""
+    return table["failure"].isna() & table["id"].isin(dataset.labels["id"])
+
+
+def _content(table: pd.DataFrame, rows: "pd.Series[bool]") -> pd.DataFrame:
+    return table[list(VERDICT_CONTENT)][rows].astype({"repeat": "int64"})
+
+
+def _digest(hashes: Hashes) -> str:
+    return sha256(np.sort(hashes).astype("<u8").tobytes()).hexdigest()[:16]
 
 
 def _joined(cell: str | Iterable[str]) -> str:

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import ConfigDict, Field, ValidationInfo, field_validator
 
 from calibrate.core.settings import Settings
 from calibrate.core.yaml_traps import refuse_boolean_limit
@@ -13,8 +13,23 @@ from calibrate.core.yaml_traps import refuse_boolean_limit
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
+def _first_line_only(schema: dict[str, Any]) -> None:
+    """An editor of study files has no use for the Python example."""
+    schema["description"] = schema["description"].partition("\n")[0]
+
+
 class Policy(Settings):
-    """The gates and their limits. `None` waives a gate, and the certificate says so."""
+    """The gates and their limits. `None` waives a gate, and the certificate says so.
+
+    Each key is described below, and in `Policy.model_fields`.
+
+    Examples:
+        >>> policy = calibrate.Policy(min_agreement=0.85, max_length_bias=None)
+        >>> policy.min_kappa
+        0.6
+    """
+
+    model_config = ConfigDict(json_schema_extra=_first_line_only)
 
     # Not attribute docstrings: pydantic would read this file's source at every `calibrate check`.
     confidence: float = Field(

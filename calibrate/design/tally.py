@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from calibrate.core.arrays import Floats, Ints
@@ -78,9 +79,10 @@ def tally(mass: Floats, groups: Ints | None = None) -> Tally:
         mass = np.column_stack([np.bincount(groups, cell) for cell in mass.T])
         largest = max(float(np.bincount(groups).max()), float(mass.sum(axis=1).max()))
     signatures = _signatures(mass)
-    distinct, counts = np.unique(signatures, return_counts=True)
+    kind, distinct = pd.factorize(signatures, sort=True)
+    counts = np.bincount(kind, minlength=len(distinct))
     examples = np.empty(len(distinct), dtype=np.intp)
-    examples[np.searchsorted(distinct, signatures)] = np.arange(len(signatures))
+    examples[kind] = np.arange(len(signatures))
     filled = distinct != 0
     kinds, counts = mass[examples[filled]], counts[filled].astype(float)
     return Tally(counts @ kinds, kinds, counts, largest, int(np.count_nonzero(item_mass)))

@@ -45,3 +45,9 @@ class JudgeKind:
 def load_kind(prefix: str) -> JudgeKind:
     kind: JudgeKind = import_module(KINDS[prefix]).KIND
     return kind
+
+
+def find_kind(model: str) -> JudgeKind | None:
+    """The kind that a name such as `openai/gpt-6-luna` starts with, if any."""
+    prefix, slash, _ = model.partition("/")
+    return load_kind(prefix) if slash and prefix in KINDS else None

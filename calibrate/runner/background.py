@@ -1,12 +1,15 @@
 """An event loop in a thread of its own, so that plain calls work inside a host's running loop."""
 
 import asyncio
+import gc
 import threading
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterator
 from concurrent.futures import wait
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+_OBJECTS_BETWEEN_COLLECTIONS = 30_000
 
 
 class BackgroundLoop:
@@ -40,3 +43,15 @@ async def _cancel_all() -> None:
     for task in tasks:
         task.cancel()
     await asyncio.gather(*tasks, return_exceptions=True)
+
+
+@contextmanager
+def fewer_collections() -> Iterator[None]:
+    """With hundreds of calls in flight, the garbage collector's usual pace takes a fifth of the
+    processor's time, to find them all still alive. The pace is put back afterwards."""
+    usual = gc.get_threshold()
+    gc.set_threshold(usual[0] and max(usual[0], _OBJECTS_BETWEEN_COLLECTIONS), *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

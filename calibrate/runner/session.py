@@ -6,7 +6,7 @@ from typing import Self
 
 from calibrate.core.errors import InputError, StoppedError
 from calibrate.judges.interface import CallError, Client
-from calibrate.runner.background import BackgroundLoop
+from calibrate.runner.background import BackgroundLoop, fewer_collections
 from calibrate.runner.batches import BatchDispatcher
 from calibrate.runner.dispatcher import Dispatcher
 from calibrate.runner.run_state import RunOptions, RunState, Workload
@@ -37,7 +37,8 @@ class Session:
         """Get the replies that the store lacks. A client that must stop leaves the rest running."""
         self._check_ready(workloads)
         try:
-            self._loop.run(self._fetch_all(workloads))
+            with fewer_collections():
+                self._loop.run(self._fetch_all(workloads))
         except KeyboardInterrupt:
             raise StoppedError(f"interrupted. {RESUME}") from None
 

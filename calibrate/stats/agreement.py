@@ -14,7 +14,7 @@ from calibrate.design.sampling import INDEPENDENT, SamplingDesign
 from calibrate.design.tally import Tally
 from calibrate.stats.bounds import Evidence, Statistic, TableEvidence
 from calibrate.stats.means import mean_difference, proportion
-from calibrate.stats.measurement import Measurement
+from calibrate.stats.measurement import Measurement, cross_mass
 from calibrate.stats.shares import points, verdict_points
 
 
@@ -66,8 +66,7 @@ def kappa(human: Floats, judge: Floats, *, weighted: bool = False) -> Measuremen
 
 def confusion_mass(human: Floats, judge: Floats) -> Floats:
     """Each item's mass in the confusion table: labels down, verdicts and then failure across."""
-    cells = human.T[:, None, :] * judge.T[None, :, :]
-    return np.asarray(cells.reshape(human.shape[1] * judge.shape[1], len(human)).T)
+    return cross_mass(list(human.T), judge.T)
 
 
 def _kappa_statistic(labels: int, *, weighted: bool) -> Statistic:

@@ -12,7 +12,7 @@ from calibrate.design.sampling import INDEPENDENT, SamplingDesign
 from calibrate.design.tally import Tally
 from calibrate.stats.bounds import Evidence, Statistic, evaluate, joint_bounds
 from calibrate.stats.means import mean_difference, mean_or_nan, proportion, ratio
-from calibrate.stats.measurement import Measurement
+from calibrate.stats.measurement import Measurement, cross_mass
 from calibrate.stats.shares import FAILED, points, verdict_points, verdict_shares
 
 
@@ -100,11 +100,11 @@ def _preference_mass(human: Floats, judge: Floats, side: Ints, *, pairwise: bool
     won = np.where(counted, won, 0.0)
     if pairwise:
         won = np.where(side > 0, won, 1 - won)
-        strata = np.where(side > 0, human.T, human.T[::-1])
+        strata = list(np.where(side > 0, human.T, human.T[::-1]))
     else:
-        strata = np.concatenate([human.T * (side < 0), human.T * (side > 0)])
+        strata = [label * on_side for on_side in (side < 0, side > 0) for label in human.T]
     outcomes = np.stack([1 - won, won]) * counted
-    return np.asarray((strata[:, None, :] * outcomes).reshape(2 * len(strata), len(human)).T)
+    return cross_mass(strata, outcomes)
 
 
 def _pair_estimators() -> dict[str, Statistic]:

@@ -1,6 +1,6 @@
 """A metric on some items, in the one form that both bounds and differences are taken from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -51,3 +51,11 @@ class Measurement:
     def estimate(self, design: SamplingDesign) -> float | None:
         known = self.for_difference(design)
         return float(known.value(design.total(known.mass))) if known.estimators else None
+
+
+def cross_mass(rows: Sequence[Floats], columns: Floats) -> Floats:
+    """Each item's mass in a two-way table, row after row, from its share of each row and column."""
+    mass = np.empty((len(rows), *columns.shape))
+    for row, cells in zip(rows, mass, strict=True):
+        np.multiply(row, columns, out=cells)
+    return mass.reshape(len(rows) * len(columns), -1).T

@@ -25,7 +25,7 @@ class Ratings:
 
     def beside_others(self, votes: Floats) -> tuple["Ratings", Floats]:
         """The ratings of items that others rated too, and those others' votes."""
-        shared = votes.sum(axis=1)[self.item] > 1
+        shared = np.bincount(self.item)[self.item] > 1
         kept = Ratings(self.item[shared], self.rater[shared], self.label[shared])
         return kept, votes[kept.item] - np.eye(votes.shape[1])[kept.label]
 

@@ -10,6 +10,8 @@ import calibrate
 
 PUBLIC = {name: getattr(calibrate, name) for name in calibrate.__all__}
 CALLS = {name: each for name, each in PUBLIC.items() if inspect.isfunction(each)}
+# tests/labelling/test_calls.py runs the examples of these against mocks.
+NEED_A_SERVER = {"labels_push", "labels_pull", "fetch_dataset"}
 METHODS = {
     f"Result.{name}": method
     for name, method in inspect.getmembers(calibrate.Result, inspect.isroutine)
@@ -25,7 +27,7 @@ def test_every_parameter_is_documented(name):
     assert documented == [each for each in inspect.signature(call).parameters if each != "self"]
 
 
-@pytest.mark.parametrize("name", [*CALLS, "Policy", "Result"])
+@pytest.mark.parametrize("name", [*sorted(CALLS.keys() - NEED_A_SERVER), "Policy", "Result"])
 def test_the_example_gives_what_it_shows(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     calibrate.init()
