@@ -1,39 +1,12 @@
 """Whether a judge's certificate holds today."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
-from pydantic import ValidationError
-
-from calibrate.core.errors import InputError, suggest
 from calibrate.core.messages import Message, msg
 from calibrate.metrics.registry import whole_share
 from calibrate.report.wording import status_word
 from calibrate.results.certificate import Certificate
 from calibrate.results.judge import JudgeResult
-
-Summary = Mapping[str, Any]  # TRANSITIONAL, with judge_entry and certificate_of
-
-
-def judge_entry(summary: Summary, judge: str) -> Mapping[str, Any]:
-    """A judge's part of result.json."""
-    if judge not in summary["judges"]:
-        raise InputError(
-            f"The result has no judge named '{judge}'. {suggest(judge, summary['judges'])}"
-        )
-    entry: Mapping[str, Any] = summary["judges"][judge]
-    return entry
-
-
-def certificate_of(summary: Summary, judge: str) -> Certificate | None:
-    """The judge's certificate, in force or not; None if it was given none."""
-    stored = judge_entry(summary, judge).get("certificate")
-    try:
-        return None if stored is None else Certificate.model_validate(stored)
-    except ValidationError:
-        raise InputError(
-            f"The certificate of '{judge}' in result.json is damaged. Certify the judge again."
-        ) from None
 
 
 def objections(judge: JudgeResult, *, allow_escalation: bool = False) -> list[str]:

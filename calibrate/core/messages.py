@@ -38,18 +38,6 @@ class Message(str):
     def __reduce__(self) -> tuple[Any, ...]:
         return restored, (str(self), translations(self), self.quotes_data, self.code)
 
-    @property
-    def zh(self) -> str:  # TRANSITIONAL
-        return self.wording("zh")
-
-
-def Phrase(english: str, chinese: str) -> Message:  # TRANSITIONAL  # noqa: N802
-    return restored(str(english), {"zh": chinese}, False)
-
-
-def in_chinese(text: str) -> str:  # TRANSITIONAL
-    return localize("zh", text)
-
 
 def msg(text: str, /, **values: Any) -> Message:
     """A sentence with `{name}` fields. A value that is a message is translated with it."""

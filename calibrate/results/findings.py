@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.metrics.items import Items, Labelled, labelled_items
@@ -24,7 +23,3 @@ class Findings:
     def judged_on(self, items: Items, names: Collection[str]) -> dict[str, JudgedItems]:
         """The named judges' calls on some of the labelled items."""
         return judged_on(self.dataset, self.verdicts, items, names)
-
-    @cached_property
-    def summary(self) -> dict[str, Any]:  # TRANSITIONAL
-        return self.result.to_dict()

@@ -2,7 +2,7 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from calibrate.results.result_file import read_result, result_folder
 from calibrate.results.study import StudyResult
@@ -42,7 +42,3 @@ def findings_of(source: ResultSource) -> "Findings":
     if isinstance(source, str | PathLike):
         return load_findings(Path(source).expanduser())
     return source.findings
-
-
-def summary_of(source: ResultSource) -> dict[str, "Any"]:  # TRANSITIONAL
-    return result_of(source).to_dict()

@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import localize
 from calibrate.core.scales import BINARY, PAIRWISE
 from calibrate.data.options import ReadOptions
 from calibrate.data.schema.dataset import read_dataset
@@ -115,7 +116,7 @@ def test_a_column_that_could_be_mistaken_is_named(headers, answer, warning, save
     [said] = dataset.warnings
     assert dataset.samples["answer"].tolist() == [answer]
     assert warning in said
-    assert "--column" in said.zh
+    assert "--column" in localize("zh", said)
 
 
 def test_a_models_column_is_no_raters(saved):
