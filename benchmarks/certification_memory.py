@@ -22,8 +22,9 @@ PASSAGE_BYTES, PASSAGES = 1_520, 5
 LETTERS = {
     "en": "abcdefghijklmnopqrstuvwxyz     ",
     "zh": "".join(map(chr, range(0x4E00, 0x5600))),
-    # One curly quote makes Python keep a whole passage in two bytes a letter.
+    # One curly quote makes a Python string take two bytes a letter, and one emoji four.
     "en-curly": "abcdefghijklmnopqrstuvwxyz     " * 8 + "’",
+    "en-emoji": "abcdefghijklmnopqrstuvwxyz     " * 8 + "🙂",
 }
 FILES = [f"{text}.{kind}" for text in LETTERS for kind in ("jsonl", "csv", "json", "parquet")]
 
@@ -87,7 +88,7 @@ def measure(name: str, items: int) -> str:
         result = json.loads(Path(scratch, "out", "result.json").read_bytes())
         size, peak = path.stat().st_size / 1e6, usage.ru_maxrss * 1024 / 1e6
     return (
-        f"{name:10} {size:4.0f} MB file, {peak:5.0f} MB peak, {peak / size:.2f} times, "
+        f"{name:16} {size:4.0f} MB file, {peak:5.0f} MB peak, {peak / size:.2f} times, "
         f"{usage.ru_utime + usage.ru_stime:3.0f} s of CPU, {result['judges']['gpt']['decision']}"
     )
 

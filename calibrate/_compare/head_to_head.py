@@ -8,6 +8,7 @@ import pandas as pd
 
 from calibrate.core.intervals import advantage, side_of, tidy
 from calibrate.core.messages import Message, msg
+from calibrate.core.packed_lists import unpacked
 from calibrate.core.records import JudgeProfile
 from calibrate.metrics.differences import MetricDifference, difference_in
 from calibrate.metrics.judged import JudgedItems
@@ -90,7 +91,7 @@ def _listed(
     """The items on which the one judge agrees with people more than the other does."""
     kept = (b.agreement - a.agreement) * (1 if b_is_better else -1) > 1e-9
     a, b = a.subset(kept), b.subset(kept)
-    samples = findings.dataset.samples.iloc[a.items.rows].reset_index(drop=True)
+    samples = unpacked(findings.dataset.samples.iloc[a.items.rows]).reset_index(drop=True)
     labels = np.array(a.items.scale.labels)
     columns: dict[str, Any] = {
         "id": samples["id"],

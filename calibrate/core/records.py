@@ -45,8 +45,9 @@ class Dataset:
 
     samples: "pd.DataFrame"
     """A row for each item, labelled or not, on a RangeIndex. `id` is unique text. Where present,
-    `contexts` and `reference` hold lists of text, `split` holds `dev` or `test` in every row, and
-    `group` text in every row. Other columns are text, or missing."""
+    `contexts` and `reference` hold lists of text, which may be packed: iterate them, or call
+    `unpacked`. `split` holds `dev` or `test` in every row, and `group` text in every row. Other
+    columns are text, or missing."""
     labels: "pd.DataFrame"
     """`id`, `rater`, `label`, all text: one row for each item and rater, on `scale`."""
     scale: Scale

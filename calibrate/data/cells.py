@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from calibrate.core.packed_lists import PackedList
 from calibrate.data.words import plain
 
 Mask = NDArray[np.bool_]
@@ -28,6 +29,8 @@ def cell_text(cell: Any) -> str | None:
         # Half an emoji, which a model's cut-off reply can end in, cannot be stored as it is.
         storable = cell if cell.isascii() else cell.encode(errors="backslashreplace").decode()
         return cell if storable == cell else storable  # No second copy of a long passage.
+    if isinstance(cell, PackedList):
+        cell = list(cell)
     if isinstance(cell, list | tuple | dict | np.ndarray):
         try:
             return cell_text(json.dumps(cell, ensure_ascii=False, default=jsonable))

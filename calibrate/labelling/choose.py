@@ -12,6 +12,7 @@ from calibrate._certify.result import Result
 from calibrate.core.arrays import Flags
 from calibrate.core.errors import InputError
 from calibrate.core.messages import counted
+from calibrate.core.packed_lists import unpacked
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.data.formats.write import write_table
 from calibrate.data.options import FilePath, ReadOptions, TableSource, read_options, source_name
@@ -242,7 +243,7 @@ def _in(samples: pd.DataFrame, part: str | None) -> Flags:
 
 
 def _queued(samples: pd.DataFrame, why: "str | np.ndarray") -> pd.DataFrame:
-    return samples.assign(queue=why).reset_index(drop=True)
+    return unpacked(samples).assign(queue=why).reset_index(drop=True)
 
 
 def _write_new(samples: pd.DataFrame, out: FilePath | None) -> None:

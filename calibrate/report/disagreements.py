@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.arrays import Ints
+from calibrate.core.packed_lists import unpacked
 from calibrate.core.records import FAILURE_KINDS
 from calibrate.metrics.calls import Calls, calls_by_judge
 from calibrate.metrics.items import Items
@@ -114,7 +115,7 @@ def disagreement_frame(findings: Findings, judges: list[str]) -> pd.DataFrame:
     )
     calls = calls[calls["kind"].notna()].reset_index(drop=True)
     at = calls["at"].to_numpy(dtype=int)
-    samples = findings.dataset.samples.iloc[items.rows[at]].reset_index(drop=True)
+    samples = unpacked(findings.dataset.samples.iloc[items.rows[at]]).reset_index(drop=True)
     calls["id"] = samples["id"]
     calls["label"] = ["/".join(labels) for labels in reference_labels(items, at)]
     own = ["id", "judge", "label", "verdict", "order", "failure", "score", "confidence"]

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from calibrate.core.errors import InputError
+from calibrate.core.packed_lists import unpacked
 from calibrate.core.records import Dataset, JudgeProfile, Usage, Verdicts
 from calibrate.core.scales import Scale
 from calibrate.data.formats.parquet_files import write_samples_parquet
@@ -38,12 +39,9 @@ def read_evidence(result: StudyResult, folder: Path) -> Findings:
         )
     except (OSError, ValueError) as error:
         raise InputError(f"{folder}: the result's evidence cannot be read: {error}") from None
-    # Lists of passages come back as arrays.
-    for column in samples.columns[samples.dtypes == "object"]:
-        samples[column] = samples[column].map(list, na_action="ignore")
     return Findings(
         result,
-        Dataset(samples, labels, Scale.parse(result.scale), result.pass_at),
+        Dataset(unpacked(samples), labels, Scale.parse(result.scale), result.pass_at),
         Verdicts(table, tuple(_profile_from_json(judge) for judge in index["judges"])),
     )
 

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from calibrate.core.errors import InputError
+from calibrate.core.packed_lists import PackedList
 
 Json = dict[str, Any]
 Sample = Mapping[str, Any]
@@ -59,7 +60,7 @@ def require_columns(samples: pd.DataFrame, columns: Iterable[str], who: str) -> 
         blank = [row for row, cell in enumerate(cells) if not texts_of({column: cell}, column)]
         if column == "contexts" and len(blank) < len(cells):
             # A search that found nothing is a real case, and an empty list records it.
-            blank = [row for row in blank if not isinstance(cells[row], list)]
+            blank = [row for row in blank if not isinstance(cells[row], list | PackedList)]
         if column in ("answer", "answer_a", "answer_b") and len(blank) < len(cells):
             # So is a system that said nothing, and removing such items would flatter it.
             blank = [row for row in blank if not isinstance(cells[row], str)]

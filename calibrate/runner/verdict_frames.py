@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from calibrate.core.packed_lists import unpacked
 from calibrate.core.records import VERDICT_COLUMNS
 from calibrate.judges.interface import Sample
 
@@ -16,7 +17,7 @@ _TYPES = {name: _NUMBERS.get(name, "str") for name in VERDICT_COLUMNS}
 def rows_of(samples: pd.DataFrame) -> list[Sample]:
     """Samples as the runner takes them."""
     names = [str(name) for name in samples.columns]
-    columns = (samples[name].tolist() for name in names)
+    columns = (column.tolist() for _, column in unpacked(samples).items())
     return [dict(zip(names, cells, strict=True)) for cells in zip(*columns, strict=True)]
 
 

@@ -15,8 +15,10 @@ from calibrate.core import fingerprints
 from calibrate.data.formats import grid, json_files, parquet_files
 from calibrate.data.formats.write import write_table
 from calibrate.data.schema import samples
+from calibrate.data.schema.dataset import read_dataset
 from calibrate.data.schema.passages import read_passages
 from calibrate.data.schema.samples import read_samples
+from calibrate.runner.verdict_frames import rows_of
 
 ROWS = [
     {"id": f"s{n}", "answer": "对]}, {", "contexts": [f"第{n}段’", "b"][: n % 3], "label": "pass"}
@@ -66,6 +68,32 @@ def test_hashing_in_parts_gives_the_hashes_of_the_whole(small_parts):
     whole = frame.assign(contexts=frame["contexts"].map("\x1f".join, na_action="ignore"))
     expected = pd.util.hash_pandas_object(whole, index=False)
     assert fingerprints.row_hashes(frame).tolist() == expected.tolist()
+
+
+def test_packed_passages_keep_their_fingerprint():
+    packed, plain = read_dataset(pd.DataFrame(ROWS)).samples, pd.DataFrame(ROWS)
+    assert fingerprints.fingerprint(packed) == fingerprints.fingerprint(plain)
+
+
+def test_users_and_their_functions_get_plain_lists(saved):
+    rows = [
+        {"id": f"s{n}", "contexts": [f"{n}’", "🙂"], "label": label, "a": "pass", "b": label}
+        for n, label in enumerate(["pass", "fail"] * 20)
+    ]
+    path = saved(
+        "\n".join(map(json.dumps, [*rows, rows[0] | {"id": "new", "label": None}])), "s.jsonl"
+    )
+    result = calibrate.certify(path, judge=["a", "b"])
+    expected = {row["id"]: row["contexts"] for row in rows} | {"new": rows[0]["contexts"]}
+    for table in (
+        calibrate.split(path),
+        calibrate.labels_next(path, count=1).samples,
+        result.disagreements("a"),
+        calibrate.compare(result, "a", "b").fixed,
+        pd.DataFrame(rows_of(read_dataset(path).samples)),
+    ):
+        assert len(table)
+        assert table["contexts"].tolist() == [expected[item] for item in table["id"]]
 
 
 def failing(error):

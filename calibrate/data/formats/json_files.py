@@ -13,6 +13,7 @@ from typing import Any
 import pandas as pd
 
 from calibrate.core.errors import InputError
+from calibrate.core.packed_lists import PackedList
 from calibrate.core.text_files import open_text, read_text
 from calibrate.data.cells import quoted
 from calibrate.data.formats.grid import unique_headers
@@ -95,34 +96,37 @@ def json_tables(
 ) -> Iterator[Table]:
     """One JSON document, or JSON Lines under the name `.json`."""
     check_limit(str(path), "bytes", path.stat().st_size, MAX_FILE_BYTES, "Save it as JSON Lines.")
-    records = _list_of_objects(path, options)
-    if records is None:
-        text = read_text(path, options.encoding).rstrip()
-        if _OBJECT_ON_EACH_LINE.match(text):
-            del text
-            yield from json_lines_tables(path, options, size, layouts)
-            return
-        records = _records(path, _parse(text, path), layouts) if text else []
+    with suppress(json.JSONDecodeError):
+        objects = enumerate(_list_of_objects(path, options), 1)
+        yield records_table(str(path), objects, "record", layouts)
+        return
+    text = read_text(path, options.encoding).rstrip()
+    if _OBJECT_ON_EACH_LINE.match(text):
+        del text
+        yield from json_lines_tables(path, options, size, layouts)
+        return
+    records = _records(path, _parse(text, path), layouts) if text else []
+    del text
     yield records_table(str(path), enumerate(records, 1), "record", layouts)
 
 
-def _list_of_objects(path: Path, options: ReadOptions) -> list[Any] | None:
-    """The usual document, parsed without holding all of its text. None for any other."""
-    objects: list[Any] = []
+def _list_of_objects(path: Path, options: ReadOptions) -> Iterator[Any]:
+    """The usual document, parsed without holding all of it. JSONDecodeError for any other."""
     text, before = "", _BEFORE_FIRST_OBJECT
     with open_text(path, options.encoding) as file:
         while more := file.read(max(_CHARACTERS_AT_ONCE, len(text))):
             text, end = text + more, 0
-            if not objects and not before.match(text):
-                return None
+            if before is _BEFORE_FIRST_OBJECT and not before.match(text):
+                break
             # The object may end in the next piece. If it is broken, `_parse` will say where.
             with suppress(ValueError, RecursionError):
                 while found := before.match(text, end):
                     record, end = _DECODER.raw_decode(text, found.end())
-                    objects.append(record)
+                    yield record
                     before = _BEFORE_NEXT_OBJECT
             text = text[end:]
-    return objects if text.strip(" \t\r\n") == "]" else None
+    if before is _BEFORE_FIRST_OBJECT or text.strip(" \t\r\n") != "]":
+        raise json.JSONDecodeError("not a list of objects", "", 0)
 
 
 def _records(path: Path, document: Any, layouts: Sequence[JsonLayout]) -> list[Any]:
@@ -213,4 +217,4 @@ def _fields(
         elif isinstance(value, dict) and value and key not in ("contexts", "details"):
             yield from _fields(value, f"{prefix}{key}.", named_lists)
         else:
-            yield f"{prefix}{key}", value
+            yield f"{prefix}{key}", PackedList(value) if isinstance(value, list) else value

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from calibrate.core.errors import InputError, is_out_of_memory
+from calibrate.core.packed_lists import unpacked
 from calibrate.data.formats.grid import frame_table
 from calibrate.data.formats.limits import MAX_FILE_BYTES, SPLIT_THE_FILE, check_limit
 from calibrate.data.table import Table
@@ -23,8 +24,8 @@ def parquet_tables(path: Path, size: int | None) -> Iterator[Table]:
         with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
             if size is None:
                 groups = map(file.metadata.row_group, range(file.num_row_groups))
-                unpacked = sum(group.total_byte_size for group in groups)
-                check_limit(str(path), "bytes unpacked", unpacked, MAX_FILE_BYTES, SPLIT_THE_FILE)
+                total = sum(group.total_byte_size for group in groups)
+                check_limit(str(path), "bytes unpacked", total, MAX_FILE_BYTES, SPLIT_THE_FILE)
             batches = file.iter_batches(size or _ROWS_AT_ONCE, use_threads=False)
             first_row = 1
             for part in ([batch] for batch in batches) if size else [batches]:
@@ -56,13 +57,5 @@ def write_samples_parquet(samples: pd.DataFrame, path: Path) -> None:
     )
     with pq.ParquetWriter(path, schema) as file:
         for start in range(0, len(samples), _ROWS_AT_ONCE):
-            part = samples.iloc[start : start + _ROWS_AT_ONCE]
-            part = part.assign(
-                **{name: part[name].map(_as_utf8, na_action="ignore") for name in lists}
-            )
+            part = unpacked(samples.iloc[start : start + _ROWS_AT_ONCE])
             file.write_table(pa.Table.from_pandas(part, schema, preserve_index=False, nthreads=1))
-
-
-def _as_utf8(passages: list[str]) -> list[bytes]:
-    """Given the strings themselves, Arrow would leave a UTF-8 copy inside each."""
-    return [passage.encode() for passage in passages]

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from calibrate.core.packed_lists import PackedList
 from calibrate.data.cells import cell_text
 
 _LITERAL = r"""(?:'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")"""
@@ -22,7 +23,7 @@ def read_passages(cell: Any) -> list[str]:
     """`['甲，乙', '丙']` is two passages, `[1] 退货政策` is one, and a blank is none."""
     if isinstance(cell, str):
         cell = _written_list(cell.strip()) if _may_be_list(cell) else [cell]
-    parts = cell if isinstance(cell, list | tuple | np.ndarray) else [cell]
+    parts = cell if isinstance(cell, list | tuple | np.ndarray | PackedList) else [cell]
     return [text for text in map(_passage, parts) if text and not text.isspace()]
 
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.messages import counted
+from calibrate.core.packed_lists import PackedList, unpacked
 from calibrate.data.cells import as_typed, categories, quoted, translate, trimmed
 from calibrate.data.column_names import LABELS, SAMPLES, column_key
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
@@ -32,8 +33,8 @@ _NUMBERED_PASSAGE = re.compile(r"(?:contexts?|passage|上下文|检索内容)(\d
 
 
 def read_samples(source: TableSource, options: ReadOptions = DEFAULT_OPTIONS) -> pd.DataFrame:
-    """Samples as `Dataset.samples` describes them. `attrs["warnings"]` holds any warnings."""
-    return samples_frame(load_samples(source, options))
+    """`Dataset.samples`, but with plain lists. `attrs["warnings"]` holds any warnings."""
+    return unpacked(samples_frame(load_samples(source, options)))
 
 
 def iter_samples(
@@ -51,7 +52,7 @@ def iter_samples(
             raise table.error(repeated, problem, "Give each item its own id.")
         hashes.sort()
         seen = np.insert(seen, seen.searchsorted(hashes), hashes)
-        yield samples
+        yield unpacked(samples)
 
 
 def find_column(samples: pd.DataFrame, typed: str, options: ReadOptions = DEFAULT_OPTIONS) -> str:
@@ -135,12 +136,13 @@ def _lists(table: Table, name: str) -> pd.Series:
     starts = range(0, len(table.frame), _ROWS_AT_ONCE)
     parts = deque(table.frame[name].iloc[at : at + _ROWS_AT_ONCE].copy() for at in starts)
     table.frame[name] = None
-    lists: list[list[str]] = []
+    lists: list[PackedList] = []
     broken = np.zeros(len(table.frame), bool)
     while parts:
         for cell in parts.popleft().tolist():
-            lists.append(read_passages(cell))
-            broken[len(lists) - 1] = is_broken_list(cell, lists[-1])
+            passages = read_passages(cell)
+            broken[len(lists)] = is_broken_list(cell, passages)
+            lists.append(PackedList(passages))
         pa.default_memory_pool().release_unused()
     if broken.any():
         table.warn(
@@ -161,7 +163,7 @@ def _numbered_passages(table: Table) -> pd.Series | None:
     if not numbered:
         return None
     rows = table.frame[[name for _, name in numbered]].to_numpy(object)
-    return pd.Series([read_passages(row) for row in rows], table.frame.index, dtype=object)
+    return pd.Series([PackedList(read_passages(row)) for row in rows], table.frame.index)
 
 
 def _splits(table: Table) -> pd.Series:

@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from calibrate.core.arrays import Ints
 from calibrate.core.messages import msg
+from calibrate.core.packed_lists import unpacked
 from calibrate.report.disagreements import (
     Misses,
     call_rows,
@@ -60,7 +61,7 @@ def list_disagreements(
     misses = [found[name] for name in judges]
     order = in_fair_order(misses, len(items))
     chosen = order[:MAX_ITEMS]
-    samples = findings.dataset.samples.iloc[items.rows[chosen]]
+    samples = unpacked(findings.dataset.samples.iloc[items.rows[chosen]])
     samples = samples.astype(object).where(samples.notna(), None)
     ratings = _ratings(findings, list(samples["id"]))
     verdicts = _verdicts(findings, misses, chosen)
