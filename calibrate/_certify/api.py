@@ -10,7 +10,7 @@ from calibrate.core.errors import InputError
 from calibrate.core.messages import parse_language
 from calibrate.core.policy import PolicySource, load_policy
 from calibrate.core.records import History
-from calibrate.data.options import TableSource, read_options
+from calibrate.data.options import RowFilter, TableSource, read_options
 from calibrate.data.schema.dataset import read_dataset
 from calibrate.data.schema.verdicts import read_verdicts, verdicts_from_columns
 
@@ -33,6 +33,10 @@ def certify(
     label_words: Mapping[str, str] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    rows: RowFilter | None = None,
+    records: str | None = None,
+    score_range: str | tuple[float, float] | None = None,
+    lower_is_better: bool = False,
     out: str | PathLike[str] | None = None,
     language: str = "en",
     text: bool = True,
@@ -58,6 +62,10 @@ def certify(
         label_words: Your word for a label, and ours, such as `{"grounded": "pass"}`.
         encoding: The encoding of text files, if it is not detected.
         sheet: The sheet of an xlsx file.
+        rows: Read only the rows with these values, such as `{"source": "EVAL"}`.
+        records: Where a JSON file keeps its list of records, such as `results.results`.
+        score_range: The lowest and highest score, such as `0-100`. Unset, 0 to 1.
+        lower_is_better: Whether a low score is a pass.
         out: A folder to save the result in. Unset, nothing is written.
         language: The language of the saved report, `en` or `zh`.
         text: False leaves all sample text out of the saved report.
@@ -85,7 +93,16 @@ def certify(
             "Say where the verdicts are, in one of two ways: a verdict table (--verdicts FILE), "
             "or verdict columns of the samples (--judge COLUMN)."
         )
-    options = read_options(columns=columns, label_words=label_words, encoding=encoding, sheet=sheet)
+    options = read_options(
+        columns=columns,
+        label_words=label_words,
+        encoding=encoding,
+        sheet=sheet,
+        rows=rows,
+        records=records,
+        score_range=score_range,
+        lower_is_better=lower_is_better,
+    )
     dataset = read_dataset(samples, labels, scale=scale, pass_at=pass_at, options=options)
     read = (
         partial(verdicts_from_columns, dataset, judge_columns)

@@ -21,7 +21,7 @@ from calibrate._deploy.load_judge import load_judge
 from calibrate._deploy.score_files import SUMMARY_FILE, ScoreFiles, sole_writer
 from calibrate.core.errors import InputError, StoppedError
 from calibrate.core.text_files import write_text
-from calibrate.data.options import TableSource, read_options
+from calibrate.data.options import RowFilter, TableSource, read_options
 from calibrate.data.schema.samples import iter_samples
 from calibrate.judges.interface import Sample
 from calibrate.results.findings import Findings
@@ -57,6 +57,8 @@ def score(
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    rows: RowFilter | None = None,
+    records: str | None = None,
     progress: ProgressCallback | None = None,
     notify: Callable[[str], None] = _log.warning,
 ) -> dict[str, Any]:
@@ -77,6 +79,8 @@ def score(
         columns: Our name for a column and yours, such as `{"id": "qid"}`. Unset, the study's.
         encoding: The encoding of a text file, such as `"gbk"`. Unset, it is detected.
         sheet: The sheet to read in an xlsx workbook.
+        rows: Read only the rows with these values, such as `{"source": "EVAL"}`.
+        records: Where a JSON file keeps its list of records, such as `results.results`.
         progress: Called after each chunk of samples, with how many are done.
         notify: Called with each warning about the samples, before the judge is asked.
 
@@ -110,7 +114,9 @@ def score(
         Result(findings), study=study, judge=judge, allow_uncertified=allow_uncertified
     )
     columns_there = columns or deployed.options.columns
-    reading = read_options(columns=columns_there, encoding=encoding, sheet=sheet)
+    reading = read_options(
+        columns=columns_there, encoding=encoding, sheet=sheet, rows=rows, records=records
+    )
     stream = _Stream(samples, replace(deployed, options=reading))
     try:
         first_pass = _first_pass(stream, spot_check)

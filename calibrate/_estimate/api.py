@@ -10,7 +10,7 @@ from calibrate._estimate.estimator import ASSUMPTIONS, Estimator, with_baseline
 from calibrate._estimate.system_versions import align, version_of
 from calibrate._estimate.tables import TableSettings, read_scored
 from calibrate.core.errors import InputError, suggest
-from calibrate.data.options import TableSource, read_options
+from calibrate.data.options import RowFilter, TableSource, read_options
 from calibrate.results.estimate import Estimate, Estimates, Method
 
 
@@ -35,6 +35,10 @@ def estimate(
     label_words: Mapping[str, str] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    rows: RowFilter | None = None,
+    records: str | None = None,
+    score_range: str | tuple[float, float] | None = None,
+    lower_is_better: bool = False,
 ) -> Estimate:
     """The share of the judged items that people would pass, with a two-sided interval.
 
@@ -60,6 +64,10 @@ def estimate(
         label_words: Your word for a label and ours, such as `{"good": "pass"}`.
         encoding: The encoding of text files, such as `"gbk"`. Unset, it is detected.
         sheet: The sheet to read in an xlsx workbook.
+        rows: Read only the rows with these values, such as `{"source": "EVAL"}`.
+        records: Where a JSON file keeps its list of records, such as `results.results`.
+        score_range: The lowest and highest score, such as `0-100`. Unset, 0 to 1.
+        lower_is_better: Whether a low score is a pass.
 
     Returns:
         The rate as `estimate`, `low` and `high`, and its `difference` from any baseline. `passed`
@@ -81,7 +89,16 @@ def estimate(
         raise InputError(f"'{method}' is no method. {suggest(str(method), ASSUMPTIONS)}")
     if baseline is None and baseline_labels is not None:
         raise InputError("The baseline's labels need its verdicts too (`baseline`, --baseline).")
-    options = read_options(columns=columns, label_words=label_words, encoding=encoding, sheet=sheet)
+    options = read_options(
+        columns=columns,
+        label_words=label_words,
+        encoding=encoding,
+        sheet=sheet,
+        rows=rows,
+        records=records,
+        score_range=score_range,
+        lower_is_better=lower_is_better,
+    )
     settings = TableSettings(
         judge, scale, pass_at, judge_scale, judge_pass_at, score_threshold, options
     )

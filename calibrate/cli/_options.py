@@ -1,7 +1,10 @@
 """Options that several commands share."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -47,6 +50,35 @@ Encoding = Annotated[
 Sheet = Annotated[
     str | None, typer.Option(help="The sheet of an xlsx file.", rich_help_panel=_READING)
 ]
+Rows = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="COLUMN=VALUE",
+        help="Read only these rows of a long table, such as source=EVAL.",
+        rich_help_panel=_READING,
+    ),
+]
+Records = Annotated[
+    str | None,
+    typer.Option(
+        metavar="PATH",
+        help="Where a JSON file keeps its list of records, such as results.results.",
+        rich_help_panel=_READING,
+    ),
+]
+ScoreRange = Annotated[
+    str | None,
+    typer.Option(
+        metavar="LOW-HIGH",
+        help="The lowest and highest score, such as 0-100.",
+        show_default="0-1",
+        rich_help_panel=_READING,
+    ),
+]
+LowerIsBetter = Annotated[
+    bool,
+    typer.Option("--lower-is-better", help="A low score is a pass.", rich_help_panel=_READING),
+]
 Budget = Annotated[
     float | None,
     typer.Option(help="The most to spend, at the judges' prices.", rich_help_panel=MONEY),
@@ -69,3 +101,60 @@ def pairs(option: str, typed: list[str] | None) -> dict[str, str]:
             raise InputError(f"{option} takes two names joined by '=', and got '{text}'.")
         found[left.strip()] = right.strip()
     return found
+
+
+def _rows(typed: list[str] | None) -> dict[str, list[str]]:
+    """A column that is named twice may hold either value."""
+    wanted: dict[str, list[str]] = {}
+    for text in typed or []:
+        [(column, value)] = pairs("--rows", [text]).items()
+        wanted.setdefault(column, []).append(value)
+    return wanted
+
+
+Reading = dict[str, Any]
+"""The reading options of a command, as keyword arguments for its Python call."""
+
+FOR_SAMPLES = ("columns", "encoding", "sheet", "rows", "records")
+FOR_LABELS = (*FOR_SAMPLES, "label_words")
+FOR_VERDICTS = (*FOR_LABELS, "score_range", "lower_is_better")
+
+_FLAGS = {
+    "columns": (Columns, None),
+    "label_words": (LabelWords, None),
+    "encoding": (Encoding, None),
+    "sheet": (Sheet, None),
+    "rows": (Rows, None),
+    "records": (Records, None),
+    "score_range": (ScoreRange, None),
+    "lower_is_better": (LowerIsBetter, False),
+}
+_PARSERS: dict[str, Callable[[Any], Any]] = {
+    "columns": lambda typed: pairs("--column", typed),
+    "label_words": lambda typed: pairs("--label-word", typed),
+    "rows": _rows,
+}
+
+
+def reads(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command these reading flags. It gets them as one argument, `reading`."""
+
+    def with_flags(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def run(**given: Any) -> None:
+            typed = {name: given.pop(name) for name in names}
+            parsed = {name: parse(typed[name]) for name, parse in _PARSERS.items() if name in typed}
+            command(**given, reading=typed | parsed)
+
+        own = inspect.signature(command).parameters
+        parameters = [own[name] for name in own if name != "reading"] + [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=flag, default=unset)
+            for name, (flag, unset) in _FLAGS.items()
+            if name in names
+        ]
+        # Typer makes a command's flags from these two.
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        return run
+
+    return with_flags

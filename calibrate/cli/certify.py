@@ -13,6 +13,7 @@ app = typer.Typer()
 
 
 @app.command()
+@options.reads(*options.FOR_VERDICTS)
 def certify(
     samples: Annotated[
         Path, typer.Argument(help="The samples, or one file that holds everything.")
@@ -45,10 +46,8 @@ def certify(
     ] = None,
     language: Language = "en",
     text: Text = True,
-    columns: options.Columns = None,
-    label_words: options.LabelWords = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
+    *,
+    reading: options.Reading,
 ) -> None:
     """Certify judges from verdicts that you already have. Calls no model."""
     result = calibrate.certify(
@@ -64,12 +63,9 @@ def certify(
         slices=slices or (),
         policy=policy,
         also_tried=also_tried,
-        columns=options.pairs("--column", columns),
-        label_words=options.pairs("--label-word", label_words),
-        encoding=encoding,
-        sheet=sheet,
         out=out or Path("reports", samples.stem),
         language=language,
         text=text,
+        **reading,
     )
     show_result(result, language)

@@ -16,6 +16,7 @@ _GATES = "Comparing and gating"
 
 
 @app.command()
+@options.reads(*options.FOR_VERDICTS)
 def estimate(
     tables: Annotated[
         list[Path],
@@ -69,10 +70,8 @@ def estimate(
     ] = None,
     score_threshold: options.ScoreThreshold = None,
     as_json: options.AsJson = False,
-    columns: options.Columns = None,
-    label_words: options.LabelWords = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
+    *,
+    reading: options.Reading,
 ) -> None:
     """Estimate a pass rate from many verdicts, corrected by a few labels."""
     from calibrate.report.terminal.estimate import estimates_view
@@ -94,10 +93,7 @@ def estimate(
         judge_scale=judge_scale,
         judge_pass_at=judge_pass_at,
         score_threshold=score_threshold,
-        columns=options.pairs("--column", columns),
-        label_words=options.pairs("--label-word", label_words),
-        encoding=encoding,
-        sheet=sheet,
+        **reading,
     )
     if as_json:
         first, *others = found.metrics.values()

@@ -36,6 +36,7 @@ Verdicts = Annotated[Path | None, typer.Option(help="A table of the judges' verd
 
 
 @labels_app.command("next")
+@options.reads(*options.FOR_VERDICTS)
 def next_items(
     source: Source,
     out: Annotated[Path, typer.Option(help="A new file for the chosen samples.")],
@@ -51,10 +52,8 @@ def next_items(
     seed: Annotated[int, typer.Option(help="The same seed gives the same draw.")] = 0,
     scale: options.LabelScale = None,
     pass_at: options.PassAt = None,
-    columns: options.Columns = None,
-    label_words: options.LabelWords = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
+    *,
+    reading: options.Reading,
 ) -> None:
     """Choose unlabelled items: at random, since only that keeps a certificate valid."""
     chosen = calibrate.labels_next(
@@ -68,16 +67,14 @@ def next_items(
         verdicts=verdicts,
         scale=scale,
         pass_at=pass_at,
-        columns=options.pairs("--column", columns),
-        label_words=options.pairs("--label-word", label_words),
-        encoding=encoding,
-        sheet=sheet,
+        **reading,
     )
     _say(chosen.summary, warnings=chosen.warnings)
     _say(f"Next: calibrate labels push {_typed(out)} --rubric NAME (or `labels sheet`)")
 
 
 @labels_app.command()
+@options.reads(*options.FOR_SAMPLES)
 def push(
     samples: Samples,
     rubric: Rubric,
@@ -91,9 +88,8 @@ def push(
         int | None, typer.Option(min=1, help="How many people label each item.", show_default="1")
     ] = None,
     url: Url = None,
-    columns: options.Columns = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
+    *,
+    reading: options.Reading,
 ) -> None:
     """Put samples in Label Studio, to be labelled blind. Pushing twice adds nothing twice."""
     pushed = calibrate.labels_push(
@@ -104,9 +100,7 @@ def push(
         project=project,
         raters=raters,
         url=url,
-        columns=options.pairs("--column", columns),
-        encoding=encoding,
-        sheet=sheet,
+        **reading,
     )
     _say(
         f"Project {pushed.project.id} ('{pushed.project.title}'): {pushed.added:,} added, "
@@ -118,14 +112,15 @@ def push(
 
 
 @labels_app.command()
+@options.reads("columns", "label_words")
 def pull(
     project: Annotated[str, typer.Argument(help="The project's number or title.")],
     out: LabelsOut,
     update: Update = False,
     scale: options.LabelScale = None,
     url: Url = None,
-    columns: options.Columns = None,
-    label_words: options.LabelWords = None,
+    *,
+    reading: options.Reading,
 ) -> None:
     """Add each rater's labels in Label Studio to a file. No label in the file is lost."""
     merged = calibrate.labels_pull(
@@ -134,13 +129,13 @@ def pull(
         update=update,
         scale=scale,
         url=url,
-        columns=options.pairs("--column", columns),
-        label_words=options.pairs("--label-word", label_words),
+        **reading,
     )
     _show_merged(merged)
 
 
 @labels_app.command("sheet")
+@options.reads(*options.FOR_SAMPLES)
 def blind_sheet(
     samples: Samples,
     rubric: Rubric,
@@ -151,9 +146,8 @@ def blind_sheet(
         list[str] | None,
         typer.Option("--rater", metavar="NAME", help="Write a workbook for each person named."),
     ] = None,
-    columns: options.Columns = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
+    *,
+    reading: options.Reading,
 ) -> None:
     """Write samples as a workbook to be labelled blind, with no server."""
     written = calibrate.labels_sheet(
@@ -163,9 +157,7 @@ def blind_sheet(
         scale=scale,
         language=language,
         raters=raters or (),
-        columns=options.pairs("--column", columns),
-        encoding=encoding,
-        sheet=sheet,
+        **reading,
     )
     _say(
         *(f"{path}: {written.items:,} to label." for path in written.paths),
@@ -175,6 +167,7 @@ def blind_sheet(
 
 
 @labels_app.command("import")
+@options.reads(*options.FOR_LABELS)
 def import_files(
     files: Annotated[
         list[Path], typer.Argument(help="Filled-in sheets, exports or other labels tables.")
@@ -183,10 +176,8 @@ def import_files(
     rater: Annotated[str | None, typer.Option(help="Who gave these labels.")] = None,
     update: Update = False,
     scale: options.LabelScale = None,
-    columns: options.Columns = None,
-    label_words: options.LabelWords = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
+    *,
+    reading: options.Reading,
 ) -> None:
     """Add the labels of filled-in sheets to a file. No label in the file is lost."""
     merged = calibrate.labels_import(
@@ -195,15 +186,13 @@ def import_files(
         rater=rater,
         update=update,
         scale=scale,
-        columns=options.pairs("--column", columns),
-        label_words=options.pairs("--label-word", label_words),
-        encoding=encoding,
-        sheet=sheet,
+        **reading,
     )
     _show_merged(merged)
 
 
 @labels_app.command()
+@options.reads(*options.FOR_VERDICTS)
 def review(
     source: Source,
     out: Annotated[
@@ -213,10 +202,8 @@ def review(
     verdicts: Verdicts = None,
     scale: options.LabelScale = None,
     pass_at: options.PassAt = None,
-    columns: options.Columns = None,
-    label_words: options.LabelWords = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
+    *,
+    reading: options.Reading,
 ) -> None:
     """List the items where raters split, or every judge contradicts the label."""
     chosen = calibrate.labels_review(
@@ -226,10 +213,7 @@ def review(
         verdicts=verdicts,
         scale=scale,
         pass_at=pass_at,
-        columns=options.pairs("--column", columns),
-        label_words=options.pairs("--label-word", label_words),
-        encoding=encoding,
-        sheet=sheet,
+        **reading,
     )
     headings = {"raters_split": "Raters split", "contradicted": "Every judge contradicts the label"}
     for why, heading in headings.items():

@@ -12,6 +12,7 @@ app = typer.Typer()
 
 
 @app.command()
+@options.reads(*options.FOR_SAMPLES)
 def score(
     result: Annotated[Path, typer.Argument(metavar="DIR", help="The study's result folder.")],
     samples: Annotated[Path, typer.Argument(help="The samples to score. They need no labels.")],
@@ -37,9 +38,8 @@ def score(
     batch: options.Batch = False,
     no_wait: options.NoWait = False,
     as_json: options.AsJson = False,
-    columns: options.Columns = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
+    *,
+    reading: options.Reading,
 ) -> None:
     """Run a certified judge on unlabelled samples, and queue for people what it is unsure of."""
     from calibrate._deploy.score_files import QUEUE_FILE, VERDICTS_FILE
@@ -62,11 +62,9 @@ def score(
             budget=budget,
             batch=batch,
             wait=not no_wait,
-            columns=options.pairs("--column", columns),
-            encoding=encoding,
-            sheet=sheet,
             progress=display.update,
             notify=display.notify,
+            **reading,
         )
     if as_json:
         typer.echo(to_json(content), nl=False)

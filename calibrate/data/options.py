@@ -1,6 +1,7 @@
 """What a user can say about how their files are to be read."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -12,13 +13,17 @@ from calibrate.core.settings import Settings
 from calibrate.core.text_files import check_encoding
 from calibrate.core.yaml_traps import possible_spellings
 from calibrate.data.column_names import OUR_NAMES
-from calibrate.data.words import read_label
+from calibrate.data.words import plain, read_label
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FilePath: TypeAlias = str | PathLike[str]
 TableSource: TypeAlias = "str | PathLike[str] | pd.DataFrame"
+RowFilter: TypeAlias = Mapping[str, str | float | Sequence[str | float]]
+
+_END = r"(-?\d+(?:\.\d+)?)"
+_RANGE = re.compile(rf"{_END}\s*(?:[-–—~,]|\.\.|to|到|至)\s*{_END}")
 
 WORD_OPTION = "`--label-word YOURS=OURS` (`label_words` in a study or in Python)"
 
@@ -34,6 +39,39 @@ class ReadOptions(Settings, use_attribute_docstrings=True):
     """Our name for a column, and yours. `label` may list a column for each rater."""
     label_words: dict[str, str] = Field(default_factory=dict)
     """Your word for a label, and ours. A word mapped to nothing counts as a blank."""
+    rows: dict[str, list[str]] = Field(default_factory=dict)
+    """Read only the rows that hold this value, or one of these values, in each column named."""
+    records: str | None = None
+    """Where a JSON file keeps its list of records, such as `results.results`."""
+    score_range: tuple[float, float] | None = None
+    """The lowest and highest score of recorded judges, such as `0-100`. Unset, 0 to 1."""
+    lower_is_better: bool = False
+    """Whether a recorded judge's low score is a pass."""
+
+    @field_validator("rows", mode="before", json_schema_input_type=RowFilter)
+    @classmethod
+    def _wanted_values(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            raise ValueError("name a column and its value, such as {source: EVAL}.")
+        return {
+            str(column): [
+                spelling
+                for value in (wanted if isinstance(wanted, list | tuple) else [wanted])
+                for spelling in possible_spellings("" if value is None else value)
+            ]
+            for column, wanted in given.items()
+        }
+
+    @field_validator("score_range", mode="before", json_schema_input_type=str | list[float] | None)
+    @classmethod
+    def _two_ends(cls, given: Any) -> Any:
+        if given is None:
+            return None
+        typed = ",".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
+        ends = _RANGE.fullmatch(plain(typed))
+        if not ends or float(ends[1]) >= float(ends[2]):
+            raise ValueError("write the lowest and the highest score, such as 0-100.")
+        return float(ends[1]), float(ends[2])
 
     @field_validator("encoding")
     @classmethod

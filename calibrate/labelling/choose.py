@@ -15,7 +15,14 @@ from calibrate.core.messages import counted
 from calibrate.core.packed_lists import unpacked
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.data.formats.write import write_table
-from calibrate.data.options import FilePath, ReadOptions, TableSource, read_options, source_name
+from calibrate.data.options import (
+    FilePath,
+    ReadOptions,
+    RowFilter,
+    TableSource,
+    read_options,
+    source_name,
+)
 from calibrate.data.schema.dataset import read_dataset
 from calibrate.data.schema.verdicts import read_verdicts
 from calibrate.labelling import selection
@@ -45,6 +52,10 @@ def labels_next(
     label_words: Mapping[str, str] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    rows: RowFilter | None = None,
+    records: str | None = None,
+    score_range: str | tuple[float, float] | None = None,
+    lower_is_better: bool = False,
 ) -> Chosen:
     """Choose unlabelled items: at random, since only that keeps a certificate valid.
 
@@ -63,6 +74,10 @@ def labels_next(
         label_words: Your word for a label, and ours, such as `{"grounded": "pass"}`.
         encoding: The encoding of text files, such as `gbk`. Unset, it is detected.
         sheet: The sheet to read in an xlsx workbook.
+        rows: Read only the rows with these values, such as `{"source": "EVAL"}`.
+        records: Where a JSON file keeps its list of records, such as `results.results`.
+        score_range: The lowest and highest score, such as `0-100`. Unset, 0 to 1.
+        lower_is_better: Whether a low score is a pass.
 
     Returns:
         The chosen `samples` as a DataFrame, a `summary` of the draw, and any `warnings`.
@@ -77,7 +92,16 @@ def labels_next(
     """
     if count < 1:
         raise InputError(f"The count is {count}. Choose at least one item.")
-    options = read_options(columns=columns, label_words=label_words, encoding=encoding, sheet=sheet)
+    options = read_options(
+        columns=columns,
+        label_words=label_words,
+        encoding=encoding,
+        sheet=sheet,
+        rows=rows,
+        records=records,
+        score_range=score_range,
+        lower_is_better=lower_is_better,
+    )
     dataset, judged = _read(source, labels, verdicts, scale, pass_at, options)
     where = source_name(source, "samples")
     samples = dataset.samples
@@ -121,6 +145,10 @@ def labels_review(
     label_words: Mapping[str, str] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    rows: RowFilter | None = None,
+    records: str | None = None,
+    score_range: str | tuple[float, float] | None = None,
+    lower_is_better: bool = False,
 ) -> Chosen:
     """Find the items on which raters split, and those whose label every judge contradicts.
 
@@ -135,6 +163,10 @@ def labels_review(
         label_words: Your word for a label, and ours, such as `{"grounded": "pass"}`.
         encoding: The encoding of text files, such as `gbk`. Unset, it is detected.
         sheet: The sheet to read in an xlsx workbook.
+        rows: Read only the rows with these values, such as `{"source": "EVAL"}`.
+        records: Where a JSON file keeps its list of records, such as `results.results`.
+        score_range: The lowest and highest score, such as `0-100`. Unset, 0 to 1.
+        lower_is_better: Whether a low score is a pass.
 
     Returns:
         The `samples` as a DataFrame with the columns `queue`, `people_said` and `judges_said`,
@@ -149,7 +181,16 @@ def labels_review(
         >>> calibrate.labels_review(table).samples["people_said"].tolist()
         ['rater_1: pass, rater_2: fail']
     """
-    options = read_options(columns=columns, label_words=label_words, encoding=encoding, sheet=sheet)
+    options = read_options(
+        columns=columns,
+        label_words=label_words,
+        encoding=encoding,
+        sheet=sheet,
+        rows=rows,
+        records=records,
+        score_range=score_range,
+        lower_is_better=lower_is_better,
+    )
     dataset, judged = _read(source, labels, verdicts, scale, pass_at, options)
     samples = dataset.samples
     if dataset.labels.empty:
@@ -161,12 +202,14 @@ def labels_review(
     against = np.zeros(len(samples), dtype=bool)
     if judged is not None:
         against = selection.contradicted(dataset, judged) & readable
-    rows = np.concatenate([divided[~against[divided]], np.flatnonzero(against)])
-    chosen = _queued(samples.iloc[rows], np.where(against[rows], "contradicted", "raters_split"))
-    chosen = chosen.assign(people_said=selection.people_said(dataset, rows), judges_said="")
+    positions = np.concatenate([divided[~against[divided]], np.flatnonzero(against)])
+    chosen = _queued(
+        samples.iloc[positions], np.where(against[positions], "contradicted", "raters_split")
+    )
+    chosen = chosen.assign(people_said=selection.people_said(dataset, positions), judges_said="")
     if judged is not None:
-        said = selection.judges_said(dataset, judged, rows)
-        chosen = chosen.assign(judges_said=np.where(against[rows], said, ""))
+        said = selection.judges_said(dataset, judged, positions)
+        chosen = chosen.assign(judges_said=np.where(against[positions], said, ""))
     if len(chosen):
         _write_new(chosen, out)
 

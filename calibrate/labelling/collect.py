@@ -12,7 +12,14 @@ from calibrate.core.errors import InputError, suggest
 from calibrate.core.messages import counted
 from calibrate.data.cells import quoted
 from calibrate.data.importers.label_studio import labels_from_tasks
-from calibrate.data.options import FilePath, ReadOptions, TableSource, read_options, source_name
+from calibrate.data.options import (
+    FilePath,
+    ReadOptions,
+    RowFilter,
+    TableSource,
+    read_options,
+    source_name,
+)
 from calibrate.data.schema.blind_codes import unseal
 from calibrate.data.schema.label_rows import UNNAMED_RATER, Labels
 from calibrate.data.schema.labels import read_labels
@@ -61,6 +68,8 @@ def labels_push(
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    rows: RowFilter | None = None,
+    records: str | None = None,
 ) -> Pushed:
     """Put samples in Label Studio, to be labelled blind. Pushing twice adds nothing twice.
 
@@ -76,6 +85,8 @@ def labels_push(
         columns: Our name for a column, and yours, such as `{"answer": "reply"}`.
         encoding: The encoding of text files, such as `gbk`. Unset, it is detected.
         sheet: The sheet to read in an xlsx workbook.
+        rows: Read only the rows with these values, such as `{"source": "EVAL"}`.
+        records: Where a JSON file keeps its list of records, such as `results.results`.
 
     Returns:
         The `project`, the `url` that raters open, how many items were `added` and `known`
@@ -91,7 +102,9 @@ def labels_push(
         >>> calibrate.labels_push(samples, "faithfulness", project="support").added
         260
     """
-    options = read_options(columns=columns, encoding=encoding, sheet=sheet)
+    options = read_options(
+        columns=columns, encoding=encoding, sheet=sheet, rows=rows, records=records
+    )
     frame, form, warnings = _prepare(samples, rubric, scale, language, options)
     name = str(project or _default_title(samples, rubric)).strip()
     if not name.isdecimal() and len(name) not in _TITLE_LENGTHS:
@@ -170,6 +183,8 @@ def labels_sheet(
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    rows: RowFilter | None = None,
+    records: str | None = None,
 ) -> Sheets:
     """Write samples as a workbook to be labelled blind, with no server.
 
@@ -183,6 +198,8 @@ def labels_sheet(
         columns: Our name for a column, and yours, such as `{"answer": "reply"}`.
         encoding: The encoding of text files, such as `gbk`. Unset, it is detected.
         sheet: The sheet to read in an xlsx workbook.
+        rows: Read only the rows with these values, such as `{"source": "EVAL"}`.
+        records: Where a JSON file keeps its list of records, such as `results.results`.
 
     Returns:
         The `paths` written, the number of `items` in each, and any `warnings`.
@@ -198,7 +215,9 @@ def labels_sheet(
     """
     from calibrate.labelling.sheet import write_sheet  # openpyxl is slow to import
 
-    options = read_options(columns=columns, encoding=encoding, sheet=sheet)
+    options = read_options(
+        columns=columns, encoding=encoding, sheet=sheet, rows=rows, records=records
+    )
     out, raters = Path(out).expanduser(), [raters] if isinstance(raters, str) else raters
     if out.suffix.lower() != ".xlsx":
         raise InputError(f"{out}: the sheet is a workbook. Name it .xlsx.")
@@ -227,6 +246,8 @@ def labels_import(
     label_words: Mapping[str, str] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    rows: RowFilter | None = None,
+    records: str | None = None,
 ) -> Merged:
     """Add the labels of filled-in sheets to a file. No label in the file is lost.
 
@@ -240,6 +261,8 @@ def labels_import(
         label_words: Your word for a label, and ours, such as `{"grounded": "pass"}`.
         encoding: The encoding of text files, such as `gbk`. Unset, it is detected.
         sheet: The sheet to read in an xlsx workbook.
+        rows: Read only the rows with these values, such as `{"source": "EVAL"}`.
+        records: Where a JSON file keeps its list of records, such as `results.results`.
 
     Returns:
         How many labels were `added`, `known` already and in the file in `total`, those
@@ -253,7 +276,14 @@ def labels_import(
         >>> calibrate.labels_import("human_labels/starter/labels.csv", out="labels.csv").added
         260
     """
-    options = read_options(columns=columns, label_words=label_words, encoding=encoding, sheet=sheet)
+    options = read_options(
+        columns=columns,
+        label_words=label_words,
+        encoding=encoding,
+        sheet=sheet,
+        rows=rows,
+        records=records,
+    )
     path = labels_path(out)
     sources = [files] if isinstance(files, str | PathLike | pd.DataFrame) else list(files)
     if not sources:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from calibrate.core.errors import InputError
 from calibrate.data.formats.write import write_table
-from calibrate.data.options import TableSource, read_options
+from calibrate.data.options import RowFilter, TableSource, read_options
 from calibrate.data.schema.samples import read_samples
 from calibrate.design.splits import falls_in_dev
 
@@ -22,6 +22,8 @@ def split(
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    rows: RowFilter | None = None,
+    records: str | None = None,
     out: str | PathLike[str] | None = None,
 ) -> pd.DataFrame:
     """The samples with a `split` column that puts about the share `dev` of them in dev.
@@ -36,6 +38,8 @@ def split(
         columns: Our name for a column, and yours, such as `{"answer": "reply"}`.
         encoding: The encoding of text files, such as `gbk`. Unset, it is detected.
         sheet: The sheet to read in an xlsx workbook.
+        rows: Read only the rows with these values, such as `{"source": "EVAL"}`.
+        records: Where a JSON file keeps its list of records, such as `results.results`.
         out: A new file for the samples with their split. Unset, nothing is written.
 
     Returns:
@@ -53,7 +57,10 @@ def split(
         raise InputError(f"The dev share is {dev:g}. Give a share between 0 and 1, such as 0.3.")
     if out is not None and Path(out).exists():
         raise InputError(f"{out} already exists. Name a new file, so that nothing is lost.")
-    table = read_samples(samples, read_options(columns=columns, encoding=encoding, sheet=sheet))
+    table = read_samples(
+        samples,
+        read_options(columns=columns, encoding=encoding, sheet=sheet, rows=rows, records=records),
+    )
     if "split" in table:
         raise InputError(
             "The samples already have a split. Splitting again would move items that were tuned "
