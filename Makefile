@@ -38,7 +38,7 @@ messages: install
 
 test: $(UV)
 	$(SYNC)
-	$(ONE_THREAD) $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4
+	$(ONE_THREAD) $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: $(UV)
 	$(SYNC)

@@ -9,6 +9,7 @@ from hypothesis import settings
 
 from calibrate.cli import main
 from calibrate.core import clock
+from calibrate.report.charts import sections, svg
 from tests.calling.labs import perfect
 from tests.calling.scripted_server import ScriptedServer
 
@@ -23,6 +24,16 @@ def no_real_credentials(monkeypatch):
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "ANTHROPIC_", "LABEL_STUDIO_")):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def reports_without_charts(request, monkeypatch):
+    """The report's charts are most of the time that saving takes. tests/report draws them."""
+    if request.path.parent.name != "report":
+        monkeypatch.setattr(sections, "draw_intervals", lambda *_, **__: None)
+        monkeypatch.setattr(sections, "length_charts", lambda *_: [])
+        draw = svg.inline_svg
+        monkeypatch.setattr(svg, "inline_svg", lambda chart: draw(chart) if chart else "")
 
 
 @pytest.fixture(scope="session")
