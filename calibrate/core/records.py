@@ -38,6 +38,9 @@ VERDICT_COLUMNS = (
 )
 """Every verdict table in memory has these columns. What is absent is pandas' missing value."""
 
+UNNAMED_CRITERION = "label"
+"""The criterion of labels that say nothing of their question, so it may be any."""
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -53,6 +56,9 @@ class Dataset:
     scale: Scale
     pass_at: int | None = None
     warnings: tuple[str, ...] = ()
+    criterion: str = UNNAMED_CRITERION
+    """What people were asked: the criterion that the labels record, or else their column's name.
+    A file of older labels has `UNNAMED_CRITERION` until labels that record one are added to it."""
 
     @property
     def labelled_samples(self) -> "pd.DataFrame":

@@ -13,6 +13,7 @@ from calibrate.data.cells import quoted
 from calibrate.data.column_names import PERHAPS_GENERATOR, TEXTS, column_key
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.data.schema.blind_codes import unseal
+from calibrate.data.schema.criteria import criterion_of
 from calibrate.data.schema.ids import positions_by_id
 from calibrate.data.schema.label_rows import as_labels
 from calibrate.data.schema.labels import labels_in, load_labels
@@ -64,7 +65,8 @@ def read_dataset(
         pass_at = int(found.labels[1])  # Of two grades, any verdict is within one of the label.
     found.check_pass_at(pass_at, rows.name)
     warnings = tuple(dict.fromkeys([*table.warnings, *rows.warnings]))
-    return Dataset(frame, as_labels(rows, found).table, found, pass_at, warnings)
+    criterion = criterion_of(rows, options)
+    return Dataset(frame, as_labels(rows, found).table, found, pass_at, warnings, criterion)
 
 
 def _mention_model_column(table: Table) -> None:

@@ -1,0 +1,27 @@
+"""Which question a table of labels answers."""
+
+import re
+from os.path import commonprefix
+
+from calibrate.core.records import UNNAMED_CRITERION
+from calibrate.data.column_names import KNOWN_KEYS, column_key
+from calibrate.data.options import ReadOptions
+from calibrate.data.table import Table
+from calibrate.data.words import plain
+
+_RATER_NUMBER = re.compile(r"[\s_-]*(?:(?:rater|annotator|r)?[\s_-]*\d+|[\s_-][a-d])$")
+_SHORTEST_NAME = 2
+
+
+def criterion_of(rows: Table, options: ReadOptions) -> str:
+    """The criterion that these labels record, or else the name that the user gives their column."""
+    recorded = rows.values("criterion").categories
+    if len(recorded) == 1:
+        return str(recorded[0])
+    named = options.columns.get("label", [])
+    headers = named.split(",") if isinstance(named, str) else named
+    # `faithful_1` and `faithful_2` are two raters of one question, and a third changes nothing.
+    names = [_RATER_NUMBER.sub("", plain(name)) if headers[1:] else plain(name) for name in headers]
+    name = commonprefix(names).strip(" _-")
+    says_nothing = len(name) < _SHORTEST_NAME or column_key(name) in KNOWN_KEYS
+    return UNNAMED_CRITERION if says_nothing else name
