@@ -22,6 +22,6 @@ def criterion_of(rows: Table, options: ReadOptions) -> str:
     headers = named.split(",") if isinstance(named, str) else named
     # `faithful_1` and `faithful_2` are two raters of one question, and a third changes nothing.
     names = [_RATER_NUMBER.sub("", plain(name)) if headers[1:] else plain(name) for name in headers]
-    name = commonprefix(names).strip(" _-")
+    name = commonprefix(names).strip(" _-")  # noqa: RUF071 (these are no paths)
     says_nothing = len(name) < _SHORTEST_NAME or column_key(name) in KNOWN_KEYS
     return UNNAMED_CRITERION if says_nothing else name
