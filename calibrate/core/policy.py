@@ -1,9 +1,9 @@
 """What a judge must meet to be certified."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, ValidationInfo, field_validator
 
@@ -60,6 +60,11 @@ class Policy(Settings):
     max_probe_bias: dict[str, Share | None] = Field(
         default_factory=dict, description="A limit for each named probe, such as `injection: 0.05`."
     )
+    decide_by_probe: list[Literal["length_bias", "self_preference"]] = Field(
+        default_factory=list,
+        description="Gates that their probe alone holds. "
+        "The bias seen on the labels is then outside the certificate's scope.",
+    )
     required_slices: dict[str, list[str | int | bool] | None] = Field(
         default_factory=dict,
         description="Slices that must pass too: a column and its values, "
@@ -87,6 +92,12 @@ class Policy(Settings):
         if field.field_name != "escalate":
             refuse_boolean_limit(given)
         return given
+
+    @field_validator("decide_by_probe", mode="wrap")
+    @classmethod
+    def _in_one_order(cls, given: Any, check: Callable[[Any], list[str]]) -> list[str]:
+        """The same gates, however they are typed, must not look like a changed policy."""
+        return sorted(set(check([given] if isinstance(given, str) else given)))
 
 
 PolicySource = Policy | Mapping[str, Any] | str | PathLike[str] | None

@@ -109,7 +109,9 @@ def test_a_store_gives_each_round_its_own_replies(rounds, name, agreement):
     assert again["slips"]["metrics"]["agreement"]["estimate"] == agreement
     assert again["slips"]["failures"] == stored["slips"]["failures"]
     assert again["steady"]["usage"] == stored["steady"]["usage"]
-    assert again["steady"]["certificate"] == stored["steady"]["certificate"]
+    then = stored["steady"]["certificate"]
+    with_later_keys = calibrate.Policy().model_dump(mode="json") | then["policy"]
+    assert again["steady"]["certificate"] == then | {"policy": with_later_keys}
 
 
 def test_a_store_remembers_a_dropped_judge_and_an_earlier_round(rounds):
