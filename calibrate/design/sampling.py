@@ -1,11 +1,16 @@
 """How the labelled items were drawn. Every metric sums its items through this one object."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from calibrate.core.arrays import Flags, Floats, Ints
+from calibrate.core.errors import InputError
+from calibrate.design.stratified import StratifiedSample, StratifiedTally
 from calibrate.design.tally import Tally, tally
+
+AnyTally = Tally | StratifiedTally
 
 
 @dataclass(frozen=True)
@@ -14,6 +19,41 @@ class SamplingDesign:
 
     groups: Ints | None = None
     """For each item, a number that it shares with the items that it is not independent of."""
+
+    @staticmethod
+    def stratified(
+        pool_strata: Ints,
+        labelled_positions: Ints,
+        pool_groups: Ints | None = None,
+        pool_slices: Sequence[Flags] = (),
+    ) -> "SamplingDesign":
+        """For the items at `labelled_positions`, in that order: a random sample of each stratum.
+
+        One stratum gives a simple random sample. `pool_slices` are the members of the required
+        slices, and of each side of self-preference. They are optional: their bounds are narrower
+        when it is known which strata hold none of their items.
+        """
+        groups = None if pool_groups is None else pool_groups[labelled_positions]
+        if pool_strata.min() == pool_strata.max():
+            return SamplingDesign(groups)
+        numbered = (np.bincount(pool_strata) > 0).cumsum()[pool_strata] - 1
+        sample = StratifiedSample(numbered, labelled_positions, pool_groups, pool_slices)
+        if not sample.labels.all():
+            raise InputError(
+                "Some kinds of item in the queue have no label yet, so no figure can be given. "
+                "Label the queue up to its first look."
+            )
+        everywhere = np.ones(len(sample.sizes), dtype=bool)
+        return _Stratified(groups, sample=sample, at=np.arange(len(sample.stratum)), can=everywhere)
+
+    @property
+    def weights(self) -> Floats | None:
+        """What each item counts for, with a mean of 1 over the whole sample; None if all alike."""
+        return None
+
+    @property
+    def weighted(self) -> bool:
+        return self.weights is not None
 
     @property
     def grouped(self) -> bool:
@@ -41,9 +81,48 @@ class SamplingDesign:
         """The most `counted` items in any one group."""
         return 1.0 if self.groups is None else float(np.bincount(self.groups, counted).max())
 
-    def tally(self, mass: Floats) -> Tally:
-        """The table that bounds are resampled from. `mass` is items x cells."""
+    def tally(self, mass: Floats, owners: Sequence[Flags] = ()) -> AnyTally:
+        """The table that bounds are resampled from. `mass` is items x cells.
+
+        With `owners`, the cells fall in so many equal runs, and only those items can fill each run.
+        """
         return tally(mass, self.groups)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Stratified(SamplingDesign):
+    """Rows of a stratified sample. Its other labelled items stay in it, adding to no cell."""
+
+    sample: StratifiedSample
+    at: Ints
+    """For each row, its item in the sample."""
+    can: Flags
+    """The strata that can hold such rows."""
+
+    @property
+    def weights(self) -> Floats:
+        return self.sample.weights[self.at]
+
+    def subset(self, kept: Flags | Ints) -> SamplingDesign:
+        at, groups = self.at[kept], super().subset(kept).groups
+        return replace(self, groups=groups, at=at, can=self.can & self.sample.strata_holding(at))
+
+    def repeated(self, items: Ints) -> SamplingDesign:
+        return replace(self, groups=super().repeated(items).groups, at=self.at[items])
+
+    def total(self, values: Floats) -> Floats:
+        return np.asarray(np.tensordot(self.weights, values, axes=1))
+
+    def mean(self, values: Floats | Flags) -> Floats:
+        return np.asarray(self.total(values.astype(float)) / self.weights.sum())
+
+    def tally(self, mass: Floats, owners: Sequence[Flags] = ()) -> AnyTally:
+        by_item = np.zeros((len(self.sample.stratum), mass.shape[1]))
+        np.add.at(by_item, self.at, mass)
+        runs = [self.can & self.sample.strata_holding(self.at[each]) for each in owners]
+        possible = np.column_stack(runs or [self.can])
+        possible = np.repeat(possible, mass.shape[1] // possible.shape[1], axis=1)
+        return self.sample.tally(by_item, possible, int(np.count_nonzero(mass.any(axis=1))))
 
 
 INDEPENDENT = SamplingDesign()

@@ -5,6 +5,7 @@ statistic here depends on. Groups that fill the cells alike share one Gamma weig
 a resample does not grow with the items.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -36,10 +37,43 @@ class Tally:
     def exact(self) -> bool:
         return len(self.counts) <= MAX_EXACT_KINDS or self.counts.sum() <= MAX_EXACT_GROUPS
 
+    @property
+    def draws_at_once(self) -> int:
+        return 25_000
+
+    @property
+    def places(self) -> Ints:
+        """Where a missed group could be: in any cell."""
+        return np.arange(len(self.total))
+
+    @property
+    def places_to_try(self) -> int:
+        """The worst place at the estimate is not always the worst in the tail."""
+        return 1 if len(self.total) <= 3 else 2
+
+    def nudged(self, groups: float, growth: float) -> Floats:
+        """For each place, the table with so many missed groups there."""
+        return self.total * growth + groups * self.largest * np.eye(len(self.total))
+
+    def with_missed_group(
+        self, random: np.random.Generator, draws: int, growth: float, places: Sequence[int]
+    ) -> Iterator[Floats]:
+        """One set of resampled tables, with a missed group at each of `places` in turn.
+
+        Each is good only until the next is asked for.
+        """
+        added = random.standard_exponential(draws) * self.largest
+        tables = np.asfortranarray(self.resample(random, draws, growth))
+        for cell in places:
+            kept = tables[:, cell].copy()
+            tables[:, cell] += added
+            yield tables
+            tables[:, cell] = kept
+
     def with_cells(self, order: Ints) -> "Tally":
         """The tally that the same items would give with their cells in another order."""
         kinds = self.kinds[:, order]
-        rows = np.argsort(_signatures(kinds))
+        rows = np.argsort(row_signatures(kinds))
         return replace(self, total=self.total[order], kinds=kinds[rows], counts=self.counts[rows])
 
     def resample(self, random: np.random.Generator, draws: int, growth: float) -> Floats:
@@ -78,7 +112,7 @@ def tally(mass: Floats, groups: Ints | None = None) -> Tally:
     if groups is not None and len(groups):
         mass = np.column_stack([np.bincount(groups, cell) for cell in mass.T])
         largest = max(float(np.bincount(groups).max()), float(mass.sum(axis=1).max()))
-    signatures = _signatures(mass)
+    signatures = row_signatures(mass)
     kind, distinct = pd.factorize(signatures, sort=True)
     counts = np.bincount(kind, minlength=len(distinct))
     examples = np.empty(len(distinct), dtype=np.intp)
@@ -88,14 +122,15 @@ def tally(mass: Floats, groups: Ints | None = None) -> Tally:
     return Tally(counts @ kinds, kinds, counts, largest, int(np.count_nonzero(item_mass)))
 
 
-def _signatures(mass: Floats) -> NDArray[np.uint64]:
+def row_signatures(mass: Floats) -> NDArray[np.uint64]:
     """A number for each row, equal for equal rows and zero for an empty one."""
     signatures = np.zeros(len(mass), dtype=np.uint64)
-    for cell, multiplier in zip(mass.T, _multipliers(mass.shape[1]), strict=True):
+    for cell, multiplier in zip(mass.T, multipliers(mass.shape[1]), strict=True):
         signatures += (cell * 720_720_000 + 0.5).astype(np.int64).view(np.uint64) * multiplier
     return signatures
 
 
 @cache
-def _multipliers(cells: int) -> NDArray[np.uint64]:
+def multipliers(cells: int) -> NDArray[np.uint64]:
+    """Fixed odd numbers that mix cells into a signature."""
     return np.random.default_rng(0).integers(2**64, size=cells, dtype=np.uint64) | np.uint64(1)

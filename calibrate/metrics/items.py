@@ -32,6 +32,8 @@ class Items:
     generator_names: tuple[str, ...] = ()
     grades: Floats | None = None
     """The reference label on the labels' own scale, before any pass mark."""
+    skipped: Flags | None = None
+    """Items of a queue that got no label. Metrics take the worst, whatever `human` holds there."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -57,6 +59,7 @@ class Items:
             human=self.human[kept],
             design=self.design.subset(kept),
             grades=None if self.grades is None else self.grades[kept],
+            skipped=None if self.skipped is None else self.skipped[kept],
             lengths=None if self.lengths is None else self.lengths[kept],
             generators=None if self.generators is None else self.generators[kept],
         )

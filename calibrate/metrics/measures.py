@@ -5,20 +5,22 @@ A measure gives None where its metric has no meaning, which leaves it out of the
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from calibrate.core.arrays import Flags
 from calibrate.core.intervals import NotApplicable, Undefined
 from calibrate.core.messages import msg
 from calibrate.core.undefined import NO_VERDICTS
 from calibrate.metrics import sides
 from calibrate.metrics.judged import JudgedItems
-from calibrate.metrics.registry import METRICS, metric_named, probe_metric
+from calibrate.metrics.registry import METRICS, is_bias, metric_named, probe_metric
 from calibrate.stats import agreement, bias, scores
 from calibrate.stats.bounds import Evidence
 from calibrate.stats.means import mean_difference, mean_or_nan, proportion
 from calibrate.stats.measurement import Measurement
+from calibrate.stats.skips import worst_case
 
 Found = Measurement | Undefined | None
 Measure = Callable[[JudgedItems], Found]
@@ -40,11 +42,30 @@ def measure(
 
 def evidence_for(judged: JudgedItems, names: Iterable[str] | None = None) -> dict[str, Evidence]:
     """`measure`, summed as the items were sampled and ready for bounds."""
-    design = judged.items.design
+    design, skipped = judged.items.design, judged.items.skipped
+    if skipped is not None and skipped.any():
+        return _evidence_with_skips(judged, skipped, None if names is None else list(names))
     return {
         name: _NoEvidence(found) if isinstance(found, Undefined) else found.evidence(design)
         for name, found in measure(judged, names)
     }
+
+
+def _evidence_with_skips(
+    judged: JudgedItems, skipped: Flags, names: list[str] | None
+) -> dict[str, Evidence]:
+    items, by_label = judged.items, []
+    for label in np.eye(items.human.shape[1]):
+        filled = replace(items, human=np.where(skipped[:, None], label, items.human))
+        by_label.append(dict(measure(replace(judged, items=filled), names)))
+    evidence: dict[str, Evidence] = {}
+    for name, found in by_label[0].items():
+        if isinstance(found, Undefined):
+            evidence[name] = _NoEvidence(found)
+        else:
+            options = [one for each in by_label if isinstance(one := each[name], Measurement)]
+            evidence[name] = worst_case(options, skipped, items.design, signed=is_bias(name))
+    return evidence
 
 
 def comparable(judged: JudgedItems) -> dict[str, Measurement]:
@@ -150,7 +171,7 @@ def _length_bias(judged: JudgedItems) -> Found:
                 columns="answer_a, answer_b" if items.pairwise else "answer",
             )
         )
-    side = sides.longer_side(items.lengths)
+    side = sides.longer_side(items.lengths, items.design.weights)
     if not sides.has_contrast(side, items):
         return NotApplicable(msg("the answers are of about equal length"))
     return bias.preference(items.human, judged.shares, side, pairwise=items.pairwise)
@@ -190,14 +211,16 @@ def _preference_for_own(judged: JudgedItems, *, family: bool) -> Found:
 def _auroc(judged: JudgedItems) -> Found:
     if judged.calls.scores is None or not judged.items.binary:
         return None
-    return scores.auroc(mean_or_nan(judged.calls.scores), judged.items.human)
+    return scores.auroc(mean_or_nan(judged.calls.scores), judged.items.human, judged.items.design)
 
 
 @_measures("rank_correlation")
 def _rank_correlation(judged: JudgedItems) -> Found:
     if judged.calls.scores is None or judged.items.grades is None:
         return None
-    return scores.rank_correlation(mean_or_nan(judged.calls.scores), judged.items.grades)
+    return scores.rank_correlation(
+        mean_or_nan(judged.calls.scores), judged.items.grades, judged.items.design
+    )
 
 
 @_measures("calibration_error")

@@ -8,15 +8,22 @@ from calibrate.core.records import JudgeProfile
 from calibrate.metrics.items import Items
 
 
-def longer_side(lengths: Floats) -> Ints:
+def longer_side(lengths: Floats, weights: Floats | None = None) -> Ints:
     """1 for a long answer (a longer `a`), -1 for a short one (a longer `b`), 0 if left out."""
     if lengths.shape[1] == 2:
         gap = lengths[:, 0] - lengths[:, 1]
         return np.where(10 * np.abs(gap) > lengths.max(axis=1), np.sign(gap), 0).astype(int)
     length = lengths[:, 0]
-    median = np.median(length[length > 0])
+    known = length > 0
+    if weights is None:
+        median = np.median(length[known])
+    else:
+        # Strata that were cut at the median hold half of the weight, to within rounding.
+        median = np.quantile(
+            length[known], 0.5 - 1e-9, weights=weights[known], method="inverted_cdf"
+        )
     is_long = length > median if (length > median).any() else length == median
-    return np.where(length > 0, np.where(is_long, 1, -1), 0)
+    return np.where(known, np.where(is_long, 1, -1), 0)
 
 
 def own_generators(items: Items, judge: JudgeProfile) -> tuple[Flags, Flags]:

@@ -29,8 +29,9 @@ class Kappa(Measurement):
         cells = np.arange(self.mass.shape[1]).reshape(self.labels, -1)
         mirror = cells[::-1, [*reversed(range(self.labels)), self.labels]].ravel()
         table = design.tally(self.mass)
-        chosen = min(table, table.with_cells(mirror), key=_content)
-        return TableEvidence(chosen, self.statistic, self.why_undefined)
+        if isinstance(table, Tally):
+            table = min(table, table.with_cells(mirror), key=_content)
+        return TableEvidence(table, self.statistic, self.why_undefined)
 
 
 def item_agreement(human: Floats, judge: Floats, *, within: int = 0) -> Floats:

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from calibrate.core import undefined
-from calibrate.core.arrays import Floats, Ints
+from calibrate.core.arrays import Flags, Floats, Ints
 from calibrate.core.intervals import Measured, Undefined, interval
-from calibrate.design.sampling import INDEPENDENT, SamplingDesign
-from calibrate.design.tally import Tally
+from calibrate.design.sampling import INDEPENDENT, AnyTally, SamplingDesign
 from calibrate.stats.bounds import Evidence, Statistic, evaluate, joint_bounds
 from calibrate.stats.means import mean_difference, mean_or_nan, proportion, ratio
 from calibrate.stats.measurement import Measurement, cross_mass
@@ -43,15 +42,23 @@ def repeat_disagreement(codes: Ints, labels: int) -> Floats:
 class Preference(Measurement):
     """A bias with two estimators, `excess` and `controlled`."""
 
+    sides: tuple[Flags, ...]
+    """The items that can fill each half of the cells; of pairs, all the cells."""
+
     def evidence(self, design: SamplingDesign = INDEPENDENT) -> Evidence:
-        return PreferenceEvidence(design.tally(self.mass), self.estimators)
+        return PreferenceEvidence(design.tally(self.mass, self.sides), self.estimators)
+
+    def placed(self, places: Ints, items: int) -> "Preference":
+        mass = super().placed(places, items).mass
+        sides = tuple(np.isin(np.arange(items), places[side]) for side in self.sides)
+        return replace(self, mass=mass, sides=sides)
 
 
 @dataclass(frozen=True)
 class PreferenceEvidence(Evidence):
     """The bias is the estimate nearer zero where the two agree in sign, and otherwise zero."""
 
-    tally: Tally
+    tally: AnyTally
     estimators: Mapping[str, Statistic]
 
     def interval(self, alpha: float, growth: float = 1.0, *, rough: bool = False) -> Measured:
@@ -90,7 +97,8 @@ def preference(human: Floats, judge: Floats, side: Ints, *, pairwise: bool) -> M
     """
     estimators = _pair_estimators() if pairwise else _single_estimators(human.shape[1])
     mass = _preference_mass(human, judge, side, pairwise=pairwise)
-    return Preference(mass, estimators, undefined.NO_VERDICTS)
+    sides = (side != 0,) if pairwise else (side < 0, side > 0)
+    return Preference(mass, estimators, undefined.NO_VERDICTS, sides)
 
 
 def _preference_mass(human: Floats, judge: Floats, side: Ints, *, pairwise: bool) -> Floats:

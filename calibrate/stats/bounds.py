@@ -14,7 +14,7 @@ import numpy as np
 
 from calibrate.core.arrays import Floats
 from calibrate.core.intervals import Measured, Undefined, interval
-from calibrate.design.tally import Tally
+from calibrate.design.sampling import AnyTally
 
 Statistic = Callable[[Floats], Floats]
 """From tables, cells on the last axis, to values; NaN where undefined. Blind to a table's size."""
@@ -22,7 +22,6 @@ Statistic = Callable[[Floats], Floats]
 _TAIL_DRAWS = 200
 _ROUGH_TAIL_DRAWS = 20
 _MAX_DRAWS = 100_000
-_CHUNK = 25_000
 
 
 class Evidence(ABC):
@@ -41,7 +40,7 @@ class Evidence(ABC):
 class TableEvidence(Evidence):
     """Evidence about one statistic of one table."""
 
-    tally: Tally
+    tally: AnyTally
     statistic: Statistic
     why_undefined: str
 
@@ -60,7 +59,7 @@ def evaluate(statistic: Statistic, tables: Floats) -> Floats:
 
 
 def joint_bounds(
-    tally: Tally,
+    tally: AnyTally,
     statistics: Sequence[Statistic],
     alpha: float,
     growth: float = 1.0,
@@ -72,36 +71,31 @@ def joint_bounds(
     in_tail = _ROUGH_TAIL_DRAWS if rough else int(np.clip(alpha * _MAX_DRAWS, 5, _TAIL_DRAWS))
     rank, draws = in_tail - 1, ceil(in_tail / alpha)
     # Signs turn each high bound into a low one.
+    nudged = tally.nudged(3, growth)
     trials = [
-        (statistic, sign, cell)
+        (statistic, sign, place)
         for sign in (1, -1)
         for statistic in statistics
-        for cell in _worst_cells(tally, statistic, sign, growth)
+        for place in _worst_places(tally, sign * evaluate(statistic, nudged))
     ]
     values = np.empty((len(trials), draws))
     # Seeded by the data: one fixed seed would err the same way in every study.
     random = np.random.default_rng([tally.items, *tally.counts[:64].astype(int)])
-    for start in range(0, draws, _CHUNK):
-        size = min(_CHUNK, draws - start)
-        added = random.standard_exponential(size) * tally.largest
-        tables = np.asfortranarray(tally.resample(random, size, growth))
-        for row, (statistic, sign, cell) in enumerate(trials):
-            kept = tables[:, cell].copy()
-            tables[:, cell] += added
-            values[row, start : start + size] = sign * evaluate(statistic, tables)
-            tables[:, cell] = kept
+    for start in range(0, draws, tally.draws_at_once):
+        size = min(tally.draws_at_once, draws - start)
+        resamples = tally.with_missed_group(random, size, growth, [place for *_, place in trials])
+        for row, (statistic, sign, _), tables in zip(values, trials, resamples, strict=True):
+            row[start : start + size] = sign * evaluate(statistic, tables)
     lows, highs = (
         _joint_lows(side, rank) for side in values.reshape(2, len(statistics), -1, draws)
     )
     return [(float(low), -float(high)) for low, high in zip(lows, highs, strict=True)]
 
 
-def _worst_cells(tally: Tally, statistic: Statistic, sign: int, growth: float) -> list[int]:
-    """The cells worth trying: the worst at the estimate is not always the worst in the tail."""
-    cells = len(tally.total)
-    harmed = sign * evaluate(statistic, tally.total * growth + 3 * tally.largest * np.eye(cells))
-    ranked = np.argsort(harmed.round(10), kind="stable")
-    return [int(cell) for cell in ranked[: 1 if cells <= 3 else 2]]
+def _worst_places(tally: AnyTally, harmed: Floats) -> list[int]:
+    """The places worth trying for the missed group, from what it does to the estimate at each."""
+    ranked = tally.places[np.argsort(harmed.round(10), kind="stable")]
+    return [int(place) for place in ranked[: tally.places_to_try]]
 
 
 def _joint_lows(values: Floats, rank: int) -> Floats:

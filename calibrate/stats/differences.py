@@ -12,7 +12,7 @@ import numpy as np
 from calibrate.core import undefined
 from calibrate.core.arrays import Floats
 from calibrate.core.intervals import Interval, Measured, Undefined, interval
-from calibrate.design.sampling import SamplingDesign
+from calibrate.design.sampling import AnyTally, SamplingDesign
 from calibrate.stats.bounds import evaluate
 from calibrate.stats.measurement import Measurement
 
@@ -42,17 +42,22 @@ def difference(
     joined = design.tally(np.hstack([first.mass, second.mass]))
     if one is None or other is None:
         return Undefined(undefined.NO_VERDICTS, joined.items)
-    largest = max(design.tally(side.mass).largest for side in sides)
+    joined = replace(joined, largest=max(design.tally(side.mass).largest for side in sides))
+    split = first.mass.shape[1]
+    columns = slice(0, split), slice(split, len(joined.total))
+    places = [*_extremes(first, joined, columns[0]), *_extremes(second, joined, columns[1])]
     draws = int(np.clip(20 / alpha, 10_000, max(100_000, 5 / alpha)))
     random, chunks = np.random.default_rng(_SEED), []
-    for start in range(0, draws, _CHUNK):
-        size = min(_CHUNK, draws - start)
-        added = random.standard_exponential(size) * largest
-        tables = np.hsplit(joined.resample(random, size, 1.0), [first.mass.shape[1]])
-        chunks.append(
-            [_reach(*side, added, largest) for side in zip(sides, totals, tables, strict=True)]
-        )
-    ones, others = np.concatenate(chunks, axis=2)
+    at_once = min(_CHUNK, joined.draws_at_once)
+    for start in range(0, draws, at_once):
+        resamples = joined.with_missed_group(random, min(at_once, draws - start), 1.0, places)
+        tried = zip((0, 0, 1, 1), resamples, strict=True)
+        chunks.append([sides[side].value(tables[:, columns[side]]) for side, tables in tried])
+    # For each side, how low and how high one more group could take each resampled value.
+    ones, others = (
+        np.stack([np.minimum(*values), np.maximum(*values)])
+        for values in np.concatenate(chunks, axis=1).reshape(2, 2, draws)
+    )
 
     def between(estimate: float, ones: Floats, others: Floats) -> Interval:
         rank = max(int(alpha * (draws + 1)), 1) - 1
@@ -68,18 +73,13 @@ def difference(
     return replace(found, parts={"magnitude": magnitude})
 
 
-def _reach(
-    side: Measurement, total: Floats, tables: Floats, added: Floats, largest: float
-) -> Floats:
-    """How low, and how high, one more group could take each resampled value."""
-    tried = total + 3 * largest * np.eye(tables.shape[1])
+def _extremes(side: Measurement, joined: AnyTally, columns: slice) -> list[int]:
+    """The places where one more group lowers this side most, and raises it most."""
+    cell = joined.places % len(joined.total)
+    own = (columns.start <= cell) & (cell < columns.stop)
+    tried = joined.nudged(3, 1.0)[own, columns]
     moved = np.sum([evaluate(each, tried) for each in side.estimators.values()], axis=0).round(10)
-    values = []
-    for cell in (np.nanargmin(moved), np.nanargmax(moved)):
-        more = np.array(tables, order="F")
-        more[:, cell] += added
-        values.append(side.value(more))
-    return np.stack([np.minimum(*values), np.maximum(*values)])
+    return [int(joined.places[own][at]) for at in (np.nanargmin(moved), np.nanargmax(moved))]
 
 
 def _from_zero(reach: Floats) -> Floats:

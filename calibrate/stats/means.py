@@ -9,6 +9,7 @@ from calibrate.core.arrays import Floats, Ints
 from calibrate.core.intervals import Measured, interval
 from calibrate.core.undefined import NO_ITEMS
 from calibrate.design.sampling import INDEPENDENT, SamplingDesign
+from calibrate.design.tally import Tally
 from calibrate.stats.bounds import Evidence, TableEvidence
 from calibrate.stats.measurement import Measurement
 
@@ -18,12 +19,17 @@ class Proportion(Measurement):
     """The cells are misses and hits."""
 
     def evidence(self, design: SamplingDesign = INDEPENDENT) -> Evidence:
-        return _ClopperPearson(design.tally(self.mass), self.statistic, self.why_undefined)
+        table = design.tally(self.mass)
+        if isinstance(table, Tally):
+            return _ClopperPearson(table, self.statistic, self.why_undefined)
+        return TableEvidence(table, self.statistic, self.why_undefined)
 
 
 @dataclass(frozen=True)
 class _ClopperPearson(TableEvidence):
     """Where each group is all hits or all misses, the bounds have a closed form."""
+
+    tally: Tally
 
     def interval(self, alpha: float, growth: float = 1.0, *, rough: bool = False) -> Measured:
         kinds, size = self.tally.kinds, self.tally.largest

@@ -14,6 +14,7 @@ from scipy.special import ndtri
 from calibrate.core.arrays import Floats
 from calibrate.core.intervals import Measured, Undefined, interval
 from calibrate.design.sampling import SamplingDesign
+from calibrate.design.tally import Tally
 from calibrate.stats.bounds import Evidence, TableEvidence
 from calibrate.stats.means import mean_difference
 
@@ -22,6 +23,8 @@ _INSIDE = 1 - 1e-12
 
 @dataclass(frozen=True)
 class _PairedMean(TableEvidence):
+    tally: Tally
+
     def interval(self, alpha: float, growth: float = 1.0, *, rough: bool = False) -> Measured:
         tally = self.tally
         if not tally.items:
@@ -39,7 +42,11 @@ class _PairedMean(TableEvidence):
 def paired_mean(differences: Floats, design: SamplingDesign) -> Evidence:
     """The mean of each item's difference, on -1..1. NaN items are left out."""
     mean = mean_difference(differences)
-    return _PairedMean(design.tally(mean.mass), mean.statistic, mean.why_undefined)
+    table = design.tally(mean.mass)
+    if isinstance(table, Tally):
+        return _PairedMean(table, mean.statistic, mean.why_undefined)
+    # A stratified mean is no plain sum of Gamma variables, so it is resampled.
+    return TableEvidence(table, mean.statistic, mean.why_undefined)
 
 
 def _low(sums: Floats, sizes: Floats, counts: Floats, alpha: float) -> float:

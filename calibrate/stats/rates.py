@@ -130,6 +130,8 @@ def _interval(
     least: float,
     rough: bool,
 ) -> Interval:
+    if design.weighted:
+        raise ValueError("A corrected rate needs a simple random sample. Weigh the labels instead.")
     table = design.tally(np.hstack([rate.mass for rate in rates]))
     # What a sample can miss is one more group's labels, however many unlabelled items it has.
     labels = [rate.mass[:, :_LABELLED_CELLS].sum(axis=1) for rate in rates]

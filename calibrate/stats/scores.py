@@ -7,6 +7,7 @@ import numpy as np
 from calibrate.core import undefined
 from calibrate.core.arrays import Floats
 from calibrate.core.intervals import tidy
+from calibrate.design.sampling import INDEPENDENT, SamplingDesign
 from calibrate.stats.bounds import Statistic, evaluate
 from calibrate.stats.means import ratio
 from calibrate.stats.measurement import Measurement
@@ -25,7 +26,7 @@ class BestCutOff:
     n: int
 
 
-def auroc(scores: Floats, human: Floats) -> Measurement:
+def auroc(scores: Floats, human: Floats, design: SamplingDesign = INDEPENDENT) -> Measurement:
     """The chance that an item that people passed outscores one that they failed; ties halve it."""
 
     def statistic(tables: Floats) -> Floats:
@@ -33,10 +34,12 @@ def auroc(scores: Floats, human: Floats) -> Measurement:
         outscored = (passed * (failed.cumsum(axis=-1) - failed / 2)).sum(axis=-1)
         return np.asarray(outscored / (passed.sum(axis=-1) * failed.sum(axis=-1)))
 
-    return _by_rank(scores, human, statistic, lowest=0.0)
+    return _by_rank(scores, human, design, statistic, lowest=0.0)
 
 
-def rank_correlation(scores: Floats, human: Floats) -> Measurement:
+def rank_correlation(
+    scores: Floats, human: Floats, design: SamplingDesign = INDEPENDENT
+) -> Measurement:
     """Spearman's correlation of the scores with people's labels, on -1..1."""
     labels = human.shape[1]
 
@@ -48,7 +51,7 @@ def rank_correlation(scores: Floats, human: Floats) -> Measurement:
         spread = (rows * down**2).sum(axis=-1) * (columns * across**2).sum(axis=-1)
         return np.asarray(together / np.sqrt(spread))
 
-    return _by_rank(scores, human, statistic, lowest=-1.0)
+    return _by_rank(scores, human, design, statistic, lowest=-1.0)
 
 
 def calibration_error(confidence: Floats, right: Floats) -> Measurement:
@@ -73,40 +76,48 @@ def calibration_error(confidence: Floats, right: Floats) -> Measurement:
     return Measurement(cells, {"calibration_error": statistic}, undefined.NO_CONFIDENCE)
 
 
-def best_cut_off(scores: Floats, passed: Floats) -> BestCutOff | None:
+def best_cut_off(
+    scores: Floats, passed: Floats, design: SamplingDesign = INDEPENDENT
+) -> BestCutOff | None:
     """The threshold with the highest kappa, half-way between two scores that occur."""
     known = np.isfinite(scores)
-    scores, passed = scores[known], passed[known]
+    weights = (np.ones(len(scores)) if design.weights is None else design.weights)[known]
+    scores, passed = scores[known], passed[known] * weights
     values, rank = np.unique(scores, return_inverse=True)
-    items, passes = len(scores), passed.sum()
+    items, passes = weights.sum(), passed.sum()
     if len(values) < 2 or not 0 < passes < items:
         return None
-    under = np.bincount(rank).cumsum()[:-1]
+    under = np.bincount(rank, weights).cumsum()[:-1]
     passes_under = np.bincount(rank, passed).cumsum()[:-1]
     agreement = (under - passes_under + passes - passes_under) / items
     chance = (under * (items - passes) + (items - under) * passes) / items**2
     kappas = ratio(agreement - chance, 1 - chance).round(12)
     best = int(kappas.argmax())
     threshold = (values[best] + values[best + 1]) / 2
-    return BestCutOff(tidy(threshold), tidy(kappas[best]), tidy(agreement[best]), items)
+    return BestCutOff(tidy(threshold), tidy(kappas[best]), tidy(agreement[best]), len(scores))
 
 
 def _centred_ranks(sizes: Floats) -> Floats:
     return np.asarray(sizes.cumsum(axis=-1) - (sizes + sizes.sum(axis=-1, keepdims=True)) / 2)
 
 
-def _by_rank(scores: Floats, human: Floats, statistic: Statistic, lowest: float) -> Measurement:
+def _by_rank(
+    scores: Floats, human: Floats, design: SamplingDesign, statistic: Statistic, lowest: float
+) -> Measurement:
     """The exact statistic, with the interval's width taken from the scores in a few bands."""
     known = np.isfinite(scores)
     values, rank = np.unique(scores[known], return_inverse=True)
     exact = np.zeros((max(len(values), 1), human.shape[1]))
-    np.add.at(exact, rank, human[known])
+    weighted = human if design.weights is None else human * design.weights[:, None]
+    np.add.at(exact, rank, weighted[known])
     sizes = exact.sum(axis=1)
-    band_of = ((sizes.cumsum() - sizes / 2) / max(len(rank), 1) * _SCORE_BANDS + 1e-9).astype(int)
+    items = sizes.sum() if design.weighted else len(rank)
+    band_of = ((sizes.cumsum() - sizes / 2) / (items or 1) * _SCORE_BANDS + 1e-9).astype(int)
+    band_of = np.minimum(band_of, _SCORE_BANDS - 1)
     mass = np.zeros((len(scores), _SCORE_BANDS, human.shape[1]))
     mass[known, band_of[rank]] = human[known]
     cells = mass.reshape(len(mass), -1)
-    lost_to_bands = evaluate(statistic, exact.ravel()) - evaluate(statistic, cells.sum(axis=0))
+    lost_to_bands = evaluate(statistic, exact.ravel()) - evaluate(statistic, design.total(cells))
 
     def corrected(tables: Floats) -> Floats:
         return np.asarray(np.clip(statistic(tables) + lost_to_bands, lowest, 1))
