@@ -12,7 +12,7 @@ from calibrate.core.errors import InputError
 from calibrate.design.error_budget import MIN_ALPHA
 from calibrate.design.strata import MIN_STRATUM_LABELS, Strata
 
-_LADDER = {0.5: 0.005, 0.75: 0.010, 1.0: 0.040, 1.5: 0.010, 2.0: 0.008}
+_LADDER = {0.5: 0.003, 0.75: 0.006, 1.0: 0.045, 1.5: 0.006, 2.0: 0.004}
 """Each look as a multiple of the planned size, and its alpha before all are scaled to fit."""
 _SPENT = 0.96
 """The part of the error rate that is spent. The rest allows for the normal approximation."""

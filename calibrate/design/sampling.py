@@ -26,18 +26,22 @@ class SamplingDesign:
         labelled_positions: Ints,
         pool_groups: Ints | None = None,
         pool_slices: Sequence[Flags] = (),
+        pool_verdicts: Sequence[Ints] = (),
     ) -> "SamplingDesign":
         """For the items at `labelled_positions`, in that order: a random sample of each stratum.
 
-        One stratum gives a simple random sample. `pool_slices` are the members of the required
-        slices, and of each side of self-preference. They are optional: their bounds are narrower
-        when it is known which strata hold none of their items.
+        One stratum gives a simple random sample. The last two arguments narrow some bounds, by
+        telling what an item that the sample missed cannot be. `pool_slices` are the members of each
+        required slice, and of each side of self-preference. `pool_verdicts` are the codes of every
+        judge that will be measured, as for `stratify`; without them, biases need more labels.
         """
         groups = None if pool_groups is None else pool_groups[labelled_positions]
         if pool_strata.min() == pool_strata.max():
             return SamplingDesign(groups)
         numbered = (np.bincount(pool_strata) > 0).cumsum()[pool_strata] - 1
-        sample = StratifiedSample(numbered, labelled_positions, pool_groups, pool_slices)
+        sample = StratifiedSample(
+            numbered, labelled_positions, pool_groups, pool_slices, pool_verdicts
+        )
         if not sample.labels.all():
             raise InputError(
                 "Some kinds of item in the queue have no label yet, so no figure can be given. "
@@ -81,10 +85,13 @@ class SamplingDesign:
         """The most `counted` items in any one group."""
         return 1.0 if self.groups is None else float(np.bincount(self.groups, counted).max())
 
-    def tally(self, mass: Floats, owners: Sequence[Flags] = ()) -> AnyTally:
+    def tally(
+        self, mass: Floats, sides: Sequence[Flags] = (), outcomes: Sequence[Flags] = ()
+    ) -> AnyTally:
         """The table that bounds are resampled from. `mass` is items x cells.
 
-        With `owners`, the cells fall in so many equal runs, and only those items can fill each run.
+        With `sides`, the cells fall in so many equal runs, and only those items can fill each run.
+        With `outcomes`, they alternate between the items that a judge failed and that it passed.
         """
         return tally(mass, self.groups)
 
@@ -104,8 +111,10 @@ class _Stratified(SamplingDesign):
         return self.sample.weights[self.at]
 
     def subset(self, kept: Flags | Ints) -> SamplingDesign:
-        at, groups = self.at[kept], super().subset(kept).groups
-        return replace(self, groups=groups, at=at, can=self.can & self.sample.strata_holding(at))
+        chosen = np.zeros(len(self.at), dtype=bool)
+        chosen[kept] = True
+        can = self.can & self.sample.strata_holding(self.at, chosen, self.sample.pool_slices)
+        return replace(self, groups=super().subset(kept).groups, at=self.at[kept], can=can)
 
     def repeated(self, items: Ints) -> SamplingDesign:
         return replace(self, groups=super().repeated(items).groups, at=self.at[items])
@@ -116,13 +125,19 @@ class _Stratified(SamplingDesign):
     def mean(self, values: Floats | Flags) -> Floats:
         return np.asarray(self.total(values.astype(float)) / self.weights.sum())
 
-    def tally(self, mass: Floats, owners: Sequence[Flags] = ()) -> AnyTally:
+    def tally(
+        self, mass: Floats, sides: Sequence[Flags] = (), outcomes: Sequence[Flags] = ()
+    ) -> AnyTally:
         by_item = np.zeros((len(self.sample.stratum), mass.shape[1]))
         np.add.at(by_item, self.at, mass)
-        runs = [self.can & self.sample.strata_holding(self.at[each]) for each in owners]
-        possible = np.column_stack(runs or [self.can])
-        possible = np.repeat(possible, mass.shape[1] // possible.shape[1], axis=1)
-        return self.sample.tally(by_item, possible, int(np.count_nonzero(mass.any(axis=1))))
+        sample, possible = self.sample, np.repeat(self.can[:, None], mass.shape[1], axis=1)
+        for run, chosen in enumerate(sides):
+            cells = np.hsplit(possible, len(sides))[run]
+            cells &= sample.strata_holding(self.at, chosen, sample.pool_slices)[:, None]
+        for code, chosen in enumerate(outcomes):
+            known = sample.pool_outcomes[code]
+            possible[:, code::2] &= sample.strata_holding(self.at, chosen, known)[:, None]
+        return sample.tally(by_item, possible, int(np.count_nonzero(mass.any(axis=1))))
 
 
 INDEPENDENT = SamplingDesign()

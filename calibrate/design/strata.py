@@ -60,11 +60,10 @@ def stratify(
         own: The side of the candidate's own answer, if the self-preference gate applies.
         slices: The members of each required slice.
     """
-    calls = [codes.reshape(len(codes), -1) for codes in verdicts]
-    items = len(calls[0])
+    items = len(verdicts[0])
     if min_agreement is None or min_agreement < MIN_AGREEMENT:
         return _one_stratum(items, "low_agreement")
-    verdict, dissent = _verdict_and_dissent(calls, reach=int(task == "graded"))
+    verdict, dissent = verdict_and_dissent(verdicts, reach=int(task == "graded"))
     # Only on pass or fail does a gate ask about each verdict's items.
     kind = verdict if task == "binary" else np.zeros(items, dtype=np.intp)
     part, need = _parts(items, own, slices, pairwise=task == "pairwise")
@@ -84,13 +83,13 @@ def _one_stratum(items: int, why: Fallback) -> Strata:
     return Strata(np.zeros(items, dtype=np.intp), np.ones(1), why)
 
 
-def _verdict_and_dissent(calls: Sequence[Ints], reach: int) -> tuple[Ints, Floats]:
+def verdict_and_dissent(verdicts: Sequence[Ints], reach: int) -> tuple[Ints, Floats]:
     """The candidate's median verdict, and the share of other judges more than `reach` from it.
 
     The dissent is 1 where one of the candidate's own calls failed or differs, since that call or
     another is then wrong. Another judge's failure says nothing.
     """
-    candidate, *others = calls
+    candidate, *others = (codes.reshape(len(codes), -1) for codes in verdicts)
     verdict = np.maximum(np.sort(candidate, axis=1)[:, candidate.shape[1] // 2], 0).astype(np.intp)
     dissent = np.zeros(len(verdict))
     for codes in others:
@@ -151,11 +150,12 @@ def _numbered(codes: Ints) -> Ints:
 def _expected_spread(of_item: Ints, kind: Ints, dissent: Floats, min_agreement: float) -> Floats:
     """Each stratum's spread, for Neyman's allocation, as guessed for a judge worth certifying.
 
-    Such a judge makes half the errors that the policy allows, more of them where others dissent,
-    and as many with its rare verdict as with its common one.
+    Such a judge makes half the errors that the policy allows: more of them where most others
+    dissent, and more with its rare verdict. The constants were tuned by simulation.
     """
-    risk = 1.5 + dissent / dissent.mean() if dissent.any() else np.ones(len(kind))
-    risk = risk / np.bincount(kind)[kind]
+    doubt = dissent * dissent * dissent
+    risk = 2 + doubt / doubt.mean() if doubt.any() else np.ones(len(kind))
+    risk = risk / (np.bincount(kind) ** 1.5)[kind]
     errors = np.bincount(of_item, risk / risk.mean()) / np.bincount(of_item)
     errors = np.minimum(0.5, errors * (1 - min_agreement) / 2)
-    return np.sqrt(errors * (1 - errors) + 0.01)
+    return np.sqrt(errors * (1 - errors) + 0.02)

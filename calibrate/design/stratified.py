@@ -25,6 +25,13 @@ class StratifiedSample:
     positions: Ints
     pool_groups: Ints | None
     pool_slices: Sequence[Flags]
+    pool_verdicts: Sequence[Ints]
+
+    @cached_property
+    def pool_outcomes(self) -> list[list[Flags]]:
+        """Where each judge has a call that says fail, and where one that says pass."""
+        calls = [codes.reshape(len(codes), -1) for codes in self.pool_verdicts]
+        return [[(codes == code).any(axis=1) for codes in calls] for code in (0, 1)]
 
     @cached_property
     def stratum(self) -> Ints:
@@ -73,11 +80,13 @@ class StratifiedSample:
         labelled = np.unique(self.pool_groups[self.positions])
         return by_group[labelled], tally(np.delete(by_group, labelled, axis=0))
 
-    def strata_holding(self, items: Ints) -> Flags:
-        """The strata that can hold more items like these: all, unless they are a known slice."""
-        chosen = np.bincount(items, minlength=len(self.positions)) > 0
-        alike = [each for each in self.pool_slices if np.array_equal(each[self.positions], chosen)]
-        if not alike or not len(items):
+    def strata_holding(self, rows: Ints, chosen: Flags, known: Sequence[Flags]) -> Flags:
+        """The strata that can hold items like the `chosen` of these labelled `rows`.
+
+        That is all of them, unless the chosen are those of a `known` part of the pool.
+        """
+        alike = [part for part in known if np.array_equal(part[self.positions[rows]], chosen)]
+        if not alike or not chosen.any():
             return np.ones(len(self.sizes), dtype=bool)
         return np.bincount(self.pool_strata, np.any(alike, axis=0)) > 0
 

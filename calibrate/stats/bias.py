@@ -44,14 +44,16 @@ class Preference(Measurement):
 
     sides: tuple[Flags, ...]
     """The items that can fill each half of the cells; of pairs, all the cells."""
+    outcomes: tuple[Flags, ...]
+    """On pass or fail, the items that the judge failed in some call, and those that it passed."""
 
     def evidence(self, design: SamplingDesign = INDEPENDENT) -> Evidence:
-        return PreferenceEvidence(design.tally(self.mass, self.sides), self.estimators)
+        return PreferenceEvidence(
+            design.tally(self.mass, self.sides, self.outcomes), self.estimators
+        )
 
     def placed(self, places: Ints, items: int) -> "Preference":
-        mass = super().placed(places, items).mass
-        sides = tuple(np.isin(np.arange(items), places[side]) for side in self.sides)
-        return replace(self, mass=mass, sides=sides)
+        return replace(self, mass=super().placed(places, items).mass, sides=(), outcomes=())
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,8 @@ def preference(human: Floats, judge: Floats, side: Ints, *, pairwise: bool) -> M
     estimators = _pair_estimators() if pairwise else _single_estimators(human.shape[1])
     mass = _preference_mass(human, judge, side, pairwise=pairwise)
     sides = (side != 0,) if pairwise else (side < 0, side > 0)
-    return Preference(mass, estimators, undefined.NO_VERDICTS, sides)
+    outcomes = (judge[:, 0] > 0, judge[:, 1] > 0) if human.shape[1] == 2 else ()
+    return Preference(mass, estimators, undefined.NO_VERDICTS, sides, outcomes)
 
 
 def _preference_mass(human: Floats, judge: Floats, side: Ints, *, pairwise: bool) -> Floats:

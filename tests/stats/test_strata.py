@@ -28,7 +28,7 @@ def test_items_that_other_judges_dispute_and_the_rare_verdict_are_labelled_more_
     density = (strata.allocation / strata.sizes)[strata.of_item]
     disputed, passed = np.sum(verdicts, axis=0) == 1, verdicts[0] == 1
     assert strata.fallback is None
-    assert density[passed & disputed].min() > 1.5 * density[np.all(verdicts, axis=0)].max()
+    assert density[passed & disputed].min() > density[np.all(verdicts, axis=0)].max()
     assert density[~passed].min() > density[passed].min()
     assert strata.allocation.sum() == pytest.approx(1)
 

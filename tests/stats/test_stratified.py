@@ -16,6 +16,7 @@ from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.measures import evidence_for
 from calibrate.metrics.sides import longer_side
 from calibrate.stats.agreement import kappa
+from calibrate.stats.bias import preference
 from calibrate.stats.differences import difference
 from calibrate.stats.means import proportion
 from calibrate.stats.paired_means import paired_mean
@@ -98,6 +99,20 @@ def test_a_known_slice_is_not_charged_for_strata_that_hold_none_of_it():
     )
     assert exact == pytest.approx(0.05 ** (1 / 30), abs=0.005)
     assert wary < 0.7
+
+
+def test_a_missed_item_has_the_verdict_of_its_stratum_only_where_that_is_known():
+    pool_verdicts, side = np.minimum(POOL_STRATA, 1), np.resize([1, -1], 130)
+    verdict = pool_verdicts[POSITIONS]
+    bias = preference(np.eye(2)[verdict], np.eye(3)[verdict], side, pairwise=False)
+    rival = np.where(np.arange(3000) == 2000, 1, pool_verdicts)
+    unknown, known, one_of_two = (
+        bias.evidence(SamplingDesign.stratified(POOL_STRATA, POSITIONS, None, (), verdicts))
+        for verdicts in ([], [pool_verdicts], [pool_verdicts, rival])
+    )
+    # Each stratum has eight cells, and a stratum with one verdict can fill four.
+    assert [len(each.tally.places) for each in (unknown, known, one_of_two)] == [24, 12, 16]
+    assert known.interval(0.05).high < unknown.interval(0.05).high
 
 
 def test_repeating_every_row_adds_no_evidence():
