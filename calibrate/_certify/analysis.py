@@ -20,6 +20,7 @@ from calibrate.metrics.slices import find_slices
 from calibrate.results.findings import Findings
 from calibrate.results.judge import JudgeResult
 from calibrate.results.study import RESULT_FORMAT, StudyResult, Tries
+from calibrate.rubrics.questions import other_question_warnings
 
 
 def analyse(
@@ -50,6 +51,7 @@ def analyse(
     warnings = [
         *map(quoting_data, (*dataset.warnings, *verdicts.warnings)),
         *cautions.design_warnings(dataset, labelled, policy, history),
+        *other_question_warnings(dataset, verdicts.judges),
         *cautions.ceiling_warnings(ceiling, items, policy),
     ]
     if not any(judge.certified for judge in judges.values()):

@@ -8,7 +8,7 @@ import pandas as pd
 from calibrate.core.intervals import estimate_of
 from calibrate.core.messages import Message, coded, msg, plural
 from calibrate.core.policy import Policy
-from calibrate.core.records import Dataset, History, JudgeProfile
+from calibrate.core.records import Dataset, History, JudgeProfile, groups_given
 from calibrate.design.error_budget import ErrorBudget
 from calibrate.metrics.calls import Calls
 from calibrate.metrics.gates import gates_for
@@ -141,14 +141,17 @@ def omission_warnings(calls: Calls) -> Iterator[Message]:
 
 
 def _repeated_questions(samples: pd.DataFrame, items: Items) -> int:
-    if "question" not in samples or items.design.grouped:
+    if "question" not in samples or (items.design.grouped and groups_given(samples)):
         return 0
-    questions = samples["question"].iloc[items.rows].dropna().str.strip()
-    return int(questions.duplicated(keep=False).sum())
+    tested = (
+        samples[["question", "group" if "group" in samples else "id"]].iloc[items.rows].dropna()
+    )
+    units = tested.iloc[:, 1].groupby(tested["question"].str.strip())
+    return int((units.transform("nunique") > 1).sum())
 
 
 def _shared_across_split(samples: pd.DataFrame) -> int:
-    unit = "group" if "group" in samples else "question"
+    unit = "group" if groups_given(samples) else "question"
     if "split" not in samples or unit not in samples:
         return 0
     is_dev = samples["split"] == "dev"

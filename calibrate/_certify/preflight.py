@@ -17,6 +17,7 @@ from calibrate.metrics.labels_needed import labels_needed
 from calibrate.metrics.measures import evidence_for
 from calibrate.metrics.registry import title
 from calibrate.metrics.slices import Slice, find_slices
+from calibrate.rubrics.questions import other_question_warnings
 
 
 def check_design(
@@ -36,6 +37,7 @@ def check_design(
     parts = find_slices(dataset.samples, labelled.test, slices, policy)
     alpha = ErrorBudget.of(policy, len(judges), history).alpha
     warnings: list[str] = list(cautions.design_warnings(dataset, labelled, policy, history))
+    warnings += other_question_warnings(dataset, judges)
     hopeless = perfect_judge_warning(labelled.test, parts, policy, alpha)
     return [*warnings, hopeless] if hopeless else warnings
 

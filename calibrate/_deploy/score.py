@@ -14,6 +14,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
+from calibrate._certify.certificates import shown_columns
 from calibrate._certify.result import Result
 from calibrate._deploy.data_shift import shares_differ, unlike_items
 from calibrate._deploy.deployed_judge import DeployedJudge, ScoringRun, uniform_hash
@@ -134,7 +135,9 @@ def score(
                 # One submission for the whole file: a batch for each chunk could take a day each.
                 runner.ask(cast(Sequence[Sample], stream), run.answered)
                 runner.raise_if_stopped()
-            files = ScoreFiles(folder, first_pass.columns, _constant_columns(findings, deployed))
+            shown = set().union(*map(shown_columns, deployed.profiles.values()))
+            constants = _constant_columns(findings, deployed)
+            files = ScoreFiles(folder, first_pass.columns, constants, shown)
             for chunk in stream.chunks():
                 drawn = uniform_hash(chunk["id"], "spot check") <= first_pass.max_hash
                 files.add(chunk, run.judge(chunk), drawn)

@@ -1,10 +1,10 @@
 """The folder that `calibrate score` writes. Its tables appear only when they are whole."""
 
-import filecmp
+import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import count
+from itertools import count, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -16,22 +16,33 @@ from calibrate.core.errors import InputError, StoppedError
 from calibrate.core.scored_columns import ESCALATED, QUEUE, SPOT_CHECK
 from calibrate.core.text_files import writing
 from calibrate.data.formats.write import append_csv
+from calibrate.data.schema.judged_text import JUDGED, text_fingerprints
 
 VERDICTS_FILE = "verdicts.csv"
 QUEUE_FILE = "queue.csv"
 SUMMARY_FILE = "score.json"
 
+_FINGERPRINT_CELL = re.compile(rb",(?:judged|text1 [^,\n]*)(?=\n)")
+
 
 class ScoreFiles:
     """Writes the tables one chunk at a time, and counts what it wrote."""
 
-    def __init__(self, folder: Path, columns: Sequence[str], constants: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        columns: Sequence[str],
+        constants: Mapping[str, str],
+        shown: Collection[str],
+    ) -> None:
+        """`shown` names the columns in which the judge may find an item's text."""
         self.counts: Counter[str] = Counter()
         self.verdicts: Counter[str] = Counter()
         self.failures: Counter[str] = Counter()
         self._folder = folder
         self._columns = [name for name in columns if name not in (QUEUE, "split")]
         self._constants = constants
+        self._shown = shown
         for name in (VERDICTS_FILE, QUEUE_FILE):
             with writing(self._draft(name)):
                 self._draft(name).unlink(missing_ok=True)
@@ -41,8 +52,9 @@ class ScoreFiles:
         queue = pd.Series(np.where(spot_check, SPOT_CHECK, ESCALATED)).where(spot_check | escalated)
         items = samples.reindex(columns=self._columns)
         grouped = {"group": items["group"]} if "group" in items else {}
+        judged = text_fingerprints(samples, self._shown)
         append_csv(
-            verdicts.assign(**{QUEUE: queue}, **grouped, **self._constants),
+            verdicts.assign(**{QUEUE: queue}, **grouped, **self._constants, **{JUDGED: judged}),
             self._draft(VERDICTS_FILE),
         )
         # The queue holds no verdict, so that whoever labels it is blind to the judge.
@@ -63,7 +75,7 @@ class ScoreFiles:
         folder, aside = self._folder, None
         with writing(folder):
             present = [name for name in (VERDICTS_FILE, QUEUE_FILE) if (folder / name).exists()]
-            if not all(filecmp.cmp(folder / name, self._draft(name), False) for name in present):
+            if not all(_holds_no_more(folder / name, self._draft(name)) for name in present):
                 numbered = (folder / "earlier" / f"{number:03}" for number in count(1))
                 aside = next(place for place in numbered if not place.exists())
                 aside.mkdir(parents=True)
@@ -76,6 +88,13 @@ class ScoreFiles:
 
     def _draft(self, name: str) -> Path:
         return self._folder / f"unfinished-{name}"
+
+
+def _holds_no_more(earlier: Path, draft: Path) -> bool:
+    """Whether it is the same table, perhaps from a release that wrote no `judged` column."""
+    with earlier.open("rb") as old, draft.open("rb") as new:
+        lines = zip_longest(old, new, fillvalue=b"")
+        return all(was in (line, _FINGERPRINT_CELL.sub(b"", line)) for was, line in lines)
 
 
 @contextmanager

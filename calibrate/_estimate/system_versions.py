@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from calibrate._estimate.random_labels import randomly_labelled
 from calibrate.core.arrays import Floats
 from calibrate.core.errors import InputError
 from calibrate.core.messages import counted
@@ -19,6 +20,8 @@ from calibrate.stats.rates import Outcomes
 from calibrate.stats.shares import points, verdict_points, verdict_shares
 
 _ALPHA = 0.005
+_PICKED = ("disagreement",)
+"""What `labels next` writes as the queue of items that it did not draw at random."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class SystemVersion:
 
 
 def version_of(dataset: Dataset, verdicts: Verdicts) -> SystemVersion:
-    """Labels on dev items, or on items that were only escalated, are left out."""
+    """Labels on dev items, or on items that were picked for being hard, are left out."""
     scale = decision_scale(dataset)
     if scale.task == "graded":
         raise InputError(
@@ -39,31 +42,31 @@ def version_of(dataset: Dataset, verdicts: Verdicts) -> SystemVersion:
         )
     [(judge, calls)] = calls_by_judge(dataset, verdicts)
     verdict = verdict_points(verdict_shares(calls.codes, len(scale.labels)))
-    label, notes = _usable_labels(dataset)
+    label, notes = _usable_labels(dataset, verdict)
     warnings = (*dataset.warnings, *verdicts.warnings, *judge.warnings, *notes)
     outcomes = Outcomes(verdict, label, np.ones(len(label), dtype=bool))
     return SystemVersion(judge, dataset.samples, outcomes, warnings)
 
 
-def _usable_labels(dataset: Dataset) -> tuple[Floats, list[str]]:
+def _usable_labels(dataset: Dataset, verdict: Floats) -> tuple[Floats, list[str]]:
     samples = dataset.samples
     label = np.full(len(samples), np.nan)
     if dataset.labels.empty:
         return label, []
     items = labelled_items(replace(dataset, samples=samples[["id"]])).test
     label[items.rows] = items.human @ points(len(items.scale.labels))
-    usable, notes = np.ones(len(samples), dtype=bool), []
+    usable, notes = np.ones(len(samples), dtype=bool), list[str]()
     why = "are on dev items, on which a judge may be tuned"
     if "split" in samples:
         usable &= (samples["split"] == "test").to_numpy()
+    if QUEUE in samples and samples[QUEUE].isin(_PICKED).any():
+        usable &= ~samples[QUEUE].isin(_PICKED).to_numpy()
+        why = f"are on dev items, or were picked for being hard (see the '{QUEUE}' column)"
     if QUEUE in samples and samples[QUEUE].isin([ESCALATED, SPOT_CHECK]).any():
-        usable &= (samples[QUEUE] == SPOT_CHECK).to_numpy()
+        usable, notes = randomly_labelled(samples, Outcomes(verdict, label, usable))
         why = f"are not on the random spot check ('{SPOT_CHECK}' in the '{QUEUE}' column)"
-        if waiting := int((usable & np.isnan(label)).sum()):
-            notes.append(
-                f"The spot check has {counted(waiting, 'item')} with no label. It is a random "
-                "sample only if they were not skipped for being hard."
-            )
+        if (usable & np.isfinite(label) & (samples[QUEUE] != SPOT_CHECK).to_numpy()).any():
+            why = "were escalated or picked, and not drawn at random"
     left_out = int((~usable & np.isfinite(label)).sum())
     if left_out == len(items):
         raise InputError(

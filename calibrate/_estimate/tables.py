@@ -1,6 +1,7 @@
 """Read one judge's verdicts on many items and labels on a few. The samples are optional."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,15 +11,18 @@ from calibrate.core.records import Dataset, Verdicts
 from calibrate.core.scales import BINARY, Scale
 from calibrate.core.scored_columns import QUEUE, UNSURE_VERDICT
 from calibrate.data.cells import quoted
-from calibrate.data.column_names import SAMPLES
+from calibrate.data.column_names import SAMPLES, TEXTS
 from calibrate.data.importers.registry import label_export_of
-from calibrate.data.options import ReadOptions, TableSource
+from calibrate.data.options import ReadOptions, TableSource, source_name
+from calibrate.data.schema.dataset import dataset_of, refuse_labels_of_other_text
+from calibrate.data.schema.judged_text import fingerprints_in
 from calibrate.data.schema.label_rows import Labels
 from calibrate.data.schema.labels import read_labels
-from calibrate.data.schema.samples import samples_frame
+from calibrate.data.schema.samples import load_samples, samples_frame
 from calibrate.data.schema.verdicts import read_verdicts
 from calibrate.data.sources import load_table
 from calibrate.data.table import Table, check_named_columns, with_our_names
+from calibrate.rubrics.questions import other_question_warnings
 
 _ITEM_COLUMNS = ("group", "split", QUEUE)
 
@@ -41,16 +45,19 @@ def read_scored(
     verdicts: TableSource,
     samples: "TableSource | None",
     settings: TableSettings,
-    scale: Scale = BINARY,
+    baseline_on: Scale | None = None,
 ) -> tuple[Dataset, Verdicts]:
     """The samples are every id that any table names, with its `group`, `split` and `queue`.
 
-    `scale` is the labels' scale where there are no `labels` to show it.
+    A baseline is given the current labels' scale as `baseline_on`, since it may have no labels.
+    The text in `samples` is the current version's.
     """
     options = settings.options
     judged = _item_columns(verdicts, "verdicts", options)
     tables = [judged] if samples is None else [_item_columns(samples, "samples", options), judged]
-    read = Labels(pd.DataFrame(columns=["id", "rater", "label"], dtype="str"), scale)
+    read = Labels(
+        pd.DataFrame(columns=["id", "rater", "label"], dtype="str"), baseline_on or BINARY
+    )
     if labels is not None:
         read = read_labels(labels, scale=settings.scale, options=options)
         _check_labels(read.table, judged)
@@ -62,7 +69,11 @@ def read_scored(
     if read.dev_only:
         split = items.get("split", "test")
         items["split"] = np.where(items["id"].isin(read.dev_only), "dev", split)
-    dataset = Dataset(items, read.table, read.scale, settings.pass_at, read.warnings)
+    dataset = dataset_of(items, read, settings.pass_at, options)
+    if labels is not None and dataset.judged is not None:
+        texts = None if baseline_on else samples
+        unchecked = _check_text(dataset, source_name(labels, "labels"), verdicts, texts, options)
+        dataset = replace(dataset, warnings=(*dataset.warnings, *unchecked))
     found = read_verdicts(
         verdicts,
         dataset,
@@ -71,7 +82,45 @@ def read_scored(
         score_threshold=settings.score_threshold,
         options=options,
     )
-    return dataset, _one_judge(_with_unsure(found, judged), settings.judge, judged.name)
+    found = _one_judge(_with_unsure(found, judged), settings.judge, judged.name)
+    warnings = (*found.warnings, *other_question_warnings(dataset, found.judges))
+    return dataset, replace(found, warnings=warnings)
+
+
+def _check_text(
+    dataset: Dataset,
+    labels_name: str,
+    verdicts: TableSource,
+    samples: "TableSource | None",
+    options: ReadOptions,
+) -> list[str]:
+    """Refuse labels of other text than the samples', or than that of a result's verdicts.
+
+    `read_verdicts` does so for verdicts that know their text. With none of these, a warning.
+    """
+    if samples is None and not isinstance(verdicts, pd.DataFrame):
+        evidence = Path(verdicts).expanduser().parent / "evidence" / "samples.parquet"
+        if Path(verdicts).name == "verdicts.csv" and evidence.exists():
+            refuse_labels_of_other_text(
+                dataset,
+                labels_name,
+                pd.read_parquet(evidence),
+                f"the result {evidence.parent.parent}",
+            )
+            return []
+    if samples is not None:
+        table = load_samples(samples, options)
+        texts = samples_frame(table.only(~table.filled("id").duplicated().to_numpy()))
+        refuse_labels_of_other_text(dataset, labels_name, texts, table.name)
+        if not set(TEXTS).isdisjoint(texts.columns):
+            return []
+    table = load_table(verdicts, "verdicts", options)
+    if not dataset.criterion_recorded or fingerprints_in(table, options).notna().any():
+        return []
+    return [
+        f"{table.name} does not say which text was judged, so it cannot be checked that "
+        f"{labels_name} is about the same version of the answers."
+    ]
 
 
 def _item_columns(

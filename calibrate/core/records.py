@@ -41,6 +41,14 @@ VERDICT_COLUMNS = (
 UNNAMED_CRITERION = "label"
 """The criterion of labels that say nothing of their question, so it may be any."""
 
+ALONE, SAME_TEXT = "(alone) ", "(same text) "
+"""How the names begin of the groups that we make: of one item, and of items that repeat."""
+
+
+def groups_given(samples: "pd.DataFrame") -> bool:
+    """Whether the samples came with groups of their own."""
+    return "group" in samples and not samples["group"].str.startswith((ALONE, SAME_TEXT)).all()
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -59,6 +67,9 @@ class Dataset:
     criterion: str = UNNAMED_CRITERION
     """What people were asked: the criterion that the labels record, or else their column's name.
     A file of older labels has `UNNAMED_CRITERION` until labels that record one are added to it."""
+    criterion_recorded: bool = False
+    judged: "pd.DataFrame | None" = None
+    """`id` and `judged`: the fingerprint of the text that was labelled, where labels have one."""
 
     @property
     def labelled_samples(self) -> "pd.DataFrame":

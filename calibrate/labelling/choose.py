@@ -25,6 +25,7 @@ from calibrate.data.options import (
 )
 from calibrate.data.schema.dataset import read_dataset
 from calibrate.data.schema.verdicts import read_verdicts
+from calibrate.design.random_order import random_order
 from calibrate.labelling import selection
 
 
@@ -110,7 +111,7 @@ def labels_next(
     kind = f"unlabelled {part} item" if part else "unlabelled item"
     if not pool.any():
         raise InputError(f"{where}: there is no {kind} left. Add samples.")
-    order = selection.random_order(samples["id"], seed)
+    order = random_order(samples["id"], seed)
     among = f"of {counted(int(pool.sum()), kind)}"
     if disagreements:
         spread = np.full(len(samples), np.nan)

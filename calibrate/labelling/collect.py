@@ -33,8 +33,9 @@ from calibrate.labelling.form import (
     in_order,
     make_form,
 )
-from calibrate.labelling.labels_file import Merged, labels_path, merge_labels
+from calibrate.labelling.labels_file import Merged, labels_path, merge_labels, refuse_a_mixture
 from calibrate.labelling.server import Project, Server, connect
+from calibrate.rubrics.questions import stale_translation_warnings
 from calibrate.rubrics.rubric import load_rubric
 
 _TITLE_LENGTHS = range(3, 51)
@@ -300,7 +301,9 @@ def labels_import(
     if len({part.scale for part in filled.values()}) > 1:
         scales = ", ".join(f"{file} is {part.scale}" for file, part in filled.items())
         raise InputError(f"These labels are on different scales: {scales}. Import them apart.")
-    table = pd.concat([part.table for part in parts], ignore_index=True).drop_duplicates()
+    table = pd.concat([part.table for part in parts], ignore_index=True)
+    refuse_a_mixture(table, quoted(filled))
+    table = table.groupby(["id", "rater", "label"], sort=False, as_index=False).first()
     unnamed = [file for file, part in filled.items() if UNNAMED_RATER in set(part.table["rater"])]
     nameless = sum(sum(part.table["rater"] == UNNAMED_RATER) for part in parts)
     if nameless > table["id"][table["rater"] == UNNAMED_RATER].nunique():
@@ -309,7 +312,7 @@ def labels_import(
             "one at a time, each with --rater NAME."
         )
     if (twice := table.duplicated(["id", "rater"])).any():
-        item, name, _ = table[twice].iloc[0]
+        item, name = table[twice].iloc[0][["id", "rater"]]
         raise InputError(
             f"{quoted([name])} gives {quoted([item])} different labels in {quoted(filled)}. "
             "Import the earlier file, then the later with --update; or, if two people filled "
@@ -343,7 +346,8 @@ def _prepare(
         form = make_form(loaded, frame, scale)
     except InputError as error:
         raise InputError(f"{source_name(samples, 'samples')}: {error}") from None
-    return frame, form, (*frame.attrs["warnings"], *blindness_warnings(form, frame))
+    warnings = (*blindness_warnings(form, frame), *stale_translation_warnings(loaded))
+    return frame, form, (*frame.attrs["warnings"], *warnings)
 
 
 def _default_title(samples: TableSource, rubric: FilePath) -> str:

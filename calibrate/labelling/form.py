@@ -11,6 +11,7 @@ from calibrate.core.messages import counted
 from calibrate.core.scales import BINARY, PAIRWISE, Scale
 from calibrate.data.cells import quoted
 from calibrate.data.schema.blind_codes import Hidden, seal
+from calibrate.data.schema.judged_text import text_fingerprint
 from calibrate.data.schema.samples import NUMBERED
 from calibrate.judges.interface import Sample
 from calibrate.labelling.wording import WORDING
@@ -33,6 +34,8 @@ class Choice:
 
 @dataclass(frozen=True)
 class Form:
+    criterion: str
+    """The rubric's name."""
     scale: Scale
     language: Language
     question: str
@@ -50,6 +53,8 @@ class BlindItem:
     code: str
     texts: dict[str, str]
     """By the column under whose heading each stands."""
+    fingerprint: str
+    """Of the texts as they are stored."""
 
 
 def make_form(rubric: Rubric, samples: pd.DataFrame, scale: str | None) -> Form:
@@ -79,7 +84,16 @@ def make_form(rubric: Rubric, samples: pd.DataFrame, scale: str | None) -> Form:
         text = words["meaning"].format(label=word, meaning=meanings[label])
         choices.append(Choice(label, word, text))
     question = rubric.question(asked)
-    return Form(asked, rubric.language, question, rubric.guidance, (*choices,), headings, judged)
+    return Form(
+        rubric.name,
+        asked,
+        rubric.language,
+        question,
+        rubric.guidance,
+        (*choices,),
+        headings,
+        judged,
+    )
 
 
 def blind_items(form: Form, samples: pd.DataFrame) -> list[BlindItem]:
@@ -99,7 +113,9 @@ def blind_items(form: Form, samples: pd.DataFrame) -> list[BlindItem]:
     for row, flip in zip(rows, flips, strict=True):
         hidden = Hidden(row["id"], form.scale, flip, dev_only=row.get("split") == "dev")
         texts = {column: _shown(form, row, column) for column in form.headings}
-        items.append(BlindItem(hidden, seal(hidden, id_bytes), in_order(form, texts, flip)))
+        fingerprint = text_fingerprint({column: row[column] for column in form.headings})
+        code = seal(hidden, id_bytes)
+        items.append(BlindItem(hidden, code, in_order(form, texts, flip), fingerprint))
     return items
 
 

@@ -6,7 +6,10 @@ from hashlib import sha256
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from calibrate.core.scales import Scale
+from calibrate.data.schema.judged_text import JUDGED
+from calibrate.data.schema.label_notes import COMMENT, CRITERION
 from calibrate.labelling.form import BlindItem, Form
+from calibrate.labelling.wording import WORDING
 
 CODE_FIELD = "item_id"
 
@@ -50,6 +53,16 @@ def label_config(form: Form) -> str:
         # Keys are otherwise given out from 1, and on a scale from 0 the key 1 would choose 0.
         if form.scale.task == "graded" and choice.label.isdecimal() and len(choice.label) == 1:
             option.set("hotkey", choice.label)
+    hint = WORDING[form.language]["comment_hint"]
+    SubElement(
+        ask,
+        "TextArea",
+        name=COMMENT,
+        toName=about,
+        placeholder=hint,
+        maxSubmissions="1",
+        editable="true",
+    )
     indent(page)
     return tostring(page, encoding="unicode")
 
@@ -69,7 +82,7 @@ def read_stamp(config: str) -> tuple[Scale, str] | None:
 
 def task_data(form: Form, item: BlindItem) -> dict[str, str]:
     texts = {field: item.texts[column] for column, field in _fields(form).items()}
-    return {**texts, CODE_FIELD: item.code}
+    return {**texts, CODE_FIELD: item.code, CRITERION: form.criterion, JUDGED: item.fingerprint}
 
 
 def task_texts(form: Form, data: dict[str, str]) -> dict[str, str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from hashlib import sha256
 
 import numpy as np
 import pandas as pd
@@ -21,12 +20,6 @@ class _Judged:
     """Samples x labels of the decision scale: the share of its calls that gave each."""
     asked: Flags
     """False where it was stopped before it came to the item."""
-
-
-def random_order(ids: "pd.Series[str]", seed: int) -> Ints:
-    """Positions in a random order that depends on the ids alone, so a longer draw extends it."""
-    keys = [sha256(f"label next {seed} {item}".encode()).digest() for item in ids]
-    return np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp)
 
 
 def judge_disagreement(dataset: Dataset, verdicts: Verdicts) -> Floats:

@@ -14,6 +14,8 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from calibrate.core.text_files import replacing
 from calibrate.data.column_names import LABELS, column_key, keys_of
 from calibrate.data.formats.write import text_cell
+from calibrate.data.schema.judged_text import JUDGED
+from calibrate.data.schema.label_notes import CRITERION, NOTE_KEYS
 from calibrate.labelling.form import BlindItem, Form
 from calibrate.labelling.wording import WORDING
 
@@ -57,6 +59,10 @@ def _write_items(sheet: Any, form: Form, items: Sequence[BlindItem], rater: str 
     columns = [
         (words["label"], 11, [""] * len(items)),
         *texts,
+        (words["comment"], _NARROWEST, [""] * len(items)),
+        # Hidden between two columns, these move with any rows that a rater sorts or copies.
+        (CRITERION, 14, [form.criterion] * len(items)),
+        (JUDGED, 14, [item.fingerprint for item in items]),
         *([(words["rater"], 14, [rater] * len(items))] if rater else []),
         (words["id"], 14, [item.code for item in items]),
     ]
@@ -64,8 +70,9 @@ def _write_items(sheet: Any, form: Form, items: Sequence[BlindItem], rater: str 
     sheet.append([text_cell(sheet, heading) for heading, _, _ in columns])
     for cell in (*sheet[1], *sheet[_HEADER_ROW]):
         cell.font = _BOLD
-    for place, (_, width, _) in enumerate(columns, 1):
-        sheet.column_dimensions[get_column_letter(place)].width = width
+    for place, (heading, width, _) in enumerate(columns, 1):
+        dimensions = sheet.column_dimensions[get_column_letter(place)]
+        dimensions.width, dimensions.hidden = width, heading in (CRITERION, JUDGED)
     for row in range(len(items)):
         cells = [
             text_cell(sheet, column[row]) if column[row] else WriteOnlyCell(sheet)
@@ -86,7 +93,7 @@ def _write_items(sheet: Any, form: Form, items: Sequence[BlindItem], rater: str 
 def _text_columns(form: Form, items: Sequence[BlindItem]) -> Iterator[tuple[str, int, list[str]]]:
     """Each heading, width and cells. A pair's two sides get the same width."""
     continued = WORDING[form.language]["continued"]
-    ours = keys_of(LABELS)
+    ours = keys_of(LABELS) | NOTE_KEYS
     for column, heading in form.headings.items():
         alike = form.judged if column in form.judged else (column,)
         longest = max(_width(item.texts[name]) for item in items for name in alike)

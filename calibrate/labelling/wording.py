@@ -19,12 +19,14 @@ WORDING: dict[Language, dict[str, str]] = {
         "tie": "tie",
         "meaning": "{label}: {meaning}",
         "label": "label",
+        "comment": "comment",
+        "comment_hint": "Comment (optional)",
         "rater": "rater",
         "id": "id",
         "labels_sheet": "labels",
         "guide_sheet": "read first",
         "how": "On the next sheet, choose one label in the first cell of each row. Leave it blank "
-        "if you cannot judge. Work alone, and leave the id column as it is.",
+        "if you cannot judge. A comment is optional. Work alone, and leave the id column as it is.",
     },
     "zh": {
         "question": "问题",
@@ -38,11 +40,14 @@ WORDING: dict[Language, dict[str, str]] = {
         "tie": "平局",
         "meaning": "{label}：{meaning}",
         "label": "人工标注",
+        "comment": "备注",
+        "comment_hint": "备注（选填）",
         "rater": "标注员",
         "id": "编号",
         "labels_sheet": "标注",
         "guide_sheet": "请先阅读",
         "how": "请在下一个工作表中，为每一行在第一格里选择一个标注。无法判断的请留空。"
+        "“备注”可以不填。"
         "请独立完成，不要改动“编号”一列。",
     },
 }

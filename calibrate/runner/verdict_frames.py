@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from calibrate.core.packed_lists import unpacked
-from calibrate.core.records import VERDICT_COLUMNS
+from calibrate.core.records import VERDICT_COLUMNS, groups_given
 from calibrate.judges.interface import Sample
 
 _NUMBERS = {"repeat": "int64", "score": "float64", "confidence": "float64"}
@@ -23,7 +23,8 @@ def rows_of(samples: pd.DataFrame) -> list[Sample]:
 
 def rows_without_labels(samples: pd.DataFrame, labels: pd.DataFrame) -> list[Sample]:
     """A function may put all that it is given in its prompt, and a rater's column is a label."""
-    return rows_of(samples.drop(columns=labels["rater"].unique(), errors="ignore"))
+    ours = [] if groups_given(samples) else ["group"]
+    return rows_of(samples.drop(columns=[*labels["rater"].unique(), *ours], errors="ignore"))
 
 
 def verdict_frame(rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +17,8 @@ from calibrate.data.formats.json_files import records_table
 from calibrate.data.importers.importer import Importer, LabelExport
 from calibrate.data.options import DEFAULT_OPTIONS, WORD_OPTION, ReadOptions, column_option
 from calibrate.data.schema.blind_codes import dev_only_ids, open_codes
+from calibrate.data.schema.judged_text import JUDGED, recorded_fingerprints
+from calibrate.data.schema.label_notes import COMMENT, CRITERION, NOTES, notes_in, with_notes
 from calibrate.data.schema.label_rows import (
     Labels,
     as_labels,
@@ -31,7 +34,7 @@ _OUR_CONTROL = "verdict"
 _BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}
 _LABEL_FIELDS = ("choices", "rating", "selected", "number")
 _SIDES = {"left": "a", "right": "b"}
-_COLUMNS = ["id", "rater", "label", "shown_order", "updated", "skipped"]
+_COLUMNS = ["id", "rater", "label", "shown_order", "updated", "skipped", *NOTES]
 
 
 def labels_from_tasks(
@@ -100,7 +103,16 @@ def _read_export(
             f"Say what a word means with {WORD_OPTION}."
         )
     read = read.only(read.frame["label"].notna().to_numpy())
-    return settle(_latest(read), scale, {}), scale, dev_only_ids(table, field)
+    return _settled(_latest(read), scale), scale, dev_only_ids(table, field)
+
+
+def _settled(rows: Table, scale: Scale) -> Table:
+    """A task's annotations share its row number, so their notes are found by position."""
+    notes = notes_in(rows, recorded_fingerprints(rows)).reset_index(drop=True)
+    settled = settle(rows, scale, {})
+    by_position = replace(rows, frame=rows.frame.reset_index(drop=True), warnings=[])
+    noted = with_notes(settle(by_position, scale, {}), notes)
+    return replace(settled, frame=noted.frame.set_axis(settled.frame.index))
 
 
 IMPORTER = Importer(labels=LabelExport(_is_export, _read_export))
@@ -117,7 +129,7 @@ def _latest(rows: Table) -> Table:
             f"{counted(outdated.sum(), 'annotation')} left out because the same rater later gave "
             f"another label, on {quoted(frame['id'][outdated].unique())}."
         )
-    return replace(rows, frame=rows.frame[["id", "rater", "label"]]).only(~outdated)
+    return replace(rows, frame=rows.frame[["id", "rater", "label", *NOTES]]).only(~outdated)
 
 
 def _item_ids(table: Table, prefix: str, options: ReadOptions) -> list[Any]:
@@ -178,6 +190,16 @@ def _label(value: dict[str, Any]) -> str | None:
     return _SIDES.get(text, text)
 
 
+def _comment(value: Any) -> str:
+    """A text area holds a list of texts. A flat export has one bare, and several as JSON."""
+    if isinstance(value, str) and value.startswith(('{"text"', '["')):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    if isinstance(value, dict):
+        value = value.get("text")
+    return "\n".join(map(str, value)) if isinstance(value, list) else cell_text(value) or ""
+
+
 def _rows(table: Table, rows: list[tuple[Any, ...]], numbers: list[Any]) -> Table:
     frame = pd.DataFrame(rows, pd.Index(numbers, dtype=int), _COLUMNS, dtype=object)
     return replace(table, frame=frame)
@@ -186,21 +208,29 @@ def _rows(table: Table, rows: list[tuple[Any, ...]], numbers: list[Any]) -> Tabl
 def _annotations(table: Table, options: ReadOptions) -> Table:
     ids = _item_ids(table, "data.", options)
     tasks = table.frame.reindex(columns=["annotations", "data.shown_order"])
+    asked = zip(*(table.values(f"data.{name}") for name in (CRITERION, JUDGED)), strict=True)
     found = [
-        (number, item, order, annotation, _answers(annotation))
-        for item, (number, annotations, order) in zip(ids, tasks.itertuples(), strict=True)
+        (number, item, order, notes, annotation, _answers(annotation))
+        for item, notes, (number, annotations, order) in zip(
+            ids, asked, tasks.itertuples(), strict=True
+        )
         for annotation in _objects(annotations)
     ]
     controls = dict.fromkeys(control for *_, answers in found for control, _ in answers)
     control = _control(table, list(controls), options)
     rows = []
-    for _, item, order, annotation, answers in found:
+    for _, item, order, notes, annotation, answers in found:
         user = annotation.get("completed_by")
         rater = user.get("email") or user.get("id") if isinstance(user, dict) else user
         label = " + ".join(dict.fromkeys(label for name, label in answers if name == control))
         updated = str(annotation.get("updated_at") or "")
         skipped = bool(annotation.get("was_cancelled"))
-        rows.append((item, cell_text(rater), label, order, updated, skipped))
+        comment = "\n".join(
+            _comment(result.get("value"))
+            for result in _objects(annotation.get("result"))
+            if result.get("from_name") == COMMENT
+        )
+        rows.append((item, cell_text(rater), label, order, updated, skipped, *notes, comment))
     return _rows(table, rows, [number for number, *_ in found])
 
 
@@ -222,17 +252,19 @@ def _flat_annotations(table: Table, scale: Scale | None, options: ReadOptions) -
     labels = {
         name: [_flat_label(cell) for cell in table.frame[name].tolist()]
         for name in table.frame.columns
-        if name not in _BOOKKEEPING and column_key(name) not in sample_keys
+        if name not in (*_BOOKKEEPING, CRITERION, JUDGED) and column_key(name) not in sample_keys
     }
     named = matching_column(str(options.columns.get("label", _OUR_CONTROL)), labels)
     controls = [named] if named else _flat_controls(labels, scale, options)
     if not controls and ids:
         raise table.lacks("label", "Grades also need their scale, such as `--scale 1-5`.")
     chosen = labels.get(_control(table, controls, options), [])
-    rest = [list(table.values(name)) for name in ("annotator", "shown_order", "updated_at")]
+    names = ("annotator", "shown_order", "updated_at", CRITERION, JUDGED, COMMENT)
     rows = [
-        (item, rater, label, order, updated, False)
-        for item, label, rater, order, updated in zip(ids, chosen, *rest, strict=True)
+        (item, rater, label, order, updated, False, criterion, judged, _comment(comment))
+        for item, label, rater, order, updated, criterion, judged, comment in zip(
+            ids, chosen, *map(table.values, names), strict=True
+        )
     ]
     return _rows(table, rows, list(table.frame.index))
 

@@ -3,21 +3,22 @@
 import re
 from os.path import commonprefix
 
+import pandas as pd
+
 from calibrate.core.records import UNNAMED_CRITERION
 from calibrate.data.column_names import KNOWN_KEYS, column_key
 from calibrate.data.options import ReadOptions
-from calibrate.data.table import Table
+from calibrate.data.schema.label_notes import CRITERION
 from calibrate.data.words import plain
 
 _RATER_NUMBER = re.compile(r"[\s_-]*(?:(?:rater|annotator|r)?[\s_-]*\d+|[\s_-][a-d])$")
 _SHORTEST_NAME = 2
 
 
-def criterion_of(rows: Table, options: ReadOptions) -> str:
+def criterion_of(labels: pd.DataFrame, options: ReadOptions) -> str:
     """The criterion that these labels record, or else the name that the user gives their column."""
-    recorded = rows.values("criterion").categories
-    if len(recorded) == 1:
-        return str(recorded[0])
+    if CRITERION in labels:
+        return str(labels[CRITERION].dropna().min())
     named = options.columns.get("label", [])
     headers = named.split(",") if isinstance(named, str) else named
     # `faithful_1` and `faithful_2` are two raters of one question, and a third changes nothing.

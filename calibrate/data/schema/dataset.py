@@ -15,8 +15,16 @@ from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.data.schema.blind_codes import unseal
 from calibrate.data.schema.criteria import criterion_of
 from calibrate.data.schema.ids import positions_by_id
-from calibrate.data.schema.label_rows import as_labels
+from calibrate.data.schema.judged_text import (
+    JUDGED,
+    fingerprints_for,
+    recorded_fingerprints,
+    refuse_other_text,
+)
+from calibrate.data.schema.label_notes import CRITERION
+from calibrate.data.schema.label_rows import Labels, as_labels
 from calibrate.data.schema.labels import labels_in, load_labels
+from calibrate.data.schema.repeats import with_same_text_grouped, without_repeated_rows
 from calibrate.data.schema.samples import load_samples, samples_frame
 from calibrate.data.table import Table
 
@@ -36,7 +44,7 @@ def read_dataset(
     """
     declared = None if scale is None else Scale.parse(scale)
     table = load_samples(samples, options)
-    frame = samples_frame(table)
+    table, frame = without_repeated_rows(table, samples_frame(table))
     pairs = "answer_a" in frame and "answer_b" in frame
     if unseal(frame["id"].iloc[0]):
         raise InputError(
@@ -50,8 +58,9 @@ def read_dataset(
         own = table.frame.drop(columns="shown_order", errors="ignore").assign(id=frame["id"].array)
         if not need_labels and "label" not in own:
             own = own.assign(label=None)
+        judged = recorded_fingerprints(table)
         rows, found = labels_in(
-            replace(table, frame=own), declared, options, pairs, only_labels=False
+            replace(table, frame=own), judged, declared, options, pairs, only_labels=False
         )
     else:
         rows, found, dev_only = load_labels(labels, declared, options, frame)
@@ -64,9 +73,46 @@ def read_dataset(
     if pass_at is None and found.task == "graded" and len(found.labels) == 2:
         pass_at = int(found.labels[1])  # Of two grades, any verdict is within one of the label.
     found.check_pass_at(pass_at, rows.name)
-    warnings = tuple(dict.fromkeys([*table.warnings, *rows.warnings]))
-    criterion = criterion_of(rows, options)
-    return Dataset(frame, as_labels(rows, found).table, found, pass_at, warnings, criterion)
+    if need_labels:
+        frame = with_same_text_grouped(table, frame, rows.frame["id"])
+    read = as_labels(rows, found)
+    read = replace(read, warnings=tuple(dict.fromkeys([*table.warnings, *rows.warnings])))
+    dataset = dataset_of(frame, read, pass_at, options)
+    refuse_labels_of_other_text(dataset, rows.name, frame, table.name)
+    return dataset
+
+
+def dataset_of(
+    samples: pd.DataFrame, labels: Labels, pass_at: int | None, options: ReadOptions
+) -> Dataset:
+    """Samples with labels, and with what the labels' notes say of them."""
+    table = labels.table
+    return Dataset(
+        samples,
+        table[["id", "rater", "label"]],
+        labels.scale,
+        pass_at,
+        labels.warnings,
+        criterion=criterion_of(table, options),
+        criterion_recorded=CRITERION in table,
+        judged=table[["id", JUDGED]].dropna() if JUDGED in table else None,
+    )
+
+
+def refuse_labels_of_other_text(
+    dataset: Dataset, labels_name: str, samples: pd.DataFrame, samples_name: str
+) -> None:
+    """The same ids often serve for several versions of the answers."""
+    if dataset.judged is not None:
+        refuse_other_text(
+            dataset.judged,
+            fingerprints_for(dataset.judged, samples),
+            what=f"{labels_name}: these labels",
+            where=f"{samples_name} holds",
+            fix="Give the samples that the raters saw, or delete these labels and label the new "
+            "text. If the change cannot matter to a label, clear its 'judged' cell and any answer "
+            "beside it.",
+        )
 
 
 def _mention_model_column(table: Table) -> None:

@@ -23,7 +23,7 @@ class Labels:
     """Human labels, with no samples."""
 
     table: pd.DataFrame
-    """`id`, `rater`, `label`, all text: one row for each item and rater."""
+    """`id`, `rater`, `label`, all text: one row for each item and rater. Any notes follow."""
     scale: Scale
     warnings: tuple[str, ...] = ()
     dev_only: frozenset[str] = frozenset()

@@ -7,6 +7,8 @@ from calibrate.data.column_names import LABELS
 from calibrate.data.importers.registry import label_export_of
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.data.schema.blind_codes import dev_only_ids, open_codes
+from calibrate.data.schema.judged_text import fingerprints_in, recorded_fingerprints
+from calibrate.data.schema.label_notes import notes_in, with_notes
 from calibrate.data.schema.label_rows import Labels, as_labels, infer_scale, settle
 from calibrate.data.schema.rater_columns import label_rows
 from calibrate.data.schema.stray_columns import refuse_stray_columns
@@ -46,14 +48,24 @@ def load_labels(
     if samples is not None:
         refuse_stray_columns(table, samples, "group")
     pairs = pairs or ("answer_a" in table and "answer_b" in table)
-    table, scale = open_codes(table, "id", scale)
-    return *labels_in(table, scale, options, pairs, only_labels=True), dev_only_ids(table, "id")
+    opened, scale = open_codes(table, "id", scale)
+    # A blind sheet's own text is rearranged for the rater.
+    judged = fingerprints_in(table, options) if opened is table else recorded_fingerprints(table)
+    rows, scale = labels_in(opened, judged, scale, options, pairs, only_labels=True)
+    return rows, scale, dev_only_ids(opened, "id")
 
 
 def labels_in(
-    table: Table, scale: Scale | None, options: ReadOptions, pairs: bool, *, only_labels: bool
+    table: Table,
+    judged: "pd.Series[str]",
+    scale: Scale | None,
+    options: ReadOptions,
+    pairs: bool,
+    *,
+    only_labels: bool,
 ) -> tuple[Table, Scale]:
-    """The settled labels in a table that has our column names."""
+    """The settled labels, with their notes, in a table that has our column names."""
+    notes = notes_in(table, judged)
     rows = label_rows(table, scale, options, only_labels=only_labels)
     scale = scale or infer_scale(rows, options.label_words, pairs)
-    return settle(rows, scale, options.label_words), scale
+    return with_notes(settle(rows, scale, options.label_words), notes), scale

@@ -11,6 +11,7 @@ import pyarrow as pa
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.messages import counted
 from calibrate.core.packed_lists import PackedList, unpacked
+from calibrate.core.records import ALONE
 from calibrate.data.cells import as_typed, categories, quoted, translate, trimmed
 from calibrate.data.column_names import LABELS, SAMPLES, column_key
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
@@ -127,7 +128,7 @@ def _column(table: Table, name: str, ids: pd.Series) -> pd.Series | None:
             )
         return typed.mask(text.isna()) if name == "question" else typed
     if name == "group":
-        return text.fillna("(alone) " + ids)
+        return text.fillna(ALONE + ids)
     return _splits(table) if name == "split" else text
 
 

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from calibrate.core.errors import InputError
+from calibrate.core.records import groups_given
 from calibrate.data.column_names import SAMPLES, column_key
 from calibrate.data.table import Table
 
@@ -15,7 +16,8 @@ _WITHOUT_IT = {
 
 def refuse_stray_columns(table: Table, samples: pd.DataFrame, *names: str) -> None:
     """Passing over one of `names` could certify a judge that should not be."""
-    for name in set(names).difference(samples.columns):
+    given = set(samples.columns) - (set() if groups_given(samples) else {"group"})
+    for name in set(names) - given:
         keys = set().union(*SAMPLES.get(name, [{name}]))
         for column in table.frame.columns:
             if column_key(column) in keys and "id" in table and _divides_items(table, column):

@@ -27,6 +27,7 @@ from calibrate.data.column_names import SAMPLES, VERDICTS
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource, column_option
 from calibrate.data.schema.answers import column_holds_scores, read_answers
 from calibrate.data.schema.ids import positions_by_id, positions_by_text
+from calibrate.data.schema.judged_text import refuse_verdicts_on_other_text
 from calibrate.data.schema.label_rows import is_reversed, without_blank_words
 from calibrate.data.schema.profiles import (
     Stated,
@@ -73,6 +74,7 @@ def read_verdicts(
     refuse_stray_columns(table, dataset.samples, "group", "split", "queue")
     if "id" in table:
         items = positions_by_id(table, dataset.samples)
+        refuse_verdicts_on_other_text(table, dataset, options)
     else:
         items = positions_by_text(table, dataset.samples, options)
     if "judge" in table:

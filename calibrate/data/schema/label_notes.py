@@ -1,0 +1,59 @@
+"""What a label may carry besides itself: its criterion, the text that it judged, and a comment."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import pandas as pd
+
+from calibrate.core.errors import InputError
+from calibrate.data.cells import quoted
+from calibrate.data.column_names import column_key
+from calibrate.data.schema.judged_text import JUDGED
+from calibrate.data.table import Table
+
+CRITERION, COMMENT = "criterion", "comment"
+NOTES = (CRITERION, JUDGED, COMMENT)
+
+_OTHER_NAMES = {COMMENT: ("comments", "备注", "備註")}
+NOTE_KEYS = frozenset([*NOTES, *_OTHER_NAMES[COMMENT]])
+
+
+def note_column(note: str, headers: Iterable[str]) -> str:
+    """The header under which a table keeps this note, or would."""
+    keys = {column_key(header): header for header in headers}
+    return next((keys[key] for key in (note, *_OTHER_NAMES.get(note, ())) if key in keys), note)
+
+
+def notes_in(table: Table, judged: "pd.Series[str]") -> pd.DataFrame:
+    """The table's `NOTES`, on its own index."""
+    criterion, comment = (
+        table.values(note_column(name, table.frame.columns)) for name in (CRITERION, COMMENT)
+    )
+    columns = {CRITERION: criterion, JUDGED: judged.array, COMMENT: comment}
+    notes = pd.DataFrame(columns, table.frame.index).astype("str")
+    if len(distinct_criteria(criterion.categories)) > 1:
+        _refuse_several_questions(table, notes)
+        notes[CRITERION] = None  # It says something about the items instead.
+    return notes
+
+
+def with_notes(rows: Table, notes: pd.DataFrame) -> Table:
+    """Settled labels, each with the notes of the row that it came from. None is all blank."""
+    own = notes[~notes.index.duplicated()].reindex(rows.frame.index).dropna(axis=1, how="all")
+    return replace(rows, frame=rows.frame.assign(**{name: own[name].array for name in own.columns}))
+
+
+def distinct_criteria(names: Iterable[object]) -> list[str]:
+    """One spelling of each."""
+    return list({column_key(name): name for name in names if isinstance(name, str)}.values())
+
+
+def _refuse_several_questions(table: Table, notes: pd.DataFrame) -> None:
+    keys = notes[CRITERION].map(column_key, na_action="ignore")
+    asked_twice = (keys.groupby(table.values("id").codes).nunique() > 1).any()
+    if asked_twice or keys[notes[JUDGED].notna()].nunique() > 1:
+        names = distinct_criteria(notes[CRITERION])
+        raise InputError(
+            f"{table.name}: these labels answer several questions: {quoted(names)}. Keep a file "
+            f"for each. If they are one question, give them one name in the '{CRITERION}' column."
+        )
