@@ -37,6 +37,11 @@ def test_rows_with_no_text_are_not_taken_for_repeats():
     assert len(read_dataset(REPEATED[["label", "judge"]].assign(topic="refunds")).samples) == 320
 
 
+def test_stock_answers_with_no_question_are_kept_with_a_warning():
+    dataset = read_dataset(REPEATED.drop(columns="question"))
+    assert (len(dataset.samples), "If they are copies" in dataset.warnings[0]) == (320, True)
+
+
 def test_the_same_question_and_answer_under_other_ids_are_one_group():
     spaced = REPEATED["answer"].mask(REPEATED.index > 99, "Five  days.\r\n")
     result = certified(REPEATED.assign(id=REPEATED.index, answer=spaced))

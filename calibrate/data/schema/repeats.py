@@ -7,14 +7,14 @@ import pandas as pd
 
 from calibrate.core.arrays import Ints
 from calibrate.core.fingerprints import row_hashes
-from calibrate.core.messages import plural
+from calibrate.core.messages import msg, plural
 from calibrate.core.records import ALONE, SAME_TEXT
 from calibrate.data.cells import numbers
 from calibrate.data.column_names import TEXTS
 from calibrate.data.schema.judged_text import tidied
 from calibrate.data.table import Table
 
-_FEWEST_TEXTS = 20
+_FEWEST_ANSWERS, _FEWEST_TEXTS = 10, 20
 
 
 def without_repeated_rows(table: Table, samples: pd.DataFrame) -> tuple[Table, pd.DataFrame]:
@@ -27,9 +27,18 @@ def without_repeated_rows(table: Table, samples: pd.DataFrame) -> tuple[Table, p
     if cells.columns.empty:
         return table, samples
     again = pd.Series(row_hashes(cells)).duplicated().to_numpy()
+    if not again.any():
+        return table, samples
+    telling = _telling_columns(cells[~again])
+    if not telling and not set(TEXTS).isdisjoint(cells.columns):
+        table.warn(
+            msg(
+                "with no id or question and so few different answers, equal rows are taken for "
+                "different items. If they are copies, delete them: the intervals are too narrow."
+            )
+        )
     # With no text, many items rightly have the same label and verdict.
-    if again.any():
-        again = again & cells[_telling_columns(cells[~again])].notna().any(axis=1).to_numpy()
+    again = again & cells[telling].notna().any(axis=1).to_numpy()
     if not again.any():
         return table, samples
     table.warn(
@@ -46,14 +55,16 @@ def without_repeated_rows(table: Table, samples: pd.DataFrame) -> tuple[Table, p
 
 
 def _telling_columns(distinct: pd.DataFrame) -> list[str]:
-    """The texts, and any column of words that differs in most rows, as a text or a key does."""
+    """The columns that tell items apart. A few stock answers, such as yes and no, do not."""
 
-    def tells(cells: pd.Series) -> bool:
+    def tells(name: str, cells: pd.Series) -> bool:
+        if name in TEXTS:
+            return name == "question" or cells.nunique() >= _FEWEST_ANSWERS
         if cells.dtype == object or cells.nunique() < max(_FEWEST_TEXTS, 0.8 * len(cells)):
             return False
-        return bool(np.isinf(numbers(cells)).any())
+        return bool(np.isinf(numbers(cells)).any())  # Words: a text or a key, and no score.
 
-    return [name for name in distinct.columns if name in TEXTS or tells(distinct[name])]
+    return [name for name in distinct.columns if tells(name, distinct[name])]
 
 
 def with_same_text_grouped(
