@@ -54,6 +54,11 @@ class AnthropicClient(ChatClient):
             raise ValueError("structured_output: Anthropic's API takes only true or false.")
 
     def _connect(self, **options: Any) -> Any:
+        if header := self.service.messages_key_header:
+            options["default_headers"] = {
+                header: options["api_key"],
+                "Authorization": self._sdk.omit,
+            }
         return self._sdk.AsyncAnthropic(**options)
 
     def _body(self, prompt: Prompt) -> Json:
@@ -102,7 +107,7 @@ class AnthropicClient(ChatClient):
         return ChatReply("".join(text for text in texts if isinstance(text, str)))
 
     def batch_line(self, key: str, request: Json) -> bytes:
-        return to_bytes({"custom_id": key, "params": request})
+        return to_bytes({"custom_id": key, "params": self._as_sent(request)})
 
     async def stage_batch(self, lines: Sequence[bytes]) -> str:
         # A batch here carries no label of ours, so its size and time are all there is to go by.

@@ -21,6 +21,7 @@ from calibrate.judges.chat.endpoints import (
     shown_name,
 )
 from calibrate.judges.chat.server_errors import classify, dig, is_filtered, server_words
+from calibrate.judges.chat.services import service_at
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.interface import (
     BatchService,
@@ -84,6 +85,7 @@ class ChatClient(Client, BatchService):
     def __init__(self, config: JudgeConfig) -> None:
         self.config = config
         self.server = find_endpoint(config, self.provider)
+        self.service = service_at(self.server.url)
         self.endpoint = self.server.address
         self.account = self.server.key_name or ""
         self.batch_service = self
@@ -115,6 +117,13 @@ class ChatClient(Client, BatchService):
         body.update(sorted(self.config.extra_body.items()))
         return {name: value for name, value in body.items() if value is not None}
 
+    def _as_sent(self, request: Json) -> Json:
+        """With the fields that are no part of its key in the reply store."""
+        always = self.service.always_sent.items()
+        return request | {
+            name: value for name, value in always if name not in self.config.extra_body
+        }
+
     def check_ready(self) -> None:
         find_key(self.server, self.config)
 
@@ -122,7 +131,7 @@ class ChatClient(Client, BatchService):
         (request,) = requests
         with self._translated_errors():
             try:
-                response = await self._post(self.chat_path, to_bytes(request))
+                response = await self._post(self.chat_path, to_bytes(self._as_sent(request)))
             except self._sdk.APIStatusError as error:
                 response = error.response
         outcome = self._outcome(response.status_code, response.text, response.headers, request)

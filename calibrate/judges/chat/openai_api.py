@@ -17,6 +17,7 @@ from calibrate.judges.chat.client import (
 from calibrate.judges.chat.endpoints import Provider
 from calibrate.judges.chat.judge import chat_kind
 from calibrate.judges.chat.server_errors import dig, server_words
+from calibrate.judges.chat.services import FAULT_STOPS, FILTER_STOPS
 from calibrate.judges.interface import BatchState, CallError, Json, NotRunError, Tokens
 
 _ONLY_THINKING = (
@@ -24,7 +25,6 @@ _ONLY_THINKING = (
     "reasoning parser, or turn thinking off with 'extra_body'."
 )
 _ENDED = ("completed", "failed", "expired", "cancelled")
-_BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
 
 
 class OpenAIClient(ChatClient):
@@ -71,28 +71,30 @@ class OpenAIClient(ChatClient):
         return {"type": "json_schema", "json_schema": schema}
 
     def _is_reply(self, body: Any) -> bool:
-        choice = dig(body, "choices", 0)
-        stop = dig(choice, "finish_reason")
-        has_message = isinstance(dig(choice, "message"), dict)
-        return (has_message and stop not in _BROKEN_OFF) or stop == "content_filter"
+        stop = _stop_of(body)
+        has_message = isinstance(dig(body, "choices", 0, "message"), dict)
+        return (has_message and stop not in FAULT_STOPS) or stop in FILTER_STOPS
 
     def tokens(self, reply: Json) -> Tokens:
         usage = reply.get("usage")
+        sent = as_count(dig(usage, "prompt_tokens"))
+        # Some services count thinking in the total alone, and bill it as output.
+        beyond_input = as_count(dig(usage, "total_tokens")) - sent if sent else 0
         return Tokens(
-            input_tokens=as_count(dig(usage, "prompt_tokens")),
-            output_tokens=as_count(dig(usage, "completion_tokens")),
+            input_tokens=sent,
+            output_tokens=max(as_count(dig(usage, "completion_tokens")), beyond_input),
             cached_tokens=as_count(dig(usage, "prompt_tokens_details", "cached_tokens")),
             cache_write_tokens=as_count(dig(usage, "prompt_tokens_details", "cache_write_tokens")),
         )
 
     def _content(self, reply: Json) -> ChatReply:
-        stop = dig(reply, "choices", 0, "finish_reason")
+        stop = _stop_of(reply)
         message = dig(reply, "choices", 0, "message")
         text = _text_of(dig(message, "content"))
         refusal = dig(message, "refusal")
         if stop == "length":
             return ChatReply(CUT_OFF, "truncated")
-        if refusal or stop in ("content_filter", "sensitive"):
+        if refusal or stop in FILTER_STOPS:
             why = server_words(refusal) if refusal else "A content filter stopped the reply."
             return ChatReply(why, "refused")
         if not text.strip() and (dig(message, "reasoning_content") or dig(message, "reasoning")):
@@ -100,8 +102,8 @@ class OpenAIClient(ChatClient):
         return ChatReply(text)
 
     def batch_line(self, key: str, request: Json) -> bytes:
-        line = {"custom_id": key, "method": "POST", "url": "/v1/chat/completions", "body": request}
-        return to_bytes(line)
+        line = {"custom_id": key, "method": "POST", "url": "/v1/chat/completions"}
+        return to_bytes(line | {"body": self._as_sent(request)})
 
     async def stage_batch(self, lines: Sequence[bytes]) -> str:
         with self._translated_errors():
@@ -152,6 +154,10 @@ class OpenAIClient(ChatClient):
 
 
 KIND = chat_kind(OpenAIClient)
+
+
+def _stop_of(reply: Any) -> str:
+    return str(dig(reply, "choices", 0, "finish_reason")).partition(":")[0]
 
 
 def _text_of(content: Any) -> str:

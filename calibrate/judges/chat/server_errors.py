@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
+from calibrate.judges.chat.services import MODERATED, MODERATED_403, NO_MONEY, THROTTLED
 from calibrate.judges.interface import (
     AccountError,
     CallError,
@@ -21,19 +22,9 @@ from calibrate.judges.interface import (
 LONGEST_WAIT = 300
 """Seconds. A server that asks for a longer pause stops the judge, so that the user decides."""
 
-_NO_MONEY = re.compile(
-    r"insufficient.(quota|balance|credit)|billing_not_active|spend_limit|credit.balance"
-    r"|exceeded_current_quota|arrearage|余额不足|欠费",
-    re.IGNORECASE,
-)
 _TOO_LONG = re.compile(
     r"context.(length|size|window)|(prompt|input) is too long|input length|token limit"
     r"|request_too_large|string_above_max_length|超长",
-    re.IGNORECASE,
-)
-_FILTERED = re.compile(
-    r"content.(filter|policy|management)|data_?inspection_?failed|invalid_prompt"
-    r"|content exists risk|敏感内容",
     re.IGNORECASE,
 )
 _SCHEMA = re.compile(r"response.format|json.schema|output_config|structured.output", re.IGNORECASE)
@@ -65,7 +56,8 @@ def one_line(text: str) -> str:
 
 def is_filtered(status: int, body: Any) -> bool:
     """Whether a content filter turned this item away, which is an answer and not a fault."""
-    return status in (400, 451) and bool(_FILTERED.search(json.dumps(body, ensure_ascii=False)))
+    signs = {400: MODERATED, 403: MODERATED_403, 451: MODERATED}.get(status)
+    return bool(signs and signs.search(json.dumps(body, ensure_ascii=False)))
 
 
 def classify(
@@ -74,7 +66,9 @@ def classify(
     """The error for a response that holds no reply."""
     said = f'HTTP {status}: "{server_words(body)}"'
     whole = json.dumps(body, ensure_ascii=False)
-    if status == 402 or _NO_MONEY.search(whole):
+    if THROTTLED.search(whole):
+        return _passing_fault(said, 429, headers)
+    if status == 402 or NO_MONEY.search(whole):
         return AccountError(f"{said} The account is out of money, or at its spending limit.")
     if status == 401:
         return AccountError(f"{said} {key_hint}")
@@ -83,13 +77,17 @@ def classify(
     if status in (404, 405) or 300 <= status < 400:
         return FatalError(f"{said} Check 'model' and 'base_url' (for openai/ it ends in /v1).")
     if status in (408, 409, 425, 429) or not 400 <= status < 500:
-        wait = _retry_after(headers)
-        if wait is not None and wait > LONGEST_WAIT:
-            return FatalError(f"{said} The server asks for a pause of {wait / 60:.0f} minutes.")
-        return TransientError(said, status=status, retry_after=wait)
+        return _passing_fault(said, status, headers)
     if status == 413 or _TOO_LONG.search(whole):
         return CallError(f"{said} The item is too long for this model.")
     return _rejection(said, whole, request)
+
+
+def _passing_fault(said: str, status: int, headers: Mapping[str, str]) -> CallError:
+    wait = _retry_after(headers)
+    if wait is not None and wait > LONGEST_WAIT:
+        return FatalError(f"{said} The server asks for a pause of {wait / 60:.0f} minutes.")
+    return TransientError(said, status=status, retry_after=wait)
 
 
 def _rejection(said: str, whole: str, request: Json) -> CallError:
