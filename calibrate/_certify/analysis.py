@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from calibrate._certify import cautions
+from calibrate._certify.candidates import in_turn, why_not_tested
 from calibrate._certify.certificates import with_certificates
 from calibrate._certify.human_ceiling import human_ceiling, majority_baseline
 from calibrate._certify.judge_result import StudyContext, judge_result
@@ -11,7 +12,7 @@ from calibrate._certify.preflight import perfect_judge_warning
 from calibrate.core.errors import InputError
 from calibrate.core.intervals import estimate_of
 from calibrate.core.messages import quoting_data
-from calibrate.core.policy import Policy
+from calibrate.core.policy import Policy, check_candidates
 from calibrate.core.records import Dataset, History, Verdicts
 from calibrate.design.error_budget import ErrorBudget
 from calibrate.metrics.calls import calls_by_judge
@@ -34,6 +35,7 @@ def analyse(
     """Hold every judge against the policy, and give a certificate to each that passes."""
     if not verdicts.judges:
         raise InputError("There is no judge to certify: the verdicts are empty.")
+    check_candidates(policy, [judge.name for judge in verdicts.judges])
     history = history or History()
     labelled = labelled_items(dataset)
     items = labelled.test
@@ -43,10 +45,7 @@ def analyse(
     study = StudyContext(
         dataset, verdicts, labelled, parts, policy, budget.alpha, next_look.alpha, history.dev_only
     )
-    judges = {
-        judge.name: judge_result(study, judge, calls)
-        for judge, calls in calls_by_judge(dataset, verdicts)
-    }
+    judges = _decided(study)
     ceiling = human_ceiling(labelled, (1 - policy.confidence) / 2)
     warnings = [
         *map(quoting_data, (*dataset.warnings, *verdicts.warnings)),
@@ -72,10 +71,20 @@ def analyse(
         humans=ceiling,
         baseline=majority_baseline(items, budget.alpha),
         judges=judges,
-        conditions=cautions.conditions(dataset, labelled, budget),
+        conditions=cautions.conditions(dataset, labelled, policy, budget),
         warnings=list(dict.fromkeys(warnings)),
     )
     return Findings(with_certificates(result, dataset, verdicts), dataset, verdicts)
+
+
+def _decided(study: StudyContext) -> dict[str, JudgeResult]:
+    verdicts, policy = study.verdicts, study.policy
+    decided: dict[str, JudgeResult] = {}
+    by_turn = replace(verdicts, judges=in_turn(verdicts.judges, policy))
+    for judge, calls in calls_by_judge(study.dataset, by_turn):
+        untested = None if study.dev_only else why_not_tested(judge.name, policy, decided)
+        decided[judge.name] = judge_result(study, judge, calls, untested)
+    return {judge.name: decided[judge.name] for judge in verdicts.judges}
 
 
 def _recommended(judges: Mapping[str, JudgeResult]) -> str | None:

@@ -66,8 +66,11 @@ class _OpenGate:
     within: str | None
 
 
-def rule_on(assessments: BySlice, next_alpha: float, *, grouped: bool) -> Ruling:
-    """More labels mean another look, so `next_alpha` is what each bound will have then."""
+def rule_on(assessments: BySlice, next_alpha: float | None, *, grouped: bool) -> Ruling:
+    """More labels mean another look, so `next_alpha` is what each bound will have then.
+
+    Without it, the labels that are needed are not worked out.
+    """
     overall = assessments[None]
     decided = decision(o.status for each in assessments.values() for o in each.outcomes)
     blocking = ("failed",) if decided == "rejected" else ("unmeasured", "inconclusive")
@@ -82,6 +85,9 @@ def rule_on(assessments: BySlice, next_alpha: float, *, grouped: bool) -> Ruling
     unsure = [each for each in open_gates if each.outcome.status == "inconclusive"]
     if not unsure:
         return Ruling(decided, why or [reasons.why_certified(overall.outcomes)], None, None)
+    if next_alpha is None:
+        worst = max(unsure, key=lambda each: each.outcome.on_the_wrong_side)
+        return Ruling(decided, why, None, gate_key(worst.outcome.gate.name, worst.within))
     more, binding = _binding(unsure, overall.items, next_alpha)
     outcome, within = binding.outcome, binding.within
     if more is not None:

@@ -21,17 +21,24 @@ from calibrate.stats.shares import FAILED
 _MODEL_RATERS = {"model", "llm", "ai"}
 
 
-def conditions(dataset: Dataset, labelled: Labelled, budget: ErrorBudget) -> list[str]:
+def conditions(
+    dataset: Dataset, labelled: Labelled, policy: Policy, budget: ErrorBudget
+) -> list[str]:
     """What must be true for the guarantee to hold. A certificate states these."""
+    tries = plural("{n:,} judge configuration", "{n:,} judge configurations", budget.judges)
+    if policy.candidates:
+        tries = plural("{n:,} order of candidates", "{n:,} orders of candidates", budget.judges)
     stated: list[str] = [
         msg("The labelled items are a random sample of those that the judge will meet."),
         msg(
             "No more than the {judges} and {looks} of labelling counted here were tried on these "
             "items.",
-            judges=plural("{n:,} judge configuration", "{n:,} judge configurations", budget.judges),
+            judges=tries,
             looks=plural("{n:,} round", "{n:,} rounds", budget.looks),
         ),
     ]
+    if policy.candidates:
+        stated.append(msg("The candidates were put in order before any test label was read."))
     if labelled.dev is None or _shared_across_split(dataset.samples):
         stated.append(
             msg(

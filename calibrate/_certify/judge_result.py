@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from calibrate._certify import cautions, continuous_scores, reasons
 from calibrate._certify.assessment import Assessment, Ruling, assess, gate_results, rule_on
+from calibrate._certify.candidates import may_have_share
 from calibrate._certify.ensemble_summary import ensemble_summary
 from calibrate._certify.escalation import Candidate, search_shares
 from calibrate._certify.human_ceiling import alt_test_result
@@ -40,7 +41,10 @@ class StudyContext:
     dev_only: bool
 
 
-def judge_result(study: StudyContext, judge: JudgeProfile, on_samples: Calls) -> JudgeResult:
+def judge_result(
+    study: StudyContext, judge: JudgeProfile, on_samples: Calls, untested: str | None
+) -> JudgeResult:
+    """`untested` says why the order of candidates keeps it from a certificate, if it does."""
     labelled, policy, alpha = study.labelled, study.policy, study.alpha
     on_test = JudgedItems.of(judge, labelled.test, on_samples, study.dataset)
     seen = on_test.seen | (not on_test.seen.any())
@@ -54,15 +58,20 @@ def judge_result(study: StudyContext, judge: JudgeProfile, on_samples: Calls) ->
     ]
     must_pass: dict[str | None, Assessment] = {None: overall}
     must_pass |= {part.name: each for part, each in by_slice if part.required}
-    ruling = rule_on(must_pass, study.next_alpha, grouped=items.design.grouped)
+    ruling = rule_on(
+        must_pass, None if untested else study.next_alpha, grouped=items.design.grouped
+    )
     if failures := calls.failure_counts():
         ruling.reasons.append(reasons.about_failures(failures, calls.codes.size))
     if not seen.all():
         ruling = _withheld(ruling, reasons.about_stopping(len(items), len(seen)))
     if study.dev_only:
         ruling = _withheld(ruling, reasons.ON_DEV_ONLY)
+    if untested:
+        ruling = _withheld(ruling, untested)
     unattended = escalation = None
-    if policy.escalate and seen.all() and not study.dev_only:
+    searched = ruling.decision == "certified" or may_have_share(judge.name, policy)
+    if policy.escalate and searched and seen.all() and not study.dev_only:
         required = [part for part in study.slices if part.required]
         candidate = Candidate(judged, policy, required, alpha)
         unattended, escalation = search_shares(candidate, must_pass)
@@ -101,7 +110,7 @@ def judge_result(study: StudyContext, judge: JudgeProfile, on_samples: Calls) ->
 
 
 def _withheld(ruling: Ruling, why: str) -> Ruling:
-    """Items that were chosen or tuned on by looking at them can certify nothing."""
+    """No certificate, for a reason other than the gates."""
     if ruling.decision == "certified":
         return replace(ruling, decision="inconclusive", reasons=[why])
     return replace(ruling, reasons=[why, *ruling.reasons])

@@ -6,7 +6,7 @@ import numpy as np
 
 from calibrate._certify import cautions
 from calibrate.core.messages import Message, msg
-from calibrate.core.policy import Policy
+from calibrate.core.policy import Policy, check_candidates
 from calibrate.core.records import Dataset, History, JudgeProfile
 from calibrate.design.error_budget import ErrorBudget
 from calibrate.metrics.calls import verdict_codes
@@ -29,6 +29,7 @@ def check_design(
     history: History | None = None,
 ) -> list[str]:
     """Refuse scales and slices that do not fit, and return the warnings to show at the start."""
+    check_candidates(policy, [judge.name for judge in judges])
     history = history or History()
     labelled = labelled_items(dataset)
     for judge in judges:

@@ -42,7 +42,8 @@ def plan(
         accuracy: How often the judge agrees with people; on grades, within one grade.
         scale: `binary`, `pairwise`, or grades such as `1-5`.
         pass_rate: The share of items that people pass.
-        judges: How many configurations will compete.
+        judges: How many configurations will compete. With `candidates` in the policy, rivals
+            cost nothing, and the plan is for the first.
         power: The chance of a certificate to plan for.
         policy: A `Policy`, a mapping of its keys, or the path of a YAML file.
 

@@ -43,4 +43,6 @@ def plan(
             )
         if found.labels_for_agreement:
             typer.echo(f"Agreement alone would need about {found.labels_for_agreement:,}.")
+        if judges > 1:
+            typer.echo("With `candidates` in the policy, the first needs no more than one judge.")
         typer.echo("This is for independent items; groups, slices and probes can need more.")

@@ -1,12 +1,13 @@
 """What a judge must meet to be certified."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, ValidationInfo, field_validator
 
+from calibrate.core.errors import InputError, suggest
 from calibrate.core.settings import Settings
 from calibrate.core.yaml_traps import refuse_boolean_limit
 
@@ -77,6 +78,11 @@ class Policy(Settings):
         le=100,
         description="How many times these judges will be tested as labels are added.",
     )
+    candidates: list[str] = Field(
+        default_factory=list,
+        description="The judges that may be certified, in the order in which they are tested. "
+        "Each gets the whole error rate, and counts only if all before it are certified.",
+    )
     alt_test_epsilon: Share = Field(
         default=0.1,
         description="The lead that a rater is allowed in the alt-test, "
@@ -93,6 +99,14 @@ class Policy(Settings):
             refuse_boolean_limit(given)
         return given
 
+    @field_validator("candidates", mode="wrap")
+    @classmethod
+    def _each_once(cls, given: Any, check: Callable[[Any], list[str]]) -> list[str]:
+        names = check([given] if isinstance(given, str) else [] if given is None else given)
+        if len(set(names)) < len(names):
+            raise ValueError("a judge is listed twice")
+        return names
+
     @field_validator("decide_by_probe", mode="wrap")
     @classmethod
     def _in_one_order(cls, given: Any, check: Callable[[Any], list[str]]) -> list[str]:
@@ -101,6 +115,15 @@ class Policy(Settings):
 
 
 PolicySource = Policy | Mapping[str, Any] | str | PathLike[str] | None
+
+
+def check_candidates(policy: Policy, judges: Sequence[str]) -> None:
+    for name in policy.candidates:
+        if name not in judges:
+            raise InputError(
+                f"The policy's candidates name '{name}', and there is no such judge. "
+                f"{suggest(name, judges)}"
+            )
 
 
 def load_policy(source: PolicySource) -> Policy:

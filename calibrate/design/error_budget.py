@@ -12,7 +12,7 @@ MIN_ALPHA = 1e-6
 
 @dataclass(frozen=True)
 class ErrorBudget:
-    """Bonferroni's correction over judges and looks."""
+    """Bonferroni's correction over judges and looks. An order of candidates is one judge."""
 
     confidence: float
     judges: int
@@ -24,7 +24,7 @@ class ErrorBudget:
     def of(cls, policy: Policy, judges: int, history: History) -> "ErrorBudget":
         budget = cls(
             policy.confidence,
-            judges + history.other_judges,
+            (1 if policy.candidates else judges) + history.other_judges,
             max(policy.looks, history.looks),
             policy.escalate,
         )

@@ -1,10 +1,11 @@
 """What to do next, when no judge may run."""
 
+import json
 from collections.abc import Iterator
 
 from calibrate.core.messages import Message, listed, msg
 from calibrate.metrics.registry import metric_named, title
-from calibrate.report.standings import Standing
+from calibrate.report.standings import Standing, standings
 from calibrate.results.study import StudyResult
 
 _IMPROVE = msg(
@@ -23,6 +24,7 @@ _ESCALATE = msg(
 _TEST_SPLIT = msg(
     "When you have finished tuning, run again without `--split dev` to decide on the test items."
 )
+_MAX_CANDIDATES = 5
 _SIGNS_OF_CONFIDENCE = ("flip_rate", "self_disagreement", "rank_correlation", "calibration_error")
 
 
@@ -30,7 +32,7 @@ def next_steps(study: StudyResult, judge: Standing) -> list[str]:
     """For the judge that came closest."""
     result = judge.result
     if study.dev_only:
-        return [*_repairs(judge), _TEST_SPLIT]
+        return [*_repairs(judge), _TEST_SPLIT, *_order_to_paste(study)]
     steps: list[str] = list(_gaps(judge))
     if more := result.labels_needed:
         steps.append(
@@ -50,7 +52,34 @@ def next_steps(study: StudyResult, judge: Standing) -> list[str]:
         )
     if not study.policy.escalate and any(name in result.metrics for name in _SIGNS_OF_CONFIDENCE):
         steps.append(_ESCALATE)
-    return steps or [_IMPROVE]
+    return [*(steps or [_IMPROVE]), *_better_rival(study)]
+
+
+def _order_to_paste(study: StudyResult) -> Iterator[Message]:
+    """The judges by their hits on the dev items; among equals, the cheaper first."""
+
+    def rank(judge: Standing) -> tuple[float, float]:
+        return -judge.estimate(study.main_metrics[0]), judge.result.cost_per_1000 or 0
+
+    names = [judge.name for judge in sorted(standings(study), key=rank)][:_MAX_CANDIDATES]
+    if len(study.judges) > 1 and names != study.policy.candidates:
+        yield msg(
+            "Before that, put this line under `policy` in the study. The judge that agreed most "
+            "is then tested first, and its rivals cost no labels: {line}",
+            line=f"candidates: {json.dumps(names, ensure_ascii=False)}",
+        )
+
+
+def _better_rival(study: StudyResult) -> Iterator[Message]:
+    for judge in standings(study):
+        if not judge.tested and all(gate.cleared for gate in judge.result.gates.values()):
+            yield msg(
+                "{name} met every gate, but its turn did not come. Putting it first now is a new "
+                "try on these labels, which widens every range: `calibrate run` counts it, and "
+                "`calibrate certify` needs `--also-tried 1`.",
+                name=judge.name,
+            )
+            return
 
 
 def _gaps(judge: Standing) -> Iterator[Message]:

@@ -60,6 +60,8 @@ def answer(study: StudyResult, judges: Sequence[Standing]) -> Answer:
     lead = msg("The closest is {name}.", name=name)
     if len(judges) == 1:
         lead = msg("One judge was tested: {name}.", name=name)
+    elif study.policy.candidates and not study.dev_only:
+        lead = msg("The first candidate is {name}, and no other can pass before it.", name=name)
     tone: Tone = "unsure" if best.status == "inconclusive" else "bad"
     return Answer(tone, _NONE_MAY_RUN, [lead], result.reasons, steps=next_steps(study, best))
 

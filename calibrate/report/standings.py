@@ -19,6 +19,8 @@ class Standing:
 
     name: str
     result: JudgeResult
+    tested: bool = True
+    """False where the order of candidates keeps it from a certificate, whatever its figures."""
 
     @property
     def expired(self) -> bool:
@@ -26,9 +28,11 @@ class Standing:
 
     @property
     def status(self) -> str:
-        """The decision, or else `stopped` or `expired`."""
+        """The decision, or else `stopped`, `expired` or `measured`."""
         if self.result.stopped:
             return "stopped"
+        if not self.tested and self.result.decision == "inconclusive":
+            return "measured"
         return "expired" if self.result.certified and self.expired else self.result.decision
 
     @property
@@ -64,6 +68,7 @@ def standings(study: StudyResult) -> list[Standing]:
             judge.status != "certified",
             judge.name != study.recommended or judge.expired,
             -result.unattended.share if result.unattended and not judge.expired else 0,
+            not judge.tested,
             ("certified", "inconclusive", "rejected").index(result.decision),
             result.stopped,
             result.labels_needed or inf,
@@ -72,4 +77,6 @@ def standings(study: StudyResult) -> list[Standing]:
             -judge.estimate(agreement),
         )
 
-    return sorted((Standing(*named) for named in study.judges.items()), key=rank)
+    tested = study.tested
+    judges = (Standing(name, result, name in tested) for name, result in study.judges.items())
+    return sorted(judges, key=rank)

@@ -10,6 +10,7 @@ _STATUSES = {
     "rejected": ("✗", msg("rejected")),
     "inconclusive": ("?", msg("inconclusive")),
     "stopped": ("✗", msg("stopped")),
+    "measured": ("–", msg("measured only")),
     "expired": ("!", msg("expired")),
     "passed": ("✓", msg("passed")),
     "failed": ("✗", msg("failed")),

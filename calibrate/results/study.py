@@ -91,6 +91,15 @@ class StudyResult(Record):
         return held_by("min_agreement", task), held_by("min_kappa", task)
 
     @property
+    def tested(self) -> list[str]:
+        """The judges whose turn came: all, or the candidates up to the first that fell short."""
+        candidates = self.policy.candidates
+        if not candidates or self.dev_only:
+            return list(self.judges)
+        passed = sum(self.judges[name].certified for name in candidates)
+        return candidates[: passed + 1]
+
+    @property
     def dev_only(self) -> bool:
         """Whether it is about the dev items alone, which certify nothing."""
         reasons = (reason for judge in self.judges.values() for reason in judge.reasons)

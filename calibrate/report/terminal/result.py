@@ -28,6 +28,7 @@ from calibrate.results.study import StudyResult
 _STYLES = {
     **dict.fromkeys(("certified", "passed", "good"), "green"),
     **dict.fromkeys(("inconclusive", "unmeasured", "expired", "unsure"), "yellow"),
+    "measured": "dim",
     **dict.fromkeys(("rejected", "failed", "stopped", "bad"), "red"),
 }
 _HEADINGS = {
@@ -64,6 +65,9 @@ def _heading(study: StudyResult) -> Message:
     if left_out:
         counts = joined(*left_out, by=msg_in("between clauses", ", "))
         tested = msg("{items} (left out: {counts})", items=tested, counts=counts)
+    tries = plural("{n:,} judge", "{n:,} judges", budget.judges)
+    if study.policy.candidates:
+        tries = plural("{n:,} order of candidates", "{n:,} orders of candidates", budget.judges)
     confidence = f"{study.policy.confidence * 100:g}%"
     return plural(
         "{items}. Ranges hold at {confidence} over {judges}.",
@@ -71,7 +75,7 @@ def _heading(study: StudyResult) -> Message:
         budget.looks,
         items=tested,
         confidence=confidence,
-        judges=plural("{n:,} judge", "{n:,} judges", budget.judges),
+        judges=tries,
     )
 
 
