@@ -18,6 +18,9 @@ labels_app = typer.Typer(no_args_is_help=True)
 app.add_typer(labels_app, name="labels", help="Collect human labels, in Label Studio or a sheet.")
 
 _MAX_LISTED = 20
+_SHARE_THE_WORK = (
+    "Each has all the items, in another order. To divide them instead, add --overlap 20."
+)
 
 Samples = Annotated[Path, typer.Argument(help="The samples to label.")]
 Source = Annotated[Path, typer.Argument(help="A samples file, or a result's folder.")]
@@ -27,6 +30,14 @@ AskedScale = Annotated[
 ]
 Language = Annotated[str, typer.Option(help="What raters read: en or zh.")]
 Url = Annotated[str | None, typer.Option(help="The server.", show_default="LABEL_STUDIO_URL")]
+Overlap = Annotated[
+    int | None,
+    typer.Option(
+        min=0,
+        help="Give every rater this many common items, and divide the rest.",
+        show_default="all",
+    ),
+]
 LabelsOut = Annotated[Path, typer.Option(help="The CSV file that the labels are added to.")]
 Update = Annotated[
     bool,
@@ -87,6 +98,7 @@ def push(
     raters: Annotated[
         int | None, typer.Option(min=1, help="How many people label each item.", show_default="1")
     ] = None,
+    overlap: Overlap = None,
     url: Url = None,
     *,
     reading: options.Reading,
@@ -99,6 +111,7 @@ def push(
         language=language,
         project=project,
         raters=raters,
+        overlap=overlap,
         url=url,
         **reading,
     )
@@ -146,6 +159,7 @@ def blind_sheet(
         list[str] | None,
         typer.Option("--rater", metavar="NAME", help="Write a workbook for each person named."),
     ] = None,
+    overlap: Overlap = None,
     *,
     reading: options.Reading,
 ) -> None:
@@ -157,10 +171,15 @@ def blind_sheet(
         scale=scale,
         language=language,
         raters=raters or (),
+        overlap=overlap,
         **reading,
     )
     _say(
-        *(f"{path}: {written.items:,} to label." for path in written.paths),
+        *(
+            f"{path}: {count:,} to label."
+            for path, count in zip(written.paths, written.counts, strict=True)
+        ),
+        *([_SHARE_THE_WORK] if written.paths[1:] and overlap is None else []),
         f"Then: calibrate labels import {' '.join(map(_typed, written.paths))} --out labels.csv",
         warnings=written.warnings,
     )

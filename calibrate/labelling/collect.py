@@ -34,6 +34,7 @@ from calibrate.labelling.form import (
     make_form,
 )
 from calibrate.labelling.labels_file import Merged, labels_path, merge_labels, refuse_a_mixture
+from calibrate.labelling.overlap import check_overlap, divide
 from calibrate.labelling.server import Project, Server, connect
 from calibrate.rubrics.questions import stale_translation_warnings
 from calibrate.rubrics.rubric import load_rubric
@@ -55,6 +56,8 @@ class Sheets:
     paths: tuple[Path, ...]
     items: int
     warnings: tuple[str, ...]
+    counts: tuple[int, ...] = ()
+    """How many of the items each path holds."""
 
 
 def labels_push(
@@ -65,6 +68,7 @@ def labels_push(
     language: str = "en",
     project: str | int | None = None,
     raters: int | None = None,
+    overlap: int | None = None,
     url: str | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
@@ -82,6 +86,7 @@ def labels_push(
         project: A project's number, or a title; a new title makes a project. Unset, it is named
             after the file and the rubric.
         raters: How many people label each item. Unset, one in a new project.
+        overlap: Only this many of the project's items go to all `raters`, and the rest to one.
         url: The server. Unset, `LABEL_STUDIO_URL`. The key is `LABEL_STUDIO_API_KEY`.
         columns: Our name for a column, and yours, such as `{"answer": "reply"}`.
         encoding: The encoding of text files, such as `gbk`. Unset, it is detected.
@@ -110,17 +115,21 @@ def labels_push(
     name = str(project or _default_title(samples, rubric)).strip()
     if not name.isdecimal() and len(name) not in _TITLE_LENGTHS:
         raise InputError(f"--project: a title has 3 to 50 characters, and '{name}' does not.")
+    check_overlap(overlap, raters or 1, "Say how many with --raters.")
+    each_item = raters if overlap is None else 1
     server = connect(url)
     projects = server.projects()
     items = blind_items(form, frame)
     if name.isdecimal() or any(found.title == name for found in projects):
         target = _find_project(server, projects, name)
         items = _not_yet_pushed(server, target, form, items)
-        if raters is not None:
-            server.set_raters(target, raters)
+        if each_item is not None:
+            server.set_raters(target, each_item)
     else:
-        target = server.create_project(name, page.label_config(form), raters or 1)
+        target = server.create_project(name, page.label_config(form), each_item or 1)
     server.add_tasks(target, [page.task_data(form, item) for item in items])
+    if raters and overlap is not None:
+        server.set_overlap(target, overlap, raters)
     address = f"{server.url}/projects/{target.id}/data?labeling=1"
     return Pushed(target, address, len(items), len(frame) - len(items), warnings)
 
@@ -181,6 +190,7 @@ def labels_sheet(
     scale: str | None = None,
     language: str = "en",
     raters: str | Sequence[str] = (),
+    overlap: int | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
@@ -196,6 +206,7 @@ def labels_sheet(
         scale: Grades such as `1-5`. Unset, binary or pairwise.
         language: What raters read: `en` or `zh`.
         raters: People's names. Each gets a workbook named after `out`, in an order of its own.
+        overlap: Give every rater this many common items, and divide the rest. Unset, each gets all.
         columns: Our name for a column, and yours, such as `{"answer": "reply"}`.
         encoding: The encoding of text files, such as `gbk`. Unset, it is detected.
         sheet: The sheet to read in an xlsx workbook.
@@ -203,7 +214,7 @@ def labels_sheet(
         records: Where a JSON file keeps its list of records, such as `results.results`.
 
     Returns:
-        The `paths` written, the number of `items` in each, and any `warnings`.
+        The `paths` written, the number of `items`, their `counts` in each, and any `warnings`.
 
     Raises:
         InputError: The samples do not fit the rubric, or a workbook exists already.
@@ -230,10 +241,12 @@ def labels_sheet(
     for path in paths:
         if path.exists():
             raise InputError(f"{path} exists, and may hold labels. Choose another --out.")
+    check_overlap(overlap, len(names), "Name each with --rater.")
     frame, form, warnings = _prepare(samples, rubric, scale, language, options)
-    for path, rater in zip(paths, names or [""], strict=True):
-        write_sheet(form, blind_items(form, frame), rater, path)
-    return Sheets(tuple(paths), len(frame), warnings)
+    shares = divide(frame, len(paths), overlap)
+    for path, rater, share in zip(paths, names or [""], shares, strict=True):
+        write_sheet(form, blind_items(form, share), rater, path)
+    return Sheets(tuple(paths), len(frame), warnings, tuple(map(len, shares)))
 
 
 def labels_import(

@@ -88,6 +88,21 @@ class Server:
         with self._asking():
             self._client.projects.update(project.id, maximum_annotations=raters)
 
+    def set_overlap(self, project: Project, common: int, raters: int) -> None:
+        """The first `common` tasks go to `raters` people, and the rest to one. Tasks are shuffled.
+
+        The project's own setting is a whole percentage, which cannot give an exact count.
+        """
+        with self._asking():
+            tasks = self._client.tasks.list(
+                project=project.id, page_size=1000, include="id,overlap,total_annotations"
+            )
+            for place, task in enumerate(sorted(tasks, key=lambda task: task.id)):
+                wanted = raters if place < common else 1
+                if task.overlap != wanted:
+                    done = (task.total_annotations or 0) >= wanted
+                    self._client.tasks.update(str(task.id), overlap=wanted, is_labeled=done)
+
     def task_data(self, project: Project) -> list[dict[str, Any]]:
         with self._asking():
             tasks = self._client.tasks.list(

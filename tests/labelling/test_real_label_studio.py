@@ -10,6 +10,7 @@ from urllib.request import urlopen
 import pytest
 from tenacity import Retrying, stop_after_delay, wait_fixed
 
+from calibrate.data.schema.labels import read_labels
 from tests.conftest import ROOT
 from tests.labelling.tasks import TASKS, Task, labels_by_rater
 
@@ -128,6 +129,7 @@ def test_a_label_given_in_the_browser_comes_back(task, studio, url, page, cli, t
     label = one.label_for(" ".join(page.locator(".judged").all_inner_texts()))
     places = {"pass": 0, "4": 3, "a": 0, "b": 2}
     page.locator(".ask label").nth(places[label]).click()
+    page.get_by_placeholder("Comment (optional)").fill("Sure.")
     page.screenshot(path=tmp_path / "labelling.png")
     with page.expect_response(
         lambda response: response.request.method == "POST" and "annotations" in response.url
@@ -136,6 +138,44 @@ def test_a_label_given_in_the_browser_comes_back(task, studio, url, page, cli, t
 
     cli("labels", "pull", title, "--out", tmp_path / "labels.csv")
     assert labels_by_rater(tmp_path / "labels.csv") == {OWNER: one.right_labels}
+    assert read_labels(tmp_path / "labels.csv").table["comment"].tolist() == ["Sure."]
+
+
+def test_only_the_overlap_is_offered_to_a_second_rater(studio, cli, tmp_path):
+    import httpx
+
+    task = TASKS[0]
+    push = ["labels", "push", task.write(tmp_path), *task.options, "--project", "shared"]
+    assert [cli(*push, "--raters", 2, "--overlap", 3).status for _ in range(2)] == [0, 0]
+    project = project_named(studio, "shared").id
+    other = studio.users.create(username="other", email="other@example.com")
+    for each in studio.tasks.list(project=project):
+        studio.annotations.create(each.id, result=choose("pass"), completed_by=other.id)
+
+    address = f"{os.environ['LABEL_STUDIO_URL']}/api/projects/{project}/next"
+    while (
+        offered := httpx.get(
+            address, headers={"Authorization": f"Token {TOKEN}"}, follow_redirects=True
+        )
+    ).is_success:
+        comment = {"from_name": "comment", "to_name": "answer", "type": "textarea"}
+        result = [*choose("fail"), comment | {"value": {"text": ["没有依据"]}}]
+        studio.annotations.create(offered.json()["id"], result=result)
+
+    out = tmp_path / "labels.csv"
+    cli("labels", "pull", "shared", "--out", out)
+    assert {rater: len(own) for rater, own in labels_by_rater(out).items()} == {
+        OWNER: 3,
+        other.email: 12,
+    }
+    for kind, suffix in (("JSON", "json"), ("JSON_MIN", "json"), ("CSV", "csv")):
+        export = tmp_path / f"{kind}.{suffix}"
+        export.write_bytes(
+            b"".join(studio.projects.exports.download_sync(project, export_type=kind))
+        )
+        for table in (read_labels(out).table, read_labels(export).table):
+            assert table["comment"].dropna().tolist() == ["没有依据"] * 3
+            assert (set(table["criterion"]), table["judged"].count()) == ({"faithfulness"}, 15)
 
 
 def test_a_wrong_token_is_bad_input_and_is_not_echoed(studio, cli, tmp_path, monkeypatch):

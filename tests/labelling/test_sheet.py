@@ -1,6 +1,10 @@
+from collections import Counter
+
+import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
+import calibrate
 from tests.labelling.tasks import TASKS, Task, labels_by_rater
 
 BINARY, _, PAIRWISE = TASKS
@@ -107,3 +111,27 @@ def test_importing_loses_no_label_on_disk(sheet, cli, tmp_path):
     cli(*command, "--update")
     assert labels_by_rater(out)["Ann"] == BINARY.right_labels
     assert [path.read_bytes() for path in tmp_path.glob("labels.before-*")] == [kept]
+
+
+def test_raters_share_some_items_and_divide_the_rest(sheet, cli, tmp_path):
+    sheet(BINARY, "--rater", "a", "--rater", "b", "--rater", "c", "--overlap", 2)
+    files = sorted(tmp_path.glob("sheet-*.xlsx"))
+    for file in files:
+        fill(file, BINARY.label_for)
+    cli("labels", "import", *files, "--out", tmp_path / "labels.csv")
+    shares = labels_by_rater(tmp_path / "labels.csv").values()
+    assert sorted(map(len, shares)) == [5, 5, 6]
+    assert (
+        sorted(Counter(item for share in shares for item in share).values()) == [1] * 10 + [3] * 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("raters", "overlap", "problem"),
+    [("a", 2, "two or more"), ("ab", -1, "cannot be -1"), ("abcd", 0, "3 items")],
+)
+def test_work_that_cannot_be_divided_is_bad_input(raters, overlap, problem, tmp_path):
+    samples, out = pd.DataFrame(BINARY.rows[:3]), tmp_path / "sheet.xlsx"
+    with pytest.raises(calibrate.InputError, match=problem):
+        calibrate.labels_sheet(samples, "faithfulness", out=out, raters=[*raters], overlap=overlap)
+    assert not list(tmp_path.iterdir())
