@@ -8,7 +8,12 @@ from typing import Any
 import pandas as pd
 
 from calibrate.core.clock import today
-from calibrate.core.fingerprints import fingerprint, label_rows, verdict_fingerprints
+from calibrate.core.fingerprints import (
+    fingerprint,
+    label_rows,
+    verdict_fingerprints,
+    with_line_ends,
+)
 from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, JudgeProfile, Verdicts
 from calibrate.data.schema.samples import find_column
@@ -31,7 +36,9 @@ class Basis:
         self._policy = policy
         self._columns: dict[str, str] = {}
 
-    def tested(self, judge: JudgeProfile) -> Tested:
+    def tested(self, judge: JudgeProfile, like: Tested | None = None) -> Tested:
+        """A column that differs from `like` only in its line ends gets that one's fingerprint."""
+        earlier = like.samples if like else {}
         dataset = self._dataset
         own_answers = {"own_names": sorted(judge.own_names), "family": judge.family}
         return Tested(
@@ -39,7 +46,9 @@ class Basis:
             scale=str(dataset.scale),
             pass_at=dataset.pass_at,
             labels=self._labels,
-            samples={name: self._column(name) for name in self._columns_for(judge)},
+            samples={
+                name: self._column(name, earlier.get(name)) for name in self._columns_for(judge)
+            },
             verdicts=self._verdicts(judge.name) if judge.recorded else None,
             own_answers=own_answers if any(map(self._samples.__contains__, _GENERATORS)) else {},
         )
@@ -57,9 +66,14 @@ class Basis:
         assert self._table is not None
         return verdict_fingerprints(self._table, self._dataset)
 
-    def _column(self, name: str) -> str:
+    def _column(self, name: str, earlier: str | None) -> str:
+        table = self._samples[list(dict.fromkeys(["id", name]))]
         if name not in self._columns:
-            self._columns[name] = fingerprint(self._samples[list(dict.fromkeys(["id", name]))])
+            self._columns[name] = fingerprint(table)
+        if earlier not in (None, self._columns[name]):
+            # Git changes line ends, inside CSV cells too, between Windows and other systems.
+            others = (fingerprint(with_line_ends(table, end)) for end in ("\n", "\r\n"))
+            return earlier if earlier in others else self._columns[name]
         return self._columns[name]
 
     def _columns_for(self, judge: JudgeProfile) -> list[str]:

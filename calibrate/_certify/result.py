@@ -51,7 +51,8 @@ class Result:
         Args:
             folder: The result's folder, or the result.json in it.
         """
-        return cls(load_findings(Path(folder)), Path(folder))
+        path = Path(folder).expanduser()
+        return cls(load_findings(path), path)
 
     @property
     def certified(self) -> list[str]:
@@ -129,8 +130,9 @@ class Result:
             text: With False, report.html quotes no sample and no reply. The other files still may.
         """
         report = self.to_html(language=language, text=text)
-        self.set_aside = save_findings(self.findings, report, Path(folder))
-        self.folder = Path(folder)
+        path = Path(folder).expanduser()
+        self.set_aside = save_findings(self.findings, report, path)
+        self.folder = path
 
     def __repr__(self) -> str:
         judges, items = len(self.findings.result.judges), self.findings.result.items

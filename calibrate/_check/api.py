@@ -81,7 +81,7 @@ def _changes(
     from calibrate._check.changes import changes_since
     from calibrate.study.load import load_study
 
-    study, findings = load_study(path), None
+    study, findings = load_study(path, only=judge), None
     # result.json is enough to decide. The rest of the folder only makes the reasons more exact.
     with suppress(InputError):
         findings = findings_of(result)

@@ -12,6 +12,7 @@ from calibrate.core.fingerprints import label_rows, row_hashes, verdict_rows
 from calibrate.core.messages import Message, msg, plural
 from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, JudgeProfile
+from calibrate.ensembles.recipe import parts_of
 from calibrate.ensembles.verdicts import combined_profiles
 from calibrate.judges.registry import profile_of
 from calibrate.results.certificate import Certificate, Tested
@@ -26,9 +27,10 @@ def changes_since(
     certificate: Certificate, study: Study, judge: str, findings: Findings | None
 ) -> Iterator[Message]:
     """With the result's `findings`, it can also name the items that changed."""
-    profiles = _as_configured(study)
+    profiles = _as_configured(study, judge)
     if judge not in profiles:
-        names = ", ".join(list(profiles)[:10]) + ", ..." * (len(profiles) > 10)
+        known = [*study.names, *(each.name for each in study.combined)]
+        names = ", ".join(known[:10]) + ", ..." * (len(known) > 10)
         yield msg(
             "{path} no longer has a judge of this name; it has {names}.",
             path=study.path,
@@ -41,16 +43,18 @@ def changes_since(
     # A key that a later release adds voids nothing while it has its default.
     policy: Mapping[str, Any] = Policy().model_dump(mode="json") | certificate.policy
     yield from setting_changes(policy, study.policy.model_dump(mode="json"), "policy")
-    tested = Basis(study.dataset, study.policy, verdicts).tested(profile)
+    tested = Basis(study.dataset, study.policy, verdicts).tested(profile, like=certificate.tested)
     tables = _Tables(findings, study.dataset, verdicts, judge) if findings else None
     yield from _data_changes(certificate.tested, tested, tables)
 
 
-def _as_configured(study: Study) -> dict[str, JudgeProfile]:
-    """Every judge as the study has it now."""
-    judges = [*map(profile_of, study.judges), *(j for each in study.recorded for j in each.judges)]
-    recorded = [each.table for each in study.recorded]
-    judges += combined_profiles(study.combined, judges, study.dataset, recorded)
+def _as_configured(study: Study, name: str) -> dict[str, JudgeProfile]:
+    """A judge and its members, as the study has them now."""
+    needed = set(parts_of(name, study.combined))
+    judges = [profile_of(config) for config in study.judges if config.name in needed]
+    judges += [judge for each in study.recorded for judge in each.judges]
+    combined = [each for each in study.combined if each.name in needed]
+    judges += combined_profiles(combined, judges, study.dataset, [e.table for e in study.recorded])
     return {judge.name: judge for judge in judges}
 
 

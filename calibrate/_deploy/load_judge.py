@@ -1,6 +1,6 @@
 """From a result and its study to the judge that may run, or the reasons why it may not."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any
 
@@ -14,7 +14,7 @@ from calibrate.core.errors import InputError, suggest
 from calibrate.core.records import ConfidenceSource
 from calibrate.core.scales import Scale
 from calibrate.data.options import ReadOptions
-from calibrate.ensembles.recipe import Combination
+from calibrate.ensembles.recipe import Combination, parts_of
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.registry import profile_of
 from calibrate.metrics.calls import calls_by_judge
@@ -62,11 +62,11 @@ def load_judge(
         >>> judge(samples[:2])["certified"].tolist()
         [False, False]
     """
-    findings, loaded = findings_of(result), load_study(study)
+    findings, loaded = findings_of(result), load_study(study, only=judge)
     judged = findings.result.judge(judge)
     certificate, unattended = judged.certificate, judged.unattended
     recipes = {each.name: each for each in loaded.combined}
-    parts = list(_parts(judge, recipes))
+    parts = list(parts_of(judge, loaded.combined))
     _check_can_run(loaded, parts, recipes)
     asked = {config.name: config for config in loaded.judges if config.name in parts}
     combined = {name: recipe for name, recipe in recipes.items() if name in parts}
@@ -112,12 +112,6 @@ def _shown_columns(configs: Iterable[JudgeConfig]) -> list[str]:
 
 def _all_filled(cells: "pd.Series[Any]") -> bool:
     return all(texts_of({"cell": cell}, "cell") for cell in cells)
-
-
-def _parts(judge: str, recipes: Mapping[str, Combination]) -> Iterator[str]:
-    yield judge
-    for member in recipes[judge].members if judge in recipes else ():
-        yield from _parts(member, recipes)
 
 
 def _check_can_run(study: Study, parts: list[str], recipes: Mapping[str, Combination]) -> None:

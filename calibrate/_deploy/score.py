@@ -110,7 +110,7 @@ def score(
         raise InputError(f"--spot-check counts items, so it cannot be {spot_check}.")
     options = RunOptions(budget=budget, batch=batch, wait=wait)
     options.check()
-    findings, folder = findings_of(result), Path(out)
+    findings, folder = findings_of(result), Path(out).expanduser()
     deployed = load_judge(
         Result(findings), study=study, judge=judge, allow_uncertified=allow_uncertified
     )

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import count, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +14,10 @@ from filelock import FileLock, Timeout
 from calibrate.core.arrays import Flags
 from calibrate.core.errors import InputError, StoppedError
 from calibrate.core.scored_columns import ESCALATED, QUEUE, SPOT_CHECK
-from calibrate.core.text_files import writing
+from calibrate.core.text_files import move_all, writing
 from calibrate.data.formats.write import append_csv
 from calibrate.data.schema.judged_text import JUDGED, text_fingerprints
+from calibrate.results.folder import next_earlier_folder, replace_files
 
 VERDICTS_FILE = "verdicts.csv"
 QUEUE_FILE = "queue.csv"
@@ -75,15 +76,13 @@ class ScoreFiles:
         folder, aside = self._folder, None
         with writing(folder):
             present = [name for name in (VERDICTS_FILE, QUEUE_FILE) if (folder / name).exists()]
-            if not all(_holds_no_more(folder / name, self._draft(name)) for name in present):
-                numbered = (folder / "earlier" / f"{number:03}" for number in count(1))
-                aside = next(place for place in numbered if not place.exists())
-                aside.mkdir(parents=True)
-                for name in (SUMMARY_FILE, *present):
-                    if (folder / name).exists():
-                        (folder / name).replace(aside / name)
-            for name in (QUEUE_FILE, VERDICTS_FILE):
-                self._draft(name).replace(folder / name)
+            drafts = [(self._draft(name), folder / name) for name in (QUEUE_FILE, VERDICTS_FILE)]
+            if all(_holds_no_more(folder / name, self._draft(name)) for name in present):
+                move_all(drafts)
+            else:
+                aside = next_earlier_folder(folder)
+                summary = [SUMMARY_FILE] if (folder / SUMMARY_FILE).exists() else []
+                replace_files(folder, [*summary, *present], aside, drafts)
         return aside
 
     def _draft(self, name: str) -> Path:

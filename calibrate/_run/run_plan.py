@@ -106,7 +106,7 @@ def check_out(out: str | PathLike[str] | None) -> None:
     """Refuse a result folder that could not be written, before anything is paid for."""
     if out is None:
         return
-    folder = Path(out).absolute()
+    folder = Path(out).expanduser().absolute()
     existing = next(place for place in (folder, *folder.parents) if os.path.lexists(place))
     if not existing.is_dir() or not os.access(existing, os.W_OK):
         raise InputError(f"{out}: no result can be saved there. Give --out a writable folder.")

@@ -46,6 +46,15 @@ def verdict_fingerprints(table: pd.DataFrame, dataset: Dataset) -> Callable[[str
     return lambda judge: _digest(hashes[(judges == judge).to_numpy()])
 
 
+def with_line_ends(table: pd.DataFrame, end: str) -> pd.DataFrame:
+    """The table's text, with `end` at the end of every line."""
+
+    def converted(cell: str | Iterable[str]) -> str:
+        return _joined(cell).replace("\r\n", "\n").replace("\n", end)
+
+    return table.map(converted, na_action="ignore").astype("str")
+
+
 def label_rows(dataset: Dataset) -> pd.DataFrame:
     """The labels without their raters' names, on which no gate depends."""
     return dataset.labels[["id", "label"]]

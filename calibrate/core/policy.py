@@ -131,5 +131,5 @@ def load_policy(source: PolicySource) -> Policy:
     if isinstance(source, str | PathLike):
         from calibrate.core.yaml_files import read_yaml
 
-        return Policy.parse(read_yaml(Path(source)), str(source))
+        return Policy.parse(read_yaml(Path(source).expanduser()), str(source))
     return Policy.parse({} if source is None else source, "policy")

@@ -2,8 +2,8 @@
 
 import io
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 from uuid import uuid4
@@ -94,6 +94,15 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def move_all(moves: Iterable[tuple[Path, Path]]) -> None:
+    """Make every move or none: on Windows, a file that Excel has open cannot be moved."""
+    with ExitStack() as undo:
+        for source, target in moves:
+            source.replace(target)
+            undo.callback(target.replace, source)
+        undo.pop_all()
 
 
 def write_text(path: Path, text: str) -> None:

@@ -1,5 +1,6 @@
 """A judge that is made of other judges, as a study file gives it."""
 
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
@@ -54,3 +55,11 @@ class Combination(Settings, use_attribute_docstrings=True):
                 "takes all that is left."
             )
         return self
+
+
+def parts_of(judge: str, combinations: Sequence[Combination]) -> Iterator[str]:
+    """A judge's name, and those of all the judges that it is made of."""
+    yield judge
+    for combination in combinations:
+        for member in combination.members if combination.name == judge else ():
+            yield from parts_of(member, combinations)

@@ -55,7 +55,7 @@ def split(
     """
     if not 0 < dev < 1:
         raise InputError(f"The dev share is {dev:g}. Give a share between 0 and 1, such as 0.3.")
-    if out is not None and Path(out).exists():
+    if out is not None and Path(out).expanduser().exists():
         raise InputError(f"{out} already exists. Name a new file, so that nothing is lost.")
     table = read_samples(
         samples,

@@ -2,12 +2,14 @@
 
 import filecmp
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
 from calibrate.core.errors import InputError
+from calibrate.core.text_files import move_all
 from calibrate.data.formats.write import write_verdicts
 from calibrate.results.evidence import read_evidence, write_evidence
 from calibrate.results.findings import Findings
@@ -15,44 +17,57 @@ from calibrate.results.result_file import earlier_folders, read_result, result_f
 
 # result.json comes last: it goes aside first and arrives last, so a folder that has it is whole.
 _PARTS = ("evidence", "verdicts.csv", "report.html", "result.json")
+_SCRATCH = ".saving-"
 
 
 def save_findings(findings: Findings, report: str, folder: Path) -> Path | None:
     """Write the folder. Returns where an earlier result was put, if there was one that differs."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with (
-            FileLock(folder / ".lock"),
-            TemporaryDirectory(dir=folder, prefix=".saving-") as scratch,
-        ):
-            fresh = Path(scratch)
-            write_evidence(findings, fresh / "evidence")
-            write_verdicts(findings.verdicts, fresh / "verdicts.csv")
-            (fresh / "report.html").write_text(report, encoding="utf-8")
-            (fresh / "result.json").write_text(to_json(findings.result.to_dict()), encoding="utf-8")
-            earlier = _clear(folder, fresh)
-            for name in _PARTS:
-                (fresh / name).replace(folder / name)
-            return earlier
+        with FileLock(folder / ".lock"):
+            for left_by_a_kill in folder.glob(f"{_SCRATCH}*"):
+                shutil.rmtree(left_by_a_kill, ignore_errors=True)
+            with TemporaryDirectory(dir=folder, prefix=_SCRATCH) as scratch:
+                fresh = Path(scratch)
+                write_evidence(findings, fresh / "evidence")
+                write_verdicts(findings.verdicts, fresh / "verdicts.csv")
+                (fresh / "report.html").write_text(report, encoding="utf-8")
+                (fresh / "result.json").write_text(
+                    to_json(findings.result.to_dict()), encoding="utf-8"
+                )
+                return _put_in_place(fresh, folder)
     except OSError as error:
-        raise InputError(f"{folder}: the result cannot be saved: {error}") from None
+        raise InputError(
+            f"{folder}: the result cannot be saved: {error}. What it held is as it was. Close any of "
+            "its files that another program has open."
+        ) from None
 
 
 def load_findings(folder: Path) -> Findings:
     return read_evidence(read_result(folder), result_folder(folder) / "evidence")
 
 
-def _clear(folder: Path, fresh: Path) -> Path | None:
+def _put_in_place(fresh: Path, folder: Path) -> Path | None:
     present = [name for name in reversed(_PARTS) if (folder / name).exists()]
-    if not present:
-        return None
     compared = ["result.json", "verdicts.csv", "evidence/index.json"]
-    if filecmp.cmpfiles(folder, fresh, compared, shallow=False)[0] == compared:
-        shutil.move(folder / "evidence", fresh / "replaced")
-        return None
+    differs = present and filecmp.cmpfiles(folder, fresh, compared, shallow=False)[0] != compared
+    aside = next_earlier_folder(folder) if differs else fresh / "replaced"
+    replace_files(folder, present, aside, [(fresh / name, folder / name) for name in _PARTS])
+    return aside if differs else None
+
+
+def next_earlier_folder(folder: Path) -> Path:
     last = earlier_folders(folder)[-1:]
-    aside = folder / "earlier" / f"{int(last[0].name) + 1 if last else 1:03}"
+    return folder / "earlier" / f"{int(last[0].name) + 1 if last else 1:03}"
+
+
+def replace_files(
+    folder: Path, old: Sequence[str], aside: Path, new: Sequence[tuple[Path, Path]]
+) -> None:
+    """Move the `old` files aside and the `new` ones in, or else leave the folder as it was."""
     aside.mkdir(parents=True)
-    for name in present:
-        (folder / name).replace(aside / name)
-    return aside
+    try:
+        move_all([*((folder / name, aside / name) for name in old), *new])
+    except OSError:
+        aside.rmdir()
+        raise

@@ -39,6 +39,7 @@ class Session:
         try:
             with fewer_collections():
                 self._loop.run(self._fetch_all(workloads))
+            self._state.store.save()
         except KeyboardInterrupt:
             raise StoppedError(f"interrupted. {RESUME}") from None
 

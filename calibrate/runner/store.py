@@ -1,15 +1,18 @@
 """The reply store: one SQLite file beside the study.
 
-A reply is written raw as it arrives, so an interrupted run loses only the calls in flight, and a
-better reader costs no new call. Its key is a hash of the endpoint, the whole request, the repeat
-and the round. The same file remembers submitted batches and earlier trials.
+A reply is kept raw, so a better reader costs no new call. Its key is a hash of the endpoint, the
+whole request, the repeat and the round. The same file remembers submitted batches.
+
+The file uses SQLite's rollback journal. A write-ahead log is faster, but keeps replies in a second
+file and is unsafe on a network drive. So replies that arrive close together share one commit.
 """
 
 import json
 import sqlite3
+import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -17,10 +20,14 @@ from typing import Any, NamedTuple, Self
 
 from filelock import FileLock
 
-from calibrate.core.errors import InputError, StoppedError
+from calibrate.core.errors import CalibrateError, InputError, StoppedError
 from calibrate.judges.interface import Json
 
 STORE_NAME = "replies.sqlite"
+
+# The pause after a commit is so many times as long as it took, up to this many seconds.
+_PAUSE_FACTOR = 20
+_MAX_PAUSE = 0.5
 
 # A released step is never edited: a change is a new step. The version is the number applied.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
@@ -94,6 +101,11 @@ class Store:
     def __init__(self, path: Path | None) -> None:
         """Open or make the store at `path`. With None it lives in memory."""
         self.path = path
+        self._lock = threading.RLock()
+        self._unsaved: dict[str, tuple[str, float | None, bool, float]] = {}
+        self._damaged_keys: set[str] = set()
+        self._next_save = 0.0
+        self._timer: threading.Timer | None = None
         try:
             self._db = sqlite3.connect(
                 path or ":memory:", timeout=60, isolation_level=None, check_same_thread=False
@@ -105,14 +117,13 @@ class Store:
             raise InputError(self._damaged(error)) from None
 
     def _prepare(self) -> None:
-        if self._version() < len(MIGRATIONS) and self.path:
-            # Changing the journal mode does not wait for other connections, so they queue here.
-            with FileLock(lock_path(self.path, "schema")):
-                self._db.execute("PRAGMA journal_mode = WAL")
-                self._migrate()
-        else:
+        is_old = self._version() < len(MIGRATIONS)
+        # Processes that upgrade at once queue here.
+        with FileLock(lock_path(self.path, "schema")) if is_old and self.path else nullcontext():
             self._migrate()
-        self._db.execute("PRAGMA synchronous = NORMAL")
+        # The first release used a write-ahead log. It stays while another process has it open.
+        with suppress(sqlite3.OperationalError):
+            self._db.execute("PRAGMA journal_mode = DELETE")
 
     def _version(self) -> int:
         version: int = self._db.execute("PRAGMA user_version").fetchone()[0]
@@ -133,23 +144,29 @@ class Store:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._db.close()
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        with self._lock, closing(self._db):
+            if self._timer:
+                self._timer.cancel()
+            with suppress(StoreError) if failure else nullcontext():
+                self.save()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All of the writes inside, or none."""
-        self.execute("BEGIN IMMEDIATE")
-        try:
-            yield
-            self.execute("COMMIT")
-        finally:
-            self._db.rollback()
+        with self._lock:
+            self.execute("BEGIN IMMEDIATE")
+            try:
+                yield
+                self.execute("COMMIT")
+            finally:
+                self._db.rollback()
 
     def execute(self, statement: str, *values: Any) -> list[Any]:
         """The rows of one statement."""
         try:
-            return self._db.execute(statement, values).fetchall()
+            with self._lock:
+                return self._db.execute(statement, values).fetchall()
         except sqlite3.OperationalError as error:
             raise StoreError(self._cannot_write(error)) from None
         except sqlite3.DatabaseError as error:
@@ -168,26 +185,64 @@ class Store:
         )
 
     def has(self, key: str) -> bool:
-        return bool(self.execute("SELECT 1 FROM replies WHERE key = ?", key))
+        return self.get(key) is not None
 
     def get(self, key: str) -> StoredReply | None:
-        statement = "SELECT reply, latency, batch, received_at FROM replies WHERE key = ?"
-        for reply, latency, batch, received_at in self.execute(statement, key):
-            return StoredReply(json.loads(reply), latency, bool(batch), received_at)
+        """None also for a damaged row, so that its call is made again."""
+        statement = (
+            "SELECT CAST(reply AS BLOB), latency, batch, received_at FROM replies WHERE key = ?"
+        )
+        with self._lock:
+            rows = [self._unsaved[key]] if key in self._unsaved else self.execute(statement, key)
+        for text, latency, batch, received_at in rows:
+            with suppress(ValueError, TypeError, RecursionError):
+                if isinstance(reply := json.loads(text), dict):
+                    return StoredReply(
+                        reply, latency and float(latency), bool(batch), float(received_at)
+                    )
+            self._damaged_keys.add(key)
         return None
 
     def put(
         self, replies: Iterable[tuple[str, Json]], latency: float | None, *, batch: bool = False
     ) -> None:
-        """Keep replies by key. The first reply to a request is never replaced."""
-        with self.transaction():
+        """Keep replies by key. The first sound reply to a request is never replaced."""
+        with self._lock:
             for key, reply in replies:
                 text = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
-                self.execute(
-                    "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?)",
-                    *(key, text.encode("utf-8", "backslashreplace").decode()),
-                    *(latency, batch, time.time()),
-                )
+                text = text.encode("utf-8", "backslashreplace").decode()
+                self._unsaved.setdefault(key, (text, latency, batch, time.time()))
+            wait = self._next_save - time.monotonic()
+            # A batch is forgotten once its replies are stored, so they cannot wait.
+            if batch or wait <= 0:
+                self.save()
+            elif self._timer is None:
+                self._timer = threading.Timer(wait, self._save_when_due)
+                self._timer.daemon = True
+                self._timer.start()
+
+    def save(self) -> None:
+        """Write the replies that are waiting for a commit."""
+        with self._lock:
+            if not self._unsaved:
+                return
+            started = time.monotonic()
+            with self.transaction():
+                for key, row in self._unsaved.items():
+                    conflict = "REPLACE" if key in self._damaged_keys else "IGNORE"
+                    self.execute(
+                        f"INSERT OR {conflict} INTO replies VALUES (?, ?, ?, ?, ?)", key, *row
+                    )
+            self._damaged_keys -= self._unsaved.keys()
+            self._unsaved.clear()
+            ended = time.monotonic()
+            self._next_save = ended + min(_PAUSE_FACTOR * (ended - started), _MAX_PAUSE)
+
+    def _save_when_due(self) -> None:
+        # After a failure the replies still wait, and the next `put` or `save` reports it.
+        with self._lock, suppress(CalibrateError):
+            self._timer = None
+            self.save()
 
     def retirement(self, endpoint: str, model: str) -> Sequence[str | None]:
         """Empty if the provider was never asked; else the one date, or None, that it gave."""

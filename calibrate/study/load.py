@@ -16,7 +16,7 @@ from calibrate.data.options import ReadOptions
 from calibrate.data.schema.dataset import read_dataset
 from calibrate.data.schema.samples import find_column
 from calibrate.data.schema.verdicts import read_verdicts
-from calibrate.ensembles.recipe import KINDS, Combination
+from calibrate.ensembles.recipe import KINDS, Combination, parts_of
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.registry import check_samples
 from calibrate.study.grid import expand_grid
@@ -39,8 +39,11 @@ class Study:
     """The judges that are made of others, which are not among `names`."""
 
 
-def load_study(path: str | PathLike[str]) -> Study:
-    """Read a study. Any mistake in it, or in a file that it names, is an `InputError`."""
+def load_study(path: str | PathLike[str], *, only: str | None = None) -> Study:
+    """Read a study. Any mistake in it, or in a file that it names, is an `InputError`.
+
+    With `only`, the judges that this one does not need are not built, nor their packages loaded.
+    """
     path = Path(path).expanduser()
     content = read_yaml(path)
     if isinstance(content, Mapping) and "model" in content and "judges" not in content:
@@ -63,6 +66,7 @@ def load_study(path: str | PathLike[str]) -> Study:
     recorded: list[Verdicts] = []
     combined: list[Combination] = []
     names: list[str] = []
+    places: list[str] = []
     for number, listed in enumerate(file.judges, 1):
         entry, where, home = _read_entry(listed, f"{path}: judge {number}", folder)
         if "recorded" in entry:
@@ -74,10 +78,15 @@ def load_study(path: str | PathLike[str]) -> Study:
         else:
             asked = _load_asked(entry, where, dataset, folder, home)
             judges += asked
+            places += [where] * len(asked)
             names += [judge.name for judge in asked]
     for name, times in Counter([*names, *(each.name for each in combined)]).items():
         if times > 1:
             raise InputError(f"{path}: {times} judges are named '{name}'. Give each its own name.")
+    needed = names if only is None else list(parts_of(only, combined))
+    for judge, where in zip(judges, places, strict=True):
+        if judge.name in needed:
+            _check_judge(judge, where, dataset)
     slices = tuple(find_column(dataset.samples, typed, options) for typed in file.slices)
     return Study(
         path,
@@ -90,6 +99,13 @@ def load_study(path: str | PathLike[str]) -> Study:
         options,
         tuple(combined),
     )
+
+
+def _check_judge(judge: JudgeConfig, where: str, dataset: Dataset) -> None:
+    try:
+        check_samples(judge, dataset.labelled_samples)
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
 
 
 def _read_options(settings: ReadOptions) -> ReadOptions:
@@ -140,10 +156,6 @@ def _load_asked(
         rubric = _resolve(folder, judge.rubric, home)
         if rubric.suffix.lower() in (".yaml", ".yml") or rubric.is_file():
             judge = judge.model_copy(update={"rubric": str(rubric.resolve())})
-        try:
-            check_samples(judge, dataset.labelled_samples)
-        except InputError as error:
-            raise InputError(f"{where}: {error}") from None
         judges.append(judge)
     return judges
 

@@ -1,11 +1,13 @@
 """No paid reply is lost, whatever happens to the process or the disk."""
 
 import asyncio
+import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -49,6 +51,29 @@ def test_an_upgrade_that_fails_half_way_changes_nothing(tmp_path, monkeypatch):
     assert stored_replies(tmp_path / "s") == 1
 
 
+def test_a_store_with_a_write_ahead_log_becomes_one_file(tmp_path):
+    with Store(tmp_path / "s") as store:
+        store.execute("PRAGMA journal_mode = WAL")
+        store.put([("old", {})], 0.1)
+        for name in ("", "-wal"):  # As a killed run of the first release left it.
+            shutil.copy(tmp_path / f"s{name}", tmp_path / f"killed{name}")
+    with Store(tmp_path / "killed") as store:
+        assert (store.has("old"), store.execute("PRAGMA journal_mode")) == (True, [("delete",)])
+        assert not (tmp_path / "killed-wal").exists()
+
+
+@pytest.mark.parametrize(
+    "damage", ["reply = '{\"cut'", "reply = '[]'", "reply = x'ff00fe'", "received_at = 'never'"]
+)
+def test_a_damaged_row_is_asked_again_once(damage, server, tmp_path):
+    whole, _ = judged(server.judge(), samples=3, store=tmp_path / "s")
+    with Store(tmp_path / "s") as store:
+        store.execute(f"UPDATE replies SET {damage} WHERE rowid = 2")
+    for _ in range(2):
+        assert judged(server.judge(), samples=3, store=tmp_path / "s")[0] == whole
+    assert len(server.asked) == 4
+
+
 def test_a_newer_store_is_refused_and_left_alone(tmp_path):
     with closing(sqlite3.connect(tmp_path / "s")) as newer:
         newer.execute("PRAGMA user_version = 99")
@@ -68,13 +93,14 @@ def test_the_key_of_a_reply_never_changes_between_releases():
     assert reply_key("http://x/v1", {"b": "甲", "a": 1}, 0, None)[:16] == "2ec1d8bf733cd294"
 
 
-def test_a_full_disk_stops_the_run_and_loses_only_the_calls_in_flight(server, tmp_path):
+def test_a_full_disk_stops_the_run_and_loses_only_the_last_replies(server, tmp_path, monkeypatch):
+    monkeypatch.setattr(store_module, "_MAX_PAUSE", 0)
     server.script = lambda asked: verdict("pass", "long " * 800)
     judge = server.judge(concurrency=2)
-    with Store(tmp_path / "s") as store, Runner(configs(judge), store) as runner:
+    with pytest.raises(StoreError, match="disk is full"), Store(tmp_path / "s") as store:  # noqa: PT012
         [(pages,)] = store.execute("PRAGMA page_count")
         store.execute(f"PRAGMA max_page_count = {pages + 10}")
-        with pytest.raises(calibrate.StoppedError, match="disk is full"):
+        with Runner(configs(judge), store) as runner:
             runner.ask(single_samples(30))
     assert 0 < stored_replies(tmp_path / "s") < 30
     judged(judge, samples=30, store=tmp_path / "s")
@@ -102,12 +128,15 @@ def test_killed_and_resumed_only_the_calls_in_flight_are_repeated(name, status, 
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         assert all_held.wait(120)
+        time.sleep(1)  # The last second's replies may still wait for their commit.
         process.send_signal(getattr(signal, name))
         said = process.communicate()[1]
     assert process.returncode == status
     assert b"Traceback" not in said
     assert b"Unclosed" not in said
 
+    shutil.copy(tmp_path / STORE_NAME, tmp_path / "that file alone")
+    assert stored_replies(tmp_path / "that file alone") == 20
     server.script = perfect
     result = calibrate.run(study).to_dict()
     assert result["judges"]["openai"]["failures"] == {}

@@ -28,7 +28,7 @@ _NEEDS_ESCAPE_IN_XLSX = re.compile(
 
 def write_table(frame: pd.DataFrame, path: str | PathLike[str]) -> None:
     """Write .csv, .xlsx, .jsonl or .parquet. A failure leaves the old file as it was."""
-    path = Path(path)
+    path = Path(path).expanduser()
     suffix = path.suffix.lower()
     if suffix not in (".csv", ".xlsx", ".jsonl", ".parquet"):
         raise InputError(f"{path}: name the file .csv, .xlsx, .jsonl or .parquet.")
@@ -49,7 +49,7 @@ def append_csv(frame: pd.DataFrame, path: str | PathLike[str]) -> None:
     Excel needs a byte-order mark to read anything but ASCII, while Python's csv module takes the
     mark for part of the first header. So a file gets it only once it holds such text.
     """
-    path = Path(path)
+    path = Path(path).expanduser()
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
