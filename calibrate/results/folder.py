@@ -38,8 +38,8 @@ def save_findings(findings: Findings, report: str, folder: Path) -> Path | None:
                 return _put_in_place(fresh, folder)
     except OSError as error:
         raise InputError(
-            f"{folder}: the result cannot be saved: {error}. What it held is as it was. Close any of "
-            "its files that another program has open."
+            f"{folder}: the result cannot be saved: {error}. What it held is as it was. Close any "
+            "of its files that another program has open."
         ) from None
 
 
