@@ -216,7 +216,7 @@ def _newly_failed(
         if failed.slice:
             return False
         gate = gates[failed.metric]
-        estimates = (estimate_of(then.metrics.get(metric)) for metric in gate.metrics)
+        estimates = (estimate_of(then.metrics.get(metric)) for metric in gate.needs)
         if not all(gate.allows(estimate) for estimate in estimates if estimate is not None):
             return False
         return gate.decide_from(evidence_for(judged), alpha).status == "failed"

@@ -53,7 +53,7 @@ def analyse(
         *other_question_warnings(dataset, verdicts.judges),
         *cautions.ceiling_warnings(ceiling, items, policy),
     ]
-    if not any(judge.certified for judge in judges.values()):
+    if not any(judge.certified or judge.unattended for judge in judges.values()):
         warnings += filter(None, [perfect_judge_warning(items, parts, policy, budget.alpha)])
     result = StudyResult(
         format=RESULT_FORMAT,

@@ -8,7 +8,7 @@ from calibrate.core.intervals import Measured
 from calibrate.core.policy import Policy
 from calibrate.metrics.gates import WORST_FIRST, Decision, Outcome, decision, gates_for
 from calibrate.metrics.judged import JudgedItems
-from calibrate.metrics.labels_needed import labels_needed
+from calibrate.metrics.labels_needed import labels_if_unlucky, labels_needed
 from calibrate.metrics.measures import evidence_for
 from calibrate.results.gates import GateResult, gate_key
 from calibrate.stats.bounds import Evidence
@@ -90,10 +90,16 @@ def rule_on(assessments: BySlice, next_alpha: float | None, *, grouped: bool) ->
         return Ruling(decided, why, None, gate_key(worst.outcome.gate.name, worst.within))
     more, binding = _binding(unsure, overall.items, next_alpha)
     outcome, within = binding.outcome, binding.within
+    has_other_route = outcome.gate.probe and not outcome.gate.by_probe
     if more is not None:
         why.append(reasons.about_more_labels(more, outcome.metric, within, grouped=grouped))
+        if has_other_route:
+            unlucky = labels_if_unlucky(outcome.gate, binding.evidence, overall.items, next_alpha)
+            why.append(reasons.about_a_moving_number(unlucky and max(unlucky, more)))
     elif outcome.estimate_misses:
         why.append(reasons.MORE_LABELS_UNLIKELY)
+    if has_other_route:
+        why.append(reasons.about_the_probe(outcome.gate))
     return Ruling(decided, why, more, gate_key(outcome.gate.name, within))
 
 

@@ -42,17 +42,18 @@ def factor_effects(findings: Findings) -> list[FactorEffect]:
         return []
     items = findings.labelled.test
     names = {judge.name for judge in judges}
-    agreement = {name: each.agreement for name, each in findings.judged_on(items, names).items()}
+    judged, metric = findings.judged_on(items, names), findings.result.main_metrics[0]
+    agreement = {name: each.gated_agreement for name, each in judged.items()}
     # Comparisons that are not shown count too, since the data chose which to show.
     comparisons = sum(
         len(pairs) + (len(pairs) > 1) for found in matches.values() for pairs in found
     )
     alpha = (1 - findings.result.policy.confidence) / (2 * comparisons)
-    grid = _Grid(agreement, items.design, factors, comparisons, alpha)
+    grid = _Grid(metric, agreement, items.design, factors, comparisons, alpha)
     return [
         effect
         for factor, found in matches.items()
-        for pairs in _worth_showing(found, factor, findings.result.judges)
+        for pairs in _worth_showing(found, factor, findings.result.judges, metric)
         if (effect := grid.effect(factor, pairs))
     ]
 
@@ -67,6 +68,7 @@ def varying_factors(judges: Sequence[JudgeProfile]) -> list[str]:
 
 @dataclass(frozen=True)
 class _Grid:
+    metric: str
     agreement: Mapping[str, Floats]
     design: SamplingDesign
     factors: Sequence[str]
@@ -90,7 +92,9 @@ class _Grid:
         if not isinstance(pooled, Interval):
             return None
         first, second = (judge.factors[factor] for judge in pairs[0])
-        return FactorEffect(factor, first, second, pooled, tuple(matched), self.comparisons)
+        return FactorEffect(
+            factor, first, second, pooled, tuple(matched), self.comparisons, self.metric
+        )
 
 
 def _matches(judges: Sequence[JudgeProfile], factor: str) -> list[list[_Pair]]:
@@ -123,13 +127,13 @@ def _other_settings(judge: JudgeProfile, factor: str) -> dict[str, Any]:
 
 
 def _worth_showing(
-    found: list[list[_Pair]], factor: str, results: Mapping[str, JudgeResult]
+    found: list[list[_Pair]], factor: str, results: Mapping[str, JudgeResult], metric: str
 ) -> list[list[_Pair]]:
     if len(found) <= MAX_VALUE_PAIRS:
         return found
     best = max(
         (judge for pairs in found for pair in pairs for judge in pair),
-        key=lambda judge: estimate_of(results[judge.name].metrics["agreement"]) or 0,
+        key=lambda judge: estimate_of(results[judge.name].metrics[metric]) or 0,
     ).factors[factor]
     return [pairs for pairs in found if any(judge.factors[factor] == best for judge in pairs[0])]
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from calibrate.core.intervals import Interval, Undefined
 from calibrate.core.messages import Message, capitalized, coded, joined, listed, msg
-from calibrate.metrics.gates import Outcome
-from calibrate.metrics.registry import title, written, written_limit
+from calibrate.metrics.gates import Gate, Outcome, lacks_control
+from calibrate.metrics.registry import namesake, title, written, written_limit
 from calibrate.results.study import DEV_ONLY
 
 MORE_LABELS_UNLIKELY = msg("More labels are unlikely to certify it; improve the judge instead.")
@@ -33,9 +33,26 @@ def why_not_passed(outcome: Outcome, within: str | None = None) -> Message:
     if isinstance(measured, Interval):
         why = _against_limit(outcome, measured)
     else:
-        cause = measured.reason if measured else msg("its probe was not run")
+        cause = measured.reason if measured else _not_run(outcome)
         why = msg("{name} could not be measured: {cause}.", name=title(outcome.metric), cause=cause)
     return msg("Where {within}, {why}", within=within, why=why) if within else capitalized(why)
+
+
+def _not_run(outcome: Outcome) -> Message:
+    if outcome.gate.by_probe:
+        return msg(
+            "`decide_by_probe` holds {name} by the {probe} probe, which was not run; add "
+            "`probes: [{probe}]` to the judge",
+            name=title(outcome.gate.name),
+            probe=outcome.gate.probe,
+        )
+    if meant := namesake(outcome.metric.removesuffix("_bias")):
+        return msg(
+            "its probe was not run; the limit on {name} itself is `{key}`, not `max_probe_bias`",
+            name=meant.title,
+            key=meant.limit,
+        )
+    return msg("its probe was not run")
 
 
 def _against_limit(outcome: Outcome, found: Interval) -> Message:
@@ -52,12 +69,17 @@ def _against_limit(outcome: Outcome, found: Interval) -> Message:
         return msg("{name} is {value} ({low} to {high}), clearly {missed}.", **fields)
     if not gate.allows(found.estimate):
         return msg("{name} is {value}, {missed}, though not clearly ({low} to {high}).", **fields)
+    if lacks_control(found):
+        return msg(
+            "{name} cannot be told from people's own choices, which go the same way on every "
+            "item. Add items on which they go the other way.",
+            name=title(metric),
+        )
     if (hidden := gate.hidden_bias(found)) is not None:
         return msg(
             "{name} is {value} beyond people's own, but {held} among items that people labelled "
-            "alike, {missed}. The {probe} probe would settle it.",
+            "alike, {missed}.",
             held=written(metric, hidden, beside=bar),
-            probe=gate.probe,
             **fields,
         )
     return msg(
@@ -90,9 +112,10 @@ def outside_scope(outcome: Outcome) -> Message | None:
         return msg("{name} was not checked: the policy waives it.", name=name)
     if outcome.status == "not_applicable" and isinstance(outcome.measured, Undefined):
         return msg("{name} was not checked: {cause}.", name=name, cause=outcome.measured.reason)
-    if outcome.by_probe:
+    if outcome.gate.by_probe:
         return msg(
-            "{name} was inconclusive on the labels, so the {probe} probe decided it.",
+            "{name} as seen on the labels was not checked: the policy has the {probe} probe "
+            "decide that gate.",
             name=name,
             probe=outcome.gate.probe,
         )
@@ -116,6 +139,30 @@ def about_more_labels(more: int, metric: str, within: str | None, *, grouped: bo
         more=more,
         groups=msg(", in new groups,") if grouped else "",
         name=on_slice(metric, within),
+    )
+
+
+def about_a_moving_number(unlucky: int | None) -> Message:
+    """A bias wanders as labels are added, and the number that it needs moves far more."""
+    if unlucky is None:
+        return msg(
+            "Do not count on that number: the bias is so near its limit that the number may keep "
+            "growing as you label."
+        )
+    return msg(
+        "That number is an even chance at best, since the bias moves as labels are added. Plan "
+        "for about {unlucky:,} more.",
+        unlucky=unlucky,
+    )
+
+
+def about_the_probe(gate: Gate) -> Message:
+    return msg(
+        "With `decide_by_probe: [{gate}]` in the policy, the {probe} probe would hold this gate "
+        "instead, and {name} as seen on the labels would be outside the certificate's scope.",
+        gate=gate.name,
+        probe=gate.probe,
+        name=title(gate.name),
     )
 
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from os import PathLike
 
+from calibrate._check.earlier_rules import earlier_rule_cautions
 from calibrate._check.result import Check
 from calibrate._check.validity import cautions, objections
 from calibrate.core.errors import InputError, NotCertifiedError
@@ -38,7 +39,7 @@ def check(
     if study is not None:
         reasons += _changes(result, judge, entry.certificate, study)
     warnings = cautions(entry.certificate, with_study=study is not None)
-    return Check(judge, tuple(reasons), tuple(warnings), entry)
+    return Check(judge, tuple(reasons), (*earlier_rule_cautions(entry), *warnings), entry)
 
 
 def assert_certified(

@@ -68,6 +68,7 @@ def _by_factor(findings: Findings) -> FactorComparison:
     factors = {name: list(own) for name, own in groupby(effects, lambda effect: effect.factor)}
     found = FactorsResult(
         confidence=findings.result.policy.confidence,
+        metric=effects[0].metric,
         comparisons=effects[0].comparisons,
         factors=factors,
         unmatched=[n for n in varying_factors(findings.verdicts.judges) if n not in factors],

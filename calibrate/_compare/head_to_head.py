@@ -30,21 +30,23 @@ def head_to_head(findings: Findings, first: str, second: str) -> ComparisonResul
     seen = on_test[first].seen & on_test[second].seen
     a, b = on_test[first].subset(seen), on_test[second].subset(seen)
     ours, theirs, design = comparable(a), comparable(b), a.items.design
-    lead = paired_mean(a.agreement - b.agreement, design)
-    estimates = ours["agreement"].estimate(design), theirs["agreement"].estimate(design)
-    changes = {"agreement": MetricDifference(*estimates, lead.interval(alpha))} | {
+    metric = findings.result.main_metrics[0]
+    lead = paired_mean(a.gated_agreement - b.gated_agreement, design)
+    estimates = ours[metric].estimate(design), theirs[metric].estimate(design)
+    changes = {metric: MetricDifference(*estimates, lead.interval(alpha))} | {
         name: difference_in(name, ours.get(name), theirs.get(name), design, alpha)
         for name in ours | theirs
-        if name != "agreement"
+        if name != metric
     }
     differences = {name: change.difference for name, change in changes.items()}
-    winner = (None, first, second)[side_of(differences["agreement"])]
+    winner = (None, first, second)[side_of(differences[metric])]
     return ComparisonResult(
         a=first,
         b=second,
         items=len(a.items),
         grouped=design.grouped,
         confidence=confidence,
+        metric=metric,
         winner=winner,
         winner_decision=findings.result.judges[winner].decision if winner else None,
         labels_needed=_labels_needed(lead, len(a.items), alpha),
@@ -89,7 +91,7 @@ def _listed(
     findings: Findings, a: JudgedItems, b: JudgedItems, *, b_is_better: bool
 ) -> pd.DataFrame:
     """The items on which the one judge agrees with people more than the other does."""
-    kept = (b.agreement - a.agreement) * (1 if b_is_better else -1) > 1e-9
+    kept = (b.gated_agreement - a.gated_agreement) * (1 if b_is_better else -1) > 1e-9
     a, b = a.subset(kept), b.subset(kept)
     samples = unpacked(findings.dataset.samples.iloc[a.items.rows]).reset_index(drop=True)
     labels = np.array(a.items.scale.labels)
@@ -107,7 +109,9 @@ def _telling_call(table: pd.DataFrame, side: JudgedItems, better: bool) -> dict[
     """Of an item's calls, one that the better judge got right, or that the worse one got wrong."""
     calls, each = side.calls, np.arange(len(side.items))
     assert calls.table_rows is not None
-    credit = np.take_along_axis(np.pad(side.items.human, ((0, 0), (0, 1))), calls.codes, axis=1)
+    grades = np.arange(len(side.items.scale.labels))
+    right = side.items.human @ (np.abs(grades[:, None] - grades) <= side.items.graded)
+    credit = np.take_along_axis(np.pad(right, ((0, 0), (0, 1))), calls.codes, axis=1)
     call = credit.argmax(axis=1) if better else credit.argmin(axis=1)
     return {
         "verdict": np.array([*side.items.scale.labels, "failure"])[calls.codes[each, call]],

@@ -20,7 +20,7 @@ class Comparison(Shown):
 
     @property
     def winner(self) -> str | None:
-        """The judge that clearly agrees more with people, or None."""
+        """The judge that clearly agrees more with people (on grades, within one), or None."""
         return self._found.winner
 
     @property

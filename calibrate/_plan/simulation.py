@@ -9,7 +9,7 @@ import numpy as np
 from scipy.stats import binom
 
 from calibrate.core.scales import Scale
-from calibrate.metrics.gates import CLEARED, Gate
+from calibrate.metrics.gates import CLEARED, Gate, deciding_probes
 from calibrate.metrics.items import Items
 from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.measures import evidence_for
@@ -31,9 +31,8 @@ class ImaginedJudge:
         self, gates: Sequence[Gate], size: int, alpha: float, random: np.random.Generator
     ) -> list[str]:
         """The gates that keep it from a certificate in one study of `size` items."""
-        evidence = evidence_for(
-            self._study(size, random), [m for gate in gates for m in gate.metrics]
-        )
+        judged = self._study(size, random).unmoved_by(deciding_probes(gates))
+        evidence = evidence_for(judged, [metric for gate in gates for metric in gate.needs])
         statuses = {
             gate.name: gate.decide_from(evidence, alpha, rough=True).status for gate in gates
         }
@@ -41,13 +40,16 @@ class ImaginedJudge:
 
     def _study(self, size: int, random: np.random.Generator) -> JudgedItems:
         labels, pairwise = len(self.scale.labels), self.scale.task == "pairwise"
+        errors = 1 - self.accuracy
         if self.scale.task == "graded":
             human = random.integers(labels, size=size)
-            wrong = np.where(human >= 2, human - 2, np.minimum(human + 2, labels - 1))
+            wrong = np.where(human >= 2, human - 2, human + 2)
+            if labels == 3:  # No grade is two away from the middle one, so the ends err more.
+                wrong, errors = 2 - human, errors * 3 / 2
         else:
             human = (random.random(size) < self.pass_rate) * (labels - 1)
             wrong = labels - 1 - human
-        verdict = np.where(random.random(size) < self.accuracy, human, wrong)
+        verdict = np.where(random.random(size) < 1 - errors, human, wrong)
         lengths = random.lognormal(5, 0.6, (size, 1 + pairwise))
         items = Items(self.scale, np.arange(size), np.eye(labels)[human], lengths=lengths)
         # The same verdict in both orders: the second call then adds nothing, the cautious case.

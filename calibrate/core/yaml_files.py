@@ -10,7 +10,11 @@ import yaml
 
 from calibrate.core.errors import InputError
 from calibrate.core.text_files import read_text
-from calibrate.core.yaml_traps import key_problem, look_alike_hint
+from calibrate.core.yaml_traps import blank_limit, holds_limits, key_problem, look_alike_hint
+
+
+def _is_blank(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and node.value == "" and not node.style
 
 
 class _Loader(yaml.SafeLoader):
@@ -18,10 +22,13 @@ class _Loader(yaml.SafeLoader):
         earlier: set[str] = set()
         for key, value in node.value:
             if isinstance(key, yaml.ScalarNode):
-                is_blank = value.value == "" and not value.style
-                if problem := key_problem(key.value, earlier, is_blank=is_blank):
+                if problem := key_problem(key.value, earlier, is_blank=_is_blank(value)):
                     raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
                 earlier.add(key.value)
+                for name, limit in value.value if isinstance(value, yaml.MappingNode) else ():
+                    if _is_blank(limit) and holds_limits(key.value):
+                        problem = blank_limit(name.value)
+                        raise yaml.MarkedYAMLError(problem=problem, problem_mark=name.start_mark)
         return super().construct_mapping(node, deep)
 
 

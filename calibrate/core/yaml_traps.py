@@ -27,9 +27,18 @@ _NUMBER_KEYS = frozenset(
 def key_problem(key: str, earlier_keys: Container[str], *, is_blank: bool) -> str | None:
     """YAML reads a forgotten limit as null, and keeps the last of two equal keys. Either could
     loosen a policy unnoticed."""
-    if is_blank and key.startswith(("min_", "max_")):
-        return f"'{key}' has no value; give its limit, or write null for none"
+    if is_blank and holds_limits(key):
+        return blank_limit(key)
     return f"the key '{key}' is given twice" if key in earlier_keys else None
+
+
+def holds_limits(key: str) -> bool:
+    """Whether its value is a limit or, as under `max_probe_bias`, several."""
+    return key.startswith(("min_", "max_"))
+
+
+def blank_limit(key: str) -> str:
+    return f"'{key}' has no value; give its limit, or write null for none"
 
 
 def look_alike_hint(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, get_args
 
-from calibrate.core.intervals import Interval, Measured, NotApplicable
+from calibrate.core.intervals import Interval, Measured, NotApplicable, Undefined
 from calibrate.core.policy import Policy
 from calibrate.core.scales import Scale
 from calibrate.metrics.registry import METRICS, metric_named, probe_metric
@@ -27,6 +27,8 @@ class Gate:
     metrics: tuple[str, ...]
     limit: float | None
     """None where the gate is waived."""
+    by_probe: bool = False
+    """Whether its probe holds it in place of the labels. Never both: that would be two chances."""
 
     @property
     def name(self) -> str:
@@ -39,13 +41,13 @@ class Gate:
 
     @property
     def probe(self) -> str | None:
-        """The probe that decides the gate where the labels cannot."""
+        """The probe that a policy may choose to hold the gate."""
         return metric_named(self.name).probe
 
     @property
     def needs(self) -> tuple[str, ...]:
-        """Every metric that can bear on the gate."""
-        return (*self.metrics, probe_metric(self.probe)) if self.probe else self.metrics
+        """The metrics that decide the gate."""
+        return (probe_metric(self.probe),) if self.probe and self.by_probe else self.metrics
 
     def allows(self, value: float) -> bool:
         return self.limit is None or (
@@ -59,7 +61,7 @@ class Gate:
         if not isinstance(measured, Interval):
             return "not_applicable" if isinstance(measured, NotApplicable) else "unmeasured"
         if self.allows(measured.low) and self.allows(measured.high):
-            return "inconclusive" if self.hidden_bias(measured) is not None else "passed"
+            return "inconclusive" if self.may_hide_bias(measured) else "passed"
         if self.floor:
             return "failed" if measured.high < self.limit else "inconclusive"
         return "failed" if max(measured.low, -measured.high) > self.limit else "inconclusive"
@@ -75,14 +77,14 @@ class Gate:
             return controlled.estimate
         return None
 
+    def may_hide_bias(self, measured: Interval) -> bool:
+        """Whether `controlled` is over the limit, or these labels cannot give it."""
+        return lacks_control(measured) or self.hidden_bias(measured) is not None
+
     def decide(self, metrics: Mapping[str, Measured]) -> "Outcome":
         """The gate's status, with the metric that settled it."""
-        outcomes = [self._outcome(name, metrics) for name in self.metrics]
-        outcome = min(outcomes, key=lambda each: WORST_FIRST.index(each.status))
-        if outcome.status == "inconclusive" and self.probe:
-            by_probe = self._outcome(probe_metric(self.probe), metrics)
-            return by_probe if isinstance(by_probe.measured, Interval) else outcome
-        return outcome
+        outcomes = [self._outcome(name, metrics) for name in self.needs]
+        return min(outcomes, key=lambda each: WORST_FIRST.index(each.status))
 
     def decide_from(
         self,
@@ -112,10 +114,6 @@ class Outcome:
     measured: Measured | None
 
     @property
-    def by_probe(self) -> bool:
-        return self.metric not in self.gate.metrics
-
-    @property
     def estimate_misses(self) -> bool:
         return isinstance(self.measured, Interval) and not self.gate.allows(self.measured.estimate)
 
@@ -123,8 +121,15 @@ class Outcome:
     def on_the_wrong_side(self) -> bool:
         """Whether more labels at the same rates could never pass the gate."""
         return self.estimate_misses or (
-            isinstance(self.measured, Interval) and self.gate.hidden_bias(self.measured) is not None
+            isinstance(self.measured, Interval) and self.gate.may_hide_bias(self.measured)
         )
+
+
+def lacks_control(measured: Measured | None) -> bool:
+    """Whether people's labels follow the suspected bias so fully that the two cannot be parted."""
+    return isinstance(measured, Interval) and isinstance(
+        measured.parts.get("controlled"), Undefined
+    )
 
 
 def gates_for(policy: Policy, scale: Scale, probes: Collection[str] = ()) -> list[Gate]:
@@ -132,7 +137,8 @@ def gates_for(policy: Policy, scale: Scale, probes: Collection[str] = ()) -> lis
     gates = [
         Gate(
             (metric.name, *(each.name for each in METRICS.values() if each.gate == metric.name)),
-            getattr(policy, metric.limit),
+            limit := getattr(policy, metric.limit),
+            by_probe=limit is not None and metric.name in policy.decide_by_probe,
         )
         for metric in METRICS.values()
         if metric.limit and scale.task in metric.gated_on
@@ -140,6 +146,11 @@ def gates_for(policy: Policy, scale: Scale, probes: Collection[str] = ()) -> lis
     inherited = {gate.probe: gate.limit for gate in gates if gate.probe and gate.probe in probes}
     limits = inherited | policy.max_probe_bias
     return gates + [Gate((probe_metric(probe),), limit) for probe, limit in limits.items()]
+
+
+def deciding_probes(gates: Iterable[Gate]) -> list[str]:
+    """The probes that hold any of these gates in place of the labels."""
+    return [gate.probe for gate in gates if gate.probe and gate.by_probe]
 
 
 def decision(statuses: Iterable[Status]) -> Decision:

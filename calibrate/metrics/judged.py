@@ -1,6 +1,6 @@
 """Labelled items with one judge's calls on them: what every metric is measured on."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -40,6 +40,11 @@ class JudgedItems:
         judge = JudgeProfile("", items.scale, model=model)
         return cls(judge, items, calls, np.ones(len(items), dtype=bool))
 
+    def unmoved_by(self, probes: Iterable[str]) -> "JudgedItems":
+        """An imagined judge whose verdicts these probes do not change."""
+        changes = dict.fromkeys(probes, np.zeros(len(self.items)))
+        return replace(self, calls=replace(self.calls, probes=changes))
+
     def subset(self, kept: Flags) -> "JudgedItems":
         if kept.all():
             return self
@@ -56,6 +61,12 @@ class JudgedItems:
     def agreement(self) -> Floats:
         """Each item's agreement with people; NaN where the judge never saw it."""
         return np.where(self.seen, item_agreement(self.items.human, self.shares), np.nan)
+
+    @property
+    def gated_agreement(self) -> Floats:
+        """As `agreement`, in the form that the policy holds: on grades, within one grade."""
+        near = item_agreement(self.items.human, self.shares, within=int(self.items.graded))
+        return np.where(self.seen, near, np.nan)
 
 
 def judged_on(

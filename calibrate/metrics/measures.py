@@ -32,11 +32,12 @@ def measure(
 ) -> Iterator[tuple[str, Measurement | Undefined]]:
     """The named metrics. By default, all that any part of the items gets, and each probe's."""
     chosen = [each.name for each in METRICS.values() if not each.overall_only]
+    names = None if names is None else list(names)
     for name in chosen if names is None else names:
         if name in MEASURES and (found := MEASURES[name](judged)) is not None:
             yield name, found
-    if names is None:
-        for probe, change in judged.calls.probes.items():
+    for probe, change in judged.calls.probes.items():
+        if names is None or probe_metric(probe) in names:
             yield probe_metric(probe), mean_difference(change, why_undefined=NO_VERDICTS)
 
 

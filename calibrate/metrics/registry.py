@@ -3,6 +3,7 @@
 `measures.py` has the statistic of each. This file loads no NumPy, since `calibrate check` reads it.
 """
 
+import re
 from dataclasses import dataclass
 from math import floor
 from typing import Literal, get_args
@@ -29,6 +30,8 @@ class Metric:
     """The metric whose gate it shares."""
     probe: str | None = None
     """The probe that tests the same bias by experiment."""
+    of_probe: bool = False
+    """Whether it is a probe's own figure."""
     remedy: str | None = None
     """What to change in a judge that misses the limit."""
     meaning_on_pairs: str | None = None
@@ -43,12 +46,7 @@ class Metric:
 
 def _probe(name: str, title: str) -> Metric:
     meaning = msg("Above zero, an edit that should not matter raised the verdict.")
-    return Metric(probe_metric(name), title, meaning, best="zero")
-
-
-def probe_metric(probe: str) -> str:
-    """The name of the metric that a probe adds."""
-    return f"{probe}_bias"
+    return Metric(f"{name}_bias", title, meaning, best="zero", of_probe=True)
 
 
 # Results and gates list the metrics in this order.
@@ -189,6 +187,18 @@ METRICS = {each.name: each for each in _METRICS}
 def metric_named(name: str) -> Metric:
     """A name that is not listed is that of a probe in a recorded table."""
     return METRICS.get(name) or _probe(name.removesuffix("_bias"), name.replace("_", " "))
+
+
+def namesake(probe: str) -> Metric | None:
+    """The metric that a probe's name would be taken for, such as length bias for `length`."""
+    # A probe that is itself named `length_probe` must make way too.
+    found = METRICS.get(re.sub("(_probe)+$", "", probe) + "_bias")
+    return None if found is None or found.of_probe else found
+
+
+def probe_metric(probe: str) -> str:
+    """The name of the metric that a probe adds. It is never another metric's."""
+    return f"{probe}_probe_bias" if namesake(probe) else f"{probe}_bias"
 
 
 def held_by(limit: str, task: Task) -> str:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 
 from calibrate.core.messages import Message, listed, msg
+from calibrate.metrics.gates import lacks_control
 from calibrate.metrics.registry import metric_named, title
 from calibrate.report.standings import Standing, standings
 from calibrate.results.study import StudyResult
@@ -25,6 +26,7 @@ _TEST_SPLIT = msg(
     "When you have finished tuning, run again without `--split dev` to decide on the test items."
 )
 _MAX_CANDIDATES = 5
+_OTHER_WAY = msg("Label items on which people may go the other way, and test it again.")
 _SIGNS_OF_CONFIDENCE = ("flip_rate", "self_disagreement", "rank_correlation", "calibration_error")
 
 
@@ -34,7 +36,15 @@ def next_steps(study: StudyResult, judge: Standing) -> list[str]:
     if study.dev_only:
         return [*_repairs(judge), _TEST_SPLIT, *_order_to_paste(study)]
     steps: list[str] = list(_gaps(judge))
-    if more := result.labels_needed:
+    by_probe = _probe_route(judge)
+    if result.labels_needed and by_probe:
+        steps.append(
+            msg(
+                "Label more items, picked at random, and test it again; the reasons say how many "
+                "it may take. Set `looks` in the policy to the number of times that you test."
+            )
+        )
+    elif more := result.labels_needed:
         steps.append(
             msg(
                 "Label about {more:,} more items, picked at random, and test it again. Set "
@@ -46,10 +56,13 @@ def next_steps(study: StudyResult, judge: Standing) -> list[str]:
         steps += repairs
         if not study.dev_items and not _is_reversed(judge):
             steps.append(_FRESH_LABELS)
+    elif any(map(lacks_control, result.metrics.values())) and by_probe:
+        steps.append(_OTHER_WAY)
     elif any(gate.status == "inconclusive" for gate in result.gates.values()):
         steps.append(
             msg("It is too close to the limit for more labels to settle soon: improve the judge.")
         )
+    steps += [by_probe] if by_probe else []
     if not study.policy.escalate and any(name in result.metrics for name in _SIGNS_OF_CONFIDENCE):
         steps.append(_ESCALATE)
     return [*(steps or [_IMPROVE]), *_better_rival(study)]
@@ -80,6 +93,25 @@ def _better_rival(study: StudyResult) -> Iterator[Message]:
                 name=judge.name,
             )
             return
+
+
+def _probe_route(judge: Standing) -> Message | None:
+    """How a probe can hold the gate that binds, and at what price."""
+    gate = judge.result.gates.get(judge.result.binding_gate or "")
+    if gate is None or metric_named(gate.decided_by).of_probe:
+        return None
+    if not (probe := metric_named(gate.metric).probe):
+        return None
+    return msg(
+        "Or let a probe hold {name}: give the judge `probes: [{probe}]`, and the policy "
+        "`decide_by_probe: [{gate}]`. The price is {calls} for each item and order, and a "
+        "certificate that does not cover the {name} seen on real answers. You have now seen these "
+        "results, so the full guarantee needs fresh items.",
+        name=title(gate.metric),
+        probe=probe,
+        gate=gate.metric,
+        calls=msg("two more calls") if probe == "attribution" else msg("one more call"),
+    )
 
 
 def _gaps(judge: Standing) -> Iterator[Message]:

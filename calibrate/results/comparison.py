@@ -42,6 +42,8 @@ class ComparisonResult(Record):
     items: int
     grouped: bool = Field(exclude=True)
     confidence: float
+    metric: str
+    """The form of agreement that the policy holds, which names the winner."""
     winner: str | None
     winner_decision: Decision | None = Field(exclude=True)
     labels_needed: int | None
@@ -64,6 +66,7 @@ class FactorsResult(Record):
     """What each factor of a grid does to agreement."""
 
     confidence: float
+    metric: str
     comparisons: int
     factors: dict[
         str, list[Annotated[InstanceOf[FactorEffect], PlainSerializer(FactorEffect.to_dict)]]

@@ -89,12 +89,13 @@ def test_preferring_the_family_fails_the_self_preference_gate():
     )
 
 
-@pytest.mark.parametrize(("shorter_wins", "status"), [(0, "passed"), (1, "inconclusive")])
-def test_one_pair_against_length_is_enough_to_hold_back_the_longer_answer(shorter_wins, status):
+@pytest.mark.parametrize("shorter_wins", [0, 1])
+def test_always_the_longer_answer_is_held_back_even_where_people_agree(shorter_wins):
     labels = ["b"] * shorter_wins + ["a"] * (200 - shorter_wins)
     table = pairs(labels, answer_a=["a long answer"] * 200, answer_b=["short"] * 200)
     found = result(table, both_orders(["a"] * 200))
-    assert found["judges"]["j"]["gates"]["length_bias"] == status
+    assert found["judges"]["j"]["gates"]["length_bias"] == "inconclusive"
+    assert found["judges"]["j"]["labels_needed"] is None
     assert any("follows length" in each for each in found["warnings"]) == (not shorter_wins)
 
 
@@ -124,21 +125,6 @@ def test_what_the_data_lack_is_unmeasured():
 def test_names_of_one_model_and_one_family(one, other, same_model, same_family):
     assert (model_key(one) == model_key(other)) == same_model
     assert (family_key(one) == family_key(other)) == same_family
-
-
-def test_a_probe_is_held_to_its_gates_limit_and_decides_an_open_gate():
-    labels = balanced(150)
-    judged = ["pass" if row % 4 > 1 and row > 128 else label for row, label in enumerate(labels)]
-    options = {"policy": {"min_agreement": 0.8}}
-    assert (
-        entry(samples(labels), verdicts(judged), **options)["gates"]["length_bias"]
-        == "inconclusive"
-    )
-    for padded, status in ((judged, "passed"), (["pass"] * 150, "failed")):
-        rows = pd.concat([verdicts(judged), verdicts(padded, probe="padding")])
-        judge = entry(samples(labels), rows, **options)
-        assert judge["gates"]["length_bias"] == judge["gates"]["padding_bias"] == status
-        assert any("padding probe decided" in note for note in judge["outside_scope"])
 
 
 def test_a_probe_on_pairs_counts_toward_the_edited_side():

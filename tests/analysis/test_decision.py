@@ -160,6 +160,8 @@ def test_too_few_labels_for_even_a_perfect_judge_is_known_before_any_call():
 
     assert "Even a perfect judge could not be certified on these 24 items" in warnings(24)[0]
     assert warnings(100) == []
+    # Only length bias is open here, and a judge with a few errors can have a narrower range.
+    assert "probably too few: for length bias" in warnings(40)[0]
 
 
 @pytest.mark.parametrize(

@@ -46,3 +46,9 @@ def test_split_overwrites_nothing_and_does_not_split_twice(cli, tmp_path):
     assert pd.read_csv(out)["label"].tolist() == balanced(40)
     assert "already exists" in cli("split", source, "--out", out).err
     assert "already have a split" in cli("split", out, "--out", tmp_path / "again.csv").err
+
+
+@pytest.mark.parametrize("scale", ["1-3", "1-4"])
+def test_the_imagined_judge_is_no_better_than_stated_on_a_short_scale(scale):
+    found = calibrate.plan(0.88, scale=scale, policy={"min_kappa": None})
+    assert (found.labels, found.binding_gate) == (None, "within_one")

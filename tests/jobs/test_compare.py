@@ -139,3 +139,21 @@ def test_llmbar_reasoning_first_hurts_palm2_and_no_other_model_clearly(public_da
     [effect] = calibrate.compare(result).to_dict()["factors"]["reasoning_first"]
     assert len(effect["pairs"]) == 6
     assert [pair["winner"] for pair in effect["pairs"] if pair["winner"]] == ["PaLM2/Vanilla"]
+
+
+def test_on_grades_the_figure_that_the_gate_holds_names_the_winner():
+    grades = [1 + row // 4 % 5 for row in range(400)]
+    near = [g + (row % 3 == 0) * ((g < 3) - (g > 3)) for row, g in enumerate(grades)]
+    far = [(g + 2 if g < 3 else g - 2) if row % 7 == 0 else g for row, g in enumerate(grades)]
+    table = pd.concat([verdicts(far, "far", model="m1"), verdicts(near, "near", model="m2")])
+    result = calibrate.certify(samples(grades), verdicts=table, scale="1-5")
+    assert result.certified == ["near"]
+
+    found = calibrate.compare(result, "far", "near")
+
+    assert (found.winner, found.to_dict()["metric"]) == ("near", "within_one")
+    assert found.to_dict()["differences"]["agreement"]["low"] > 0
+    assert (len(found.fixed), len(found.broken)) == (58, 0)
+    assert "within one grade of the labels 85.5%" in found.to_markdown()
+    [effect] = calibrate.compare(result).to_dict()["factors"]["model"]
+    assert effect["better"] == "m2"

@@ -97,7 +97,8 @@ def _row(name: str, result: JudgeResult | SliceResult, metric: str) -> Row:
     if (interval := defined(result.metrics.get(metric))) is None:
         return Row(name, None, "–")
     gate = result.gates.get(metric_named(metric).gate or metric)
-    status = "plain" if gate is None or gate.limit is None else gate.by_metric[metric]
+    held = gate is not None and gate.limit is not None and metric in gate.by_metric
+    status = gate.by_metric[metric] if gate and held else "plain"
     return Row(name, interval, written(metric, interval.estimate), status)
 
 

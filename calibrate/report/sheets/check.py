@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from calibrate.core.intervals import Interval
 from calibrate.core.messages import Message, joined, msg
-from calibrate.metrics.registry import whole_share, written, written_limit
+from calibrate.metrics.registry import metric_named, title, whole_share, written, written_limit
 from calibrate.report.sheets.sheet import Section, Sheet, Table
 from calibrate.report.wording import heading, setting, status_mark, status_word
 from calibrate.results.certificate import Certificate
@@ -24,10 +24,10 @@ def check_sheet(
             Section(msg("What was tested"), lines=facts),
             Section(msg("Scope"), lines=[*certificate.outside_scope, *certificate.conditions]),
         ]
-    title = msg("Certificate check")
+    name = msg("Certificate check")
     if reasons or certificate is None:
         headline = msg("{judge} may not run unattended", judge=judge)
-        return Sheet(title, "bad", headline, [*reasons, *warnings], sections)
+        return Sheet(name, "bad", headline, [*reasons, *warnings], sections)
     ends = certificate.expires_on
     lines = [msg("Its certificate expires on {ends}.", ends=ends)]
     headline = msg("{judge} may run unattended", judge=judge)
@@ -42,18 +42,21 @@ def check_sheet(
                 least=least,
             )
         )
-    return Sheet(title, "good", headline, [*lines, *warnings], sections)
+    return Sheet(name, "good", headline, [*lines, *warnings], sections)
 
 
 def _gates(result: JudgeResult | Unattended) -> Table:
     rows = []
     for gate in result.gates.values():
-        found, shown = None if gate.slice else result.metrics.get(gate.metric), ""
+        by_probe = gate.decided_by != gate.metric and metric_named(gate.decided_by).of_probe
+        metric = gate.decided_by if by_probe else gate.metric
+        found, shown = None if gate.slice else result.metrics.get(metric), ""
         if isinstance(found, Interval):
             value, low, high = (
                 written(gate.metric, x) for x in (found.estimate, found.low, found.high)
             )
             shown = msg("{value} ({low} to {high})", value=value, low=low, high=high)
+            shown = joined(title(metric), msg(": "), shown) if by_probe else shown
         rows.append(
             [
                 joined(heading(gate.metric), f"[{gate.slice}]" if gate.slice else ""),

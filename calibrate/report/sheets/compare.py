@@ -48,15 +48,15 @@ def _headline(found: ComparisonResult) -> tuple[Tone, Message]:
 
 
 def _answer(found: ComparisonResult) -> Iterator[Message]:
-    change, estimates = found.differences["agreement"], found.estimates["agreement"]
+    change, estimates = found.differences[found.metric], found.estimates[found.metric]
     one, other = (written("agreement", value or 0.0) for value in (estimates.a, estimates.b))
-    yield msg(
-        "{a} agrees with the labels {one} of the time, and {b} {other}.",
-        a=found.a,
-        one=one,
-        b=found.b,
-        other=other,
-    )
+    fields = {"a": found.a, "one": one, "b": found.b, "other": other}
+    if found.metric == "within_one":
+        yield msg(
+            "{a} comes within one grade of the labels {one} of the time, and {b} {other}.", **fields
+        )
+    else:
+        yield msg("{a} agrees with the labels {one} of the time, and {b} {other}.", **fields)
     if found.labels_needed is not None:
         yield _more_labels(found.labels_needed, grouped=found.grouped)
     elif found.winner is None and isinstance(change, Interval):

@@ -10,7 +10,10 @@ from calibrate.report.wording import setting
 from calibrate.results.comparison import FactorsResult
 from calibrate.results.factors import FactorEffect, MatchedPair
 
-_HEADINGS = (msg("Change in agreement"), msg("Better"))
+_CHANGES = {
+    "agreement": msg("Change in agreement"),
+    "within_one": msg("Change in agreement within one grade"),
+}
 _MAX_PAIRS_IN_TEXT = 20
 
 
@@ -70,7 +73,8 @@ def _sections(factor: str, effects: Sequence[FactorEffect]) -> list[Section]:
         change = with_interval(effect.metric, effect.difference)
         better = _better(effect, effect.difference)
         averages.append([_versus(effect), str(len(effect.pairs)), change, better])
-    headings = [msg("Comparison"), msg("Pairs"), *_HEADINGS]
+    last = _CHANGES[effects[0].metric], msg("Better")
+    headings = [msg("Comparison"), msg("Pairs"), *last]
     sections = [Section(factor, table=Table(headings, averages))]
     pairs = [
         [_versus(e), _held(p), with_interval(e.metric, p.difference), _better(e, p.difference)]
@@ -82,7 +86,7 @@ def _sections(factor: str, effects: Sequence[FactorEffect]) -> list[Section]:
         sections.append(
             Section(
                 msg("{factor}, pair by pair", factor=factor),
-                table=Table([headings[0], msg("Where"), *_HEADINGS], pairs),
+                table=Table([headings[0], msg("Where"), *last], pairs),
                 page_only=len(pairs) > _MAX_PAIRS_IN_TEXT,
             )
         )
