@@ -38,6 +38,14 @@ def run(
             rich_help_panel=MONEY,
         ),
     ] = False,
+    try_out: Annotated[
+        bool,
+        typer.Option(
+            "--try",
+            help="Ask about three items, and show each reply, verdict and price.",
+            rich_help_panel=MONEY,
+        ),
+    ] = False,
     budget: Budget = None,
     early_stop: Annotated[
         bool,
@@ -56,6 +64,12 @@ def run(
             study, round=round_name, split=split, budget=budget, batch=batch, early_stop=early_stop
         )
         show_preview(preview, budget)
+        return
+
+    if try_out:
+        from calibrate.cli._tryout import show_tryout
+
+        show_tryout(calibrate.try_judges(study, round=round_name, budget=budget))
         return
 
     from calibrate.cli._progress import progress_display
