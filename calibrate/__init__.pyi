@@ -17,6 +17,7 @@ from .core.errors import CalibrateError as CalibrateError
 from .core.errors import InputError as InputError
 from .core.errors import NotCertifiedError as NotCertifiedError
 from .core.errors import StoppedError as StoppedError
+from .core.label_queue import LabelQueue as LabelQueue
 from .core.policy import Policy as Policy
 from .data.public.catalogue import list_datasets as list_datasets
 from .data.public.fetch import fetch_dataset as fetch_dataset
@@ -27,6 +28,7 @@ from .labelling.collect import labels_pull as labels_pull
 from .labelling.collect import labels_push as labels_push
 from .labelling.collect import labels_sheet as labels_sheet
 from .labelling.split import split as split
+from .queues.api import label_queue as label_queue
 from .rubrics.describe import describe_rubric as describe_rubric
 from .study.init import init as init
 

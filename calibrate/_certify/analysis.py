@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from calibrate._certify import cautions
+from calibrate._certify import cautions, queued
 from calibrate._certify.candidates import in_turn, why_not_tested
 from calibrate._certify.certificates import with_certificates
 from calibrate._certify.human_ceiling import human_ceiling, majority_baseline
@@ -18,6 +18,7 @@ from calibrate.design.error_budget import ErrorBudget
 from calibrate.metrics.calls import calls_by_judge
 from calibrate.metrics.items import labelled_items
 from calibrate.metrics.slices import find_slices
+from calibrate.queues.progress import knowing_pool
 from calibrate.results.findings import Findings
 from calibrate.results.judge import JudgeResult
 from calibrate.results.study import RESULT_FORMAT, StudyResult, Tries
@@ -37,23 +38,35 @@ def analyse(
         raise InputError("There is no judge to certify: the verdicts are empty.")
     check_candidates(policy, [judge.name for judge in verdicts.judges])
     history = history or History()
+    dataset, changed = knowing_pool(dataset, verdicts, policy)
+    if changed:
+        history = replace(history, other_judges=max(history.other_judges, 1))
+    look = dataset.look
+    notices = [
+        *map(quoting_data, (*dataset.warnings, *verdicts.warnings)),
+        *(queued.queue_warnings(dataset, look, changed=changed) if look else ()),
+    ]
+    if look and not look.count:
+        waiting = queued.before_first_look(dataset, verdicts, policy, history, notices)
+        return Findings(waiting, dataset, verdicts)
     labelled = labelled_items(dataset)
     items = labelled.test
     budget = ErrorBudget.of(policy, len(verdicts.judges), history)
     parts = find_slices(dataset.samples, items, slices, policy)
     next_look = replace(budget, looks=max(policy.looks, history.looks + 1))
+    alpha = queued.look_alpha(look, budget) if look else budget.alpha
     study = StudyContext(
-        dataset, verdicts, labelled, parts, policy, budget.alpha, next_look.alpha, history.dev_only
+        dataset, verdicts, labelled, parts, policy, alpha, next_look.alpha, history.dev_only
     )
     judges = _decided(study)
     ceiling = human_ceiling(labelled, (1 - policy.confidence) / 2)
     warnings = [
-        *map(quoting_data, (*dataset.warnings, *verdicts.warnings)),
+        *notices,
         *cautions.design_warnings(dataset, labelled, policy, history),
         *other_question_warnings(dataset, verdicts.judges),
         *cautions.ceiling_warnings(ceiling, items, policy),
     ]
-    if not any(judge.certified or judge.unattended for judge in judges.values()):
+    if not look and not any(judge.certified or judge.unattended for judge in judges.values()):
         warnings += filter(None, [perfect_judge_warning(items, parts, policy, budget.alpha)])
     result = StudyResult(
         format=RESULT_FORMAT,
@@ -65,15 +78,17 @@ def analyse(
         scale=str(dataset.scale),
         pass_at=dataset.pass_at,
         policy=Policy.model_validate(policy.model_dump()),  # So that its defaults are written too.
-        error_budget=Tries(judges=budget.judges, looks=budget.looks, per_bound=budget.alpha),
+        error_budget=Tries(judges=budget.judges, looks=budget.looks, per_bound=alpha),
         round=history.round,
         recommended=_recommended(judges),
         humans=ceiling,
-        baseline=majority_baseline(items, budget.alpha),
+        baseline=majority_baseline(items, alpha),
         judges=judges,
         conditions=cautions.conditions(dataset, labelled, policy, budget),
         warnings=list(dict.fromkeys(warnings)),
     )
+    if look:
+        result = result.model_copy(update={"queue": queued.progress(dataset, look)})
     return Findings(with_certificates(result, dataset, verdicts), dataset, verdicts)
 
 

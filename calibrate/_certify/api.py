@@ -1,18 +1,19 @@
 """Certify judges from verdicts that already exist. No model is called."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from os import PathLike
 
 from calibrate._certify.analysis import analyse
 from calibrate._certify.result import Result
 from calibrate.core.errors import InputError
+from calibrate.core.label_queue import LabelQueue
 from calibrate.core.messages import parse_language
 from calibrate.core.policy import PolicySource, load_policy
 from calibrate.core.records import History
 from calibrate.data.options import RowFilter, TableSource, read_options
 from calibrate.data.schema.dataset import read_dataset
-from calibrate.data.schema.verdicts import read_verdicts, verdicts_from_columns
+from calibrate.data.schema.verdict_sources import verdict_reader
+from calibrate.queues.progress import at_look
 
 
 def certify(
@@ -28,6 +29,7 @@ def certify(
     score_threshold: float | None = None,
     slices: str | Sequence[str] = (),
     policy: PolicySource = None,
+    queue: LabelQueue | str | PathLike[str] | None = None,
     also_tried: int = 0,
     columns: Mapping[str, str] | None = None,
     label_words: Mapping[str, str] | None = None,
@@ -57,6 +59,8 @@ def certify(
         score_threshold: Scores from here up count as a pass. Unset, it is 0.5.
         slices: Columns of `samples` by which every metric is also given.
         policy: A `Policy`, a mapping of its keys, or the path of a YAML file.
+        queue: The `LabelQueue` that chose the labels, or its file. The decision is that of its
+            last completed look.
         also_tried: How many other judges were scored on these items and left out.
         columns: Our name for a column, and yours, such as `{"label": "人工结论"}`.
         label_words: Your word for a label, and ours, such as `{"grounded": "pass"}`.
@@ -87,12 +91,7 @@ def certify(
     rules = load_policy(policy)
     if also_tried < 0:
         raise InputError(f"also_tried (--also-tried) counts judges, so it cannot be {also_tried}.")
-    judge_columns = [judge] if isinstance(judge, str) else list(judge)
-    if (verdicts is None) != bool(judge_columns):
-        raise InputError(
-            "Say where the verdicts are, in one of two ways: a verdict table (--verdicts FILE), "
-            "or verdict columns of the samples (--judge COLUMN)."
-        )
+    read = verdict_reader(verdicts, judge)
     options = read_options(
         columns=columns,
         label_words=label_words,
@@ -103,14 +102,19 @@ def certify(
         score_range=score_range,
         lower_is_better=lower_is_better,
     )
-    dataset = read_dataset(samples, labels, scale=scale, pass_at=pass_at, options=options)
-    read = (
-        partial(verdicts_from_columns, dataset, judge_columns)
-        if verdicts is None
-        else partial(read_verdicts, verdicts, dataset)
+    dataset = read_dataset(
+        samples, labels, scale=scale, pass_at=pass_at, options=options, need_labels=queue is None
     )
+    if queue is not None:
+        dataset = at_look(
+            dataset, queue if isinstance(queue, LabelQueue) else LabelQueue.load(queue)
+        )
     recorded = read(
-        scale=judge_scale, pass_at=judge_pass_at, score_threshold=score_threshold, options=options
+        dataset,
+        scale=judge_scale,
+        pass_at=judge_pass_at,
+        score_threshold=score_threshold,
+        options=options,
     )
     slice_columns = [slices] if isinstance(slices, str) else slices
     history = History(other_judges=also_tried)

@@ -29,7 +29,9 @@ def conditions(
     if policy.candidates:
         tries = plural("{n:,} order of candidates", "{n:,} orders of candidates", budget.judges)
     stated: list[str] = [
-        msg("The labelled items are a random sample of those that the judge will meet."),
+        msg("The queue's pool is a random sample of the items that the judge will meet.")
+        if dataset.look
+        else msg("The labelled items are a random sample of those that the judge will meet."),
         msg(
             "No more than the {judges} and {looks} of labelling counted here were tried on these "
             "items.",

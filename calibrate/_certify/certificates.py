@@ -41,7 +41,7 @@ class Basis:
         earlier = like.samples if like else {}
         dataset = self._dataset
         own_answers = {"own_names": sorted(judge.own_names), "family": judge.family}
-        return Tested(
+        tested = Tested(
             items=len(self._samples),
             scale=str(dataset.scale),
             pass_at=dataset.pass_at,
@@ -52,6 +52,9 @@ class Basis:
             verdicts=self._verdicts(judge.name) if judge.recorded else None,
             own_answers=own_answers if any(map(self._samples.__contains__, _GENERATORS)) else {},
         )
+        if look := dataset.look:
+            return tested.model_copy(update={"queue": look.queue.name, "look": look.count})
+        return tested
 
     @cached_property
     def _samples(self) -> pd.DataFrame:

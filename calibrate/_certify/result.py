@@ -12,7 +12,12 @@ from calibrate.core.messages import parse_language
 from calibrate.core.text_files import write_text
 from calibrate.report import frames
 from calibrate.report.disagreements import disagreement_frame
-from calibrate.report.html.page import render_in_notebook, render_report, slice_columns
+from calibrate.report.html.page import (
+    render_in_notebook,
+    render_report,
+    render_waiting,
+    slice_columns,
+)
 from calibrate.report.standings import standings
 from calibrate.results.findings import Findings
 from calibrate.results.folder import load_findings, save_findings
@@ -107,6 +112,8 @@ class Result:
             text: With False, the report quotes no sample and no reply, so that it can be shared.
         """
         spoken = parse_language(language)
+        if self.findings.result.waiting:
+            return render_waiting(self.findings.result, spoken, text=text)
         return render_report(self.findings, factor_effects(self.findings), spoken, text=text)
 
     def save_html(

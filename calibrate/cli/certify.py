@@ -38,6 +38,9 @@ def certify(
         typer.Option("--slice", metavar="COLUMN", help="Give every figure by this column too."),
     ] = None,
     policy: options.PolicyFile = None,
+    queue: Annotated[
+        Path | None, typer.Option(help="The file of the queue that chose the labels.")
+    ] = None,
     also_tried: Annotated[
         int, typer.Option(help="How many other judges were scored on these items and left out.")
     ] = 0,
@@ -62,6 +65,7 @@ def certify(
         score_threshold=score_threshold,
         slices=slices or (),
         policy=policy,
+        queue=queue,
         also_tried=also_tried,
         out=out or Path("reports", samples.stem),
         language=language,

@@ -12,6 +12,8 @@ from calibrate.core.scales import Scale
 if TYPE_CHECKING:
     import pandas as pd
 
+    from calibrate.core.label_queue import Look
+
 FailureKind = Literal["missing", "unreadable", "truncated", "refused", "error"]
 FAILURE_KINDS: tuple[FailureKind, ...] = get_args(FailureKind)
 
@@ -70,6 +72,12 @@ class Dataset:
     criterion_recorded: bool = False
     judged: "pd.DataFrame | None" = None
     """`id` and `judged`: the fingerprint of the text that was labelled, where labels have one."""
+    queues: frozenset[str] = frozenset()
+    """The names of the queues that chose some of the labels, which mean nothing without them."""
+    skipped: frozenset[str] = frozenset()
+    """The items that a rater marked as skipped, and that nobody labelled."""
+    look: "Look | None" = None
+    """The queue by which the test items were drawn. Unset, they are a plain random sample."""
 
     @property
     def labelled_samples(self) -> "pd.DataFrame":

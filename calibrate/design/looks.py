@@ -43,13 +43,18 @@ def plan_looks(size: int, confidence: float, strata: Strata, tries: float = 1) -
     for multiple, alpha in _LADDER.items():
         if (count := min(ceil(multiple * size), pool)) >= least:
             shape[count] = max(alpha, shape.get(count, 0))
-    alphas = _fitted(tuple(shape), tuple(shape.values()), (1 - confidence) / tries)
+    return rescaled(Looks(tuple(shape), tuple(shape.values())), (1 - confidence) / tries)
+
+
+def rescaled(looks: Looks, error: float) -> Looks:
+    """The same looks in the same proportions, together wrong at most `error` of the time."""
+    alphas = _fitted(looks.counts, looks.alphas, error)
     if min(alphas) < MIN_ALPHA:
         raise InputError(
-            f"A confidence of {confidence} over {tries:g} tries leaves a look of the queue under "
-            "one chance in a million of being wrong, which cannot be computed. Lower it."
+            "The confidence and the tries so far leave a look of the queue under one chance in a "
+            "million of being wrong, which cannot be computed. Lower the confidence."
         )
-    return Looks(tuple(shape), alphas)
+    return Looks(looks.counts, alphas)
 
 
 def chance_of_any(counts: tuple[int, ...], alphas: tuple[float, ...]) -> float:

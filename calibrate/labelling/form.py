@@ -12,6 +12,7 @@ from calibrate.core.scales import BINARY, PAIRWISE, Scale
 from calibrate.data.cells import quoted
 from calibrate.data.schema.blind_codes import Hidden, seal
 from calibrate.data.schema.judged_text import text_fingerprint
+from calibrate.data.schema.label_notes import QUEUE, queue_mark
 from calibrate.data.schema.samples import NUMBERED
 from calibrate.judges.interface import Sample
 from calibrate.labelling.wording import WORDING
@@ -111,7 +112,9 @@ def blind_items(form: Form, samples: pd.DataFrame) -> list[BlindItem]:
     id_bytes = max(len(row["id"].encode()) for row in rows)
     items = []
     for row, flip in zip(rows, flips, strict=True):
-        hidden = Hidden(row["id"], form.scale, flip, dev_only=row.get("split") == "dev")
+        hidden = Hidden(
+            row["id"], form.scale, flip, row.get("split") == "dev", queue_mark(row.get(QUEUE))
+        )
         texts = {column: _shown(form, row, column) for column in form.headings}
         fingerprint = text_fingerprint({column: row[column] for column in form.headings})
         code = seal(hidden, id_bytes)

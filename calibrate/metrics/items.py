@@ -7,6 +7,7 @@ import pandas as pd
 
 from calibrate.core.arrays import Flags, Floats, Ints
 from calibrate.core.errors import InputError
+from calibrate.core.label_queue import Look
 from calibrate.core.records import Dataset
 from calibrate.core.scales import BINARY, Scale
 from calibrate.design.sampling import INDEPENDENT, SamplingDesign
@@ -118,12 +119,16 @@ def positions(values: "pd.Series[str]", among: "pd.Index[str]") -> Ints:
 
 def labelled_items(dataset: Dataset) -> Labelled:
     """Join the labels to the samples, leaving out the items that have none."""
+    refuse_without_queue(dataset)
     samples, labels, scale = dataset.samples, dataset.labels, decision_scale(dataset)
     row = positions(labels["id"], pd.Index(samples["id"]))
     grade = positions(labels["label"], pd.Index(dataset.scale.labels))
     label = decision_codes(dataset.scale, dataset.pass_at)[grade]
     votes = vote_counts(row, label, len(samples), len(scale.labels))
     has_label = np.bincount(row, minlength=len(samples)) > 0
+    skipped = samples["id"].isin(dataset.skipped).to_numpy() if dataset.skipped else None
+    if skipped is not None:
+        has_label |= skipped
     is_dev = np.zeros(len(samples), dtype=bool)
     if "split" in samples:
         is_dev = (samples["split"] == "dev").to_numpy(dtype=bool)
@@ -138,7 +143,9 @@ def labelled_items(dataset: Dataset) -> Labelled:
         ),
         samples,
     )
-    test = everything.subset(is_test)
+    test = replace(everything, skipped=skipped).subset(is_test)
+    if dataset.look is not None:
+        test = replace(test, design=_queue_design(dataset.look, samples, everything, test))
     on_test = is_test[row]
     position = (is_test.cumsum() - 1)[row[on_test]]
     rater, rater_names = pd.factorize(labels["rater"][on_test], sort=True)
@@ -151,6 +158,47 @@ def labelled_items(dataset: Dataset) -> Labelled:
         rater_names=tuple(map(str, rater_names)),
         votes=votes[is_test],
         unlabelled=int((~has_label).sum()),
+    )
+
+
+def unlabelled_items(dataset: Dataset, rows: Ints) -> Items:
+    """These rows of the samples, with all that is known of them but a label."""
+    scale = decision_scale(dataset)
+    nothing = Items(scale, rows, np.zeros((len(rows), len(scale.labels))))
+    return _with_features(nothing, dataset.samples.iloc[rows])
+
+
+def refuse_without_queue(dataset: Dataset) -> None:
+    """A queue favours the items that a judge gets wrong, so its labels need their weights."""
+    if dataset.look is not None:
+        if not dataset.look.count:
+            raise InputError(
+                f"The queue's first look still needs {len(dataset.look.missing):,} labels, so "
+                "there is no figure yet."
+            )
+    elif dataset.queues:
+        raise InputError(
+            f"These labels were chosen by the queue {min(dataset.queues)}, so they are no random "
+            "sample, and every figure without its weights would be wrong. Run the study that has "
+            "its `sampling`, or give the queue's file (`--queue FILE`, or `queue=` in Python)."
+        )
+    elif dataset.skipped:
+        raise InputError(
+            f"The item '{min(dataset.skipped)}' is marked 'skip', which is not a label, and only "
+            "a queue can count it. Give it a label, or leave it blank."
+        )
+
+
+def _queue_design(
+    look: Look, samples: pd.DataFrame, everything: Items, test: Items
+) -> SamplingDesign:
+    pool_rows = pd.Index(samples["id"]).get_indexer(pd.Index(look.queue.pool))
+    return SamplingDesign.stratified(
+        np.array(look.queue.strata),
+        pd.Index(pool_rows).get_indexer(pd.Index(test.rows)),
+        everything.design.subset(pool_rows).groups,
+        look.pool_slices,
+        look.pool_verdicts,
     )
 
 

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterator
 
-from calibrate.core.messages import Message, listed, msg
+from calibrate.core.messages import Message, listed, msg, plural
 from calibrate.metrics.gates import lacks_control
 from calibrate.metrics.registry import metric_named, title
 from calibrate.report.standings import Standing, standings
-from calibrate.results.study import StudyResult
+from calibrate.results.study import QueueProgress, StudyResult
 
 _IMPROVE = msg(
     "Read where it disagrees with the labels, then sharpen the rubric or try a stronger model."
@@ -37,7 +37,9 @@ def next_steps(study: StudyResult, judge: Standing) -> list[str]:
         return [*_repairs(judge), _TEST_SPLIT, *_order_to_paste(study)]
     steps: list[str] = list(_gaps(judge))
     by_probe = _probe_route(judge)
-    if result.labels_needed and by_probe:
+    if study.queue and result.binding_gate:
+        steps += [*to_next_look(study.queue), *_repairs(judge)]
+    elif result.labels_needed and by_probe:
         steps.append(
             msg(
                 "Label more items, picked at random, and test it again; the reasons say how many "
@@ -66,6 +68,24 @@ def next_steps(study: StudyResult, judge: Standing) -> list[str]:
     if not study.policy.escalate and any(name in result.metrics for name in _SIGNS_OF_CONFIDENCE):
         steps.append(_ESCALATE)
     return [*(steps or [_IMPROVE]), *_better_rival(study)]
+
+
+def to_next_look(queue: QueueProgress) -> list[str]:
+    if queue.next_look is None:
+        return [
+            msg("That was the queue's last look. Improve the judge, and draw from fresh items.")
+        ]
+    return [
+        plural(
+            "Label {n:,} more item of the queue to reach the next decision, at {look:,}. "
+            "`calibrate labels next --study` hands it out.",
+            "Label {n:,} more items of the queue to reach the next decision, at {look:,}. "
+            "`calibrate labels next --study` hands them out.",
+            queue.remaining,
+            look=queue.next_look,
+        ),
+        msg("A blank is waited for. Where nobody can say, give the label `skip`."),
+    ]
 
 
 def _order_to_paste(study: StudyResult) -> Iterator[Message]:

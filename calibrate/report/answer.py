@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from calibrate.core.messages import Message, joined, msg
+from calibrate.core.messages import Message, joined, listed, msg
 from calibrate.metrics.registry import whole_share, written, written_limit
-from calibrate.report.advice import next_steps
+from calibrate.report.advice import next_steps, to_next_look
 from calibrate.report.sheets.sheet import Tone
 from calibrate.report.standings import Standing, defined
 from calibrate.report.wording import before_another, money
@@ -31,6 +31,14 @@ class Answer:
 
 def answer(study: StudyResult, judges: Sequence[Standing]) -> Answer:
     """`judges` are the study's standings."""
+    if study.queue and study.waiting:
+        drawn = msg(
+            "A queue is drawn from a pool of {pool:,} judged items. Decisions come at {looks} "
+            "labels.",
+            pool=study.queue.pool,
+            looks=listed(map(str, study.queue.looks)),
+        )
+        return Answer("unsure", msg("No decision yet"), [drawn], steps=to_next_look(study.queue))
     best = judges[0]
     name, result, partial = best.name, best.result, best.result.partial
     expires_on = result.certificate.expires_on if result.certificate else None

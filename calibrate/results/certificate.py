@@ -23,6 +23,9 @@ class Tested(Record):
     """For a recorded judge, which is known by its verdicts alone."""
     own_answers: dict[str, Any]
     """What decided which answers counted as the judge's own, where generators are named."""
+    queue: str | None = None
+    look: int | None = None
+    """The name of the queue that chose the labels, and how many of them counted."""
 
 
 class Certificate(Record):

@@ -1,16 +1,18 @@
 """The labels and verdicts behind a result, kept so that it can be compared and audited later."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from calibrate.core.errors import InputError
+from calibrate.core.label_queue import LabelQueue, Look
 from calibrate.core.packed_lists import unpacked
 from calibrate.core.records import Dataset, JudgeProfile, Usage, Verdicts
 from calibrate.core.scales import Scale
 from calibrate.data.formats.parquet_files import write_samples_parquet
+from calibrate.queues.progress import knowing_pool
 from calibrate.results.findings import Findings
 from calibrate.results.result_file import EVIDENCE_FORMAT, read_index, stored_messages, to_json
 from calibrate.results.study import StudyResult
@@ -22,11 +24,15 @@ def write_evidence(findings: Findings, folder: Path) -> None:
     write_samples_parquet(dataset.samples, folder / "samples.parquet")
     dataset.labels.to_parquet(folder / "labels.parquet", index=False)
     verdicts.table.to_parquet(folder / "verdicts.parquet", index=False)
-    index = {
+    index: dict[str, Any] = {
         "format": EVIDENCE_FORMAT,
         "judges": [_profile_to_json(judge) for judge in verdicts.judges],
         "messages": stored_messages(findings.result),
     }
+    if look := dataset.look:
+        look.queue.save(folder / "queue.json")
+        index["look"] = {"count": look.count, "missing": look.missing}
+        index["skipped"] = sorted(dataset.skipped)
     (folder / "index.json").write_text(to_json(index), encoding="utf-8")
 
 
@@ -39,11 +45,20 @@ def read_evidence(result: StudyResult, folder: Path) -> Findings:
         )
     except (OSError, ValueError) as error:
         raise InputError(f"{folder}: the result's evidence cannot be read: {error}") from None
-    return Findings(
+    findings = Findings(
         result,
         Dataset(unpacked(samples), labels, Scale.parse(result.scale), result.pass_at),
         Verdicts(table, tuple(_profile_from_json(judge) for judge in index["judges"])),
     )
+    return _with_queue(findings, index, folder) if result.queue else findings
+
+
+def _with_queue(findings: Findings, index: dict[str, Any], folder: Path) -> Findings:
+    queue, stored = LabelQueue.load(folder / "queue.json"), index["look"]
+    look = Look(queue, stored["count"], tuple(stored["missing"]))
+    dataset = replace(findings.dataset, look=look, skipped=frozenset(index["skipped"]))
+    dataset, _ = knowing_pool(dataset, findings.verdicts, findings.result.policy)
+    return replace(findings, dataset=dataset)
 
 
 def _profile_to_json(judge: JudgeProfile) -> dict[str, Any]:

@@ -44,6 +44,21 @@ class Baseline(Record):
     metrics: dict[str, Value]
 
 
+class QueueProgress(Record):
+    """The queue that chose the labels, and how far it has come."""
+
+    name: str
+    pool: int
+    strata: int
+    looks: list[int]
+    look: int
+    """The labels at the look that this result is of; 0 before the first."""
+    skipped: int
+    next_look: int | None
+    remaining: int
+    """How many labels the next look still needs."""
+
+
 class StudyResult(Record):
     format: int
     task: Task
@@ -63,6 +78,7 @@ class StudyResult(Record):
     judges: dict[str, JudgeResult]
     conditions: list[Text]
     warnings: list[Text]
+    queue: QueueProgress | None = None
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any], messages: Mapping[str, str]) -> Self:
@@ -89,6 +105,11 @@ class StudyResult(Record):
         """The forms of agreement and kappa that the policy holds."""
         task = self.decision_scale.task
         return held_by("min_agreement", task), held_by("min_kappa", task)
+
+    @property
+    def waiting(self) -> bool:
+        """Whether a queue's first look is still to come, so that there is no figure."""
+        return self.queue is not None and not self.queue.look
 
     @property
     def tested(self) -> list[str]:

@@ -11,14 +11,22 @@ import pandas as pd
 from calibrate.core.errors import InputError
 from calibrate.core.messages import counted
 from calibrate.core.scales import Scale
-from calibrate.data.cells import cell_text, quoted
+from calibrate.data.cells import cell_text, quoted, translate
 from calibrate.data.column_names import LABELS, SAMPLES, column_key, keys_of
 from calibrate.data.formats.json_files import records_table
 from calibrate.data.importers.importer import Importer, LabelExport
 from calibrate.data.options import DEFAULT_OPTIONS, WORD_OPTION, ReadOptions, column_option
 from calibrate.data.schema.blind_codes import dev_only_ids, open_codes
 from calibrate.data.schema.judged_text import JUDGED, recorded_fingerprints
-from calibrate.data.schema.label_notes import COMMENT, CRITERION, NOTES, notes_in, with_notes
+from calibrate.data.schema.label_notes import (
+    COMMENT,
+    CRITERION,
+    NOTES,
+    QUEUE,
+    notes_in,
+    queue_mark,
+    with_notes,
+)
 from calibrate.data.schema.label_rows import (
     Labels,
     as_labels,
@@ -26,6 +34,7 @@ from calibrate.data.schema.label_rows import (
     infer_scale,
     on_scale,
     settle,
+    with_skips,
 )
 from calibrate.data.table import Table, matching_column
 from calibrate.data.words import plain
@@ -80,6 +89,9 @@ def _read_export(
     rows = _flat_annotations(table, scale, options) if flat else _annotations(table, options)
     skipped = rows.frame["skipped"].to_numpy(bool)
     empty = rows.values("label").isna() & ~skipped
+    # In a queue a skip counts, as the worst case.
+    rows = replace(rows, frame=rows.frame.assign(label=rows.frame["label"].mask(skipped).array))
+    skipped = skipped & translate(rows.values(QUEUE), queue_mark).isna()
     for left_out, what in ((skipped, "skipped annotation"), (empty, "empty annotation")):
         if left_out.any():
             ids = quoted(rows.frame["id"][left_out].unique())
@@ -102,6 +114,7 @@ def _read_export(
             f"{quoted(rows.frame['label'][invalid].unique())} is not on the scale {scale}. "
             f"Say what a word means with {WORD_OPTION}."
         )
+    read = with_skips(read, read.frame["skipped"].to_numpy(bool))
     read = read.only(read.frame["label"].notna().to_numpy())
     return _settled(_latest(read), scale), scale, dev_only_ids(table, field)
 
@@ -208,7 +221,7 @@ def _rows(table: Table, rows: list[tuple[Any, ...]], numbers: list[Any]) -> Tabl
 def _annotations(table: Table, options: ReadOptions) -> Table:
     ids = _item_ids(table, "data.", options)
     tasks = table.frame.reindex(columns=["annotations", "data.shown_order"])
-    asked = zip(*(table.values(f"data.{name}") for name in (CRITERION, JUDGED)), strict=True)
+    asked = zip(*(table.values(f"data.{name}") for name in (CRITERION, JUDGED, QUEUE)), strict=True)
     found = [
         (number, item, order, notes, annotation, _answers(annotation))
         for item, notes, (number, annotations, order) in zip(
@@ -230,7 +243,9 @@ def _annotations(table: Table, options: ReadOptions) -> Table:
             for result in _objects(annotation.get("result"))
             if result.get("from_name") == COMMENT
         )
-        rows.append((item, cell_text(rater), label, order, updated, skipped, *notes, comment))
+        rows.append(
+            (item, cell_text(rater), label, order, updated, skipped, *notes[:2], comment, notes[2])
+        )
     return _rows(table, rows, [number for number, *_ in found])
 
 
@@ -252,17 +267,18 @@ def _flat_annotations(table: Table, scale: Scale | None, options: ReadOptions) -
     labels = {
         name: [_flat_label(cell) for cell in table.frame[name].tolist()]
         for name in table.frame.columns
-        if name not in (*_BOOKKEEPING, CRITERION, JUDGED) and column_key(name) not in sample_keys
+        if name not in (*_BOOKKEEPING, CRITERION, JUDGED, QUEUE)
+        and column_key(name) not in sample_keys
     }
     named = matching_column(str(options.columns.get("label", _OUR_CONTROL)), labels)
     controls = [named] if named else _flat_controls(labels, scale, options)
     if not controls and ids:
         raise table.lacks("label", "Grades also need their scale, such as `--scale 1-5`.")
     chosen = labels.get(_control(table, controls, options), [])
-    names = ("annotator", "shown_order", "updated_at", CRITERION, JUDGED, COMMENT)
+    names = ("annotator", "shown_order", "updated_at", CRITERION, JUDGED, COMMENT, QUEUE)
     rows = [
-        (item, rater, label, order, updated, False, criterion, judged, _comment(comment))
-        for item, label, rater, order, updated, criterion, judged, comment in zip(
+        (item, rater, label, order, updated, False, criterion, judged, _comment(comment), queue)
+        for item, label, rater, order, updated, criterion, judged, comment, queue in zip(
             ids, chosen, *map(table.values, names), strict=True
         )
     ]

@@ -19,7 +19,8 @@ from calibrate.data.table import Table
 from calibrate.data.words import plain
 
 _PREFIX = "blind1-"  # The digit is the format's version.
-_CODE = re.compile(_PREFIX + r"\w{16,}", re.IGNORECASE)
+_QUEUE_PREFIX = "blind2-"  # A reader that knows no queues must not take these for random items.
+_CODE = re.compile(r"blind[12]-\w{16,}", re.IGNORECASE)
 _CHECK_BYTES = 5
 
 
@@ -31,14 +32,17 @@ class Hidden:
     scale: Scale
     reversed: bool = False
     dev_only: bool = False
+    queue: str | None = None
+    """The name of the planned queue that chose it."""
 
 
 def seal(hidden: Hidden, id_bytes: int = 0) -> str:
     """The code. Ids are padded to `id_bytes`, since their length could tell as much as they do."""
-    head = f"{hidden.reversed:d}{hidden.dev_only:d} {hidden.scale} ".encode()
+    head = f"{hidden.reversed:d}{hidden.dev_only:d}{hidden.queue or ''} {hidden.scale} ".encode()
     content = head + hidden.id.encode().ljust(id_bytes)
     check = shake_128(content).digest(_CHECK_BYTES)
-    return _PREFIX + b32encode(check + _masked(content, check)).decode().rstrip("=").lower()
+    prefix = _QUEUE_PREFIX if hidden.queue else _PREFIX
+    return prefix + b32encode(check + _masked(content, check)).decode().rstrip("=").lower()
 
 
 def unseal(code: str) -> Hidden | None:
@@ -55,7 +59,9 @@ def unseal(code: str) -> Hidden | None:
     if shake_128(content).digest(_CHECK_BYTES) != check:
         return None
     flags, scale, item = content.decode().split(" ", 2)
-    return Hidden(item.rstrip(" "), Scale.parse(scale), flags[0] == "1", flags[1] == "1")
+    return Hidden(
+        item.rstrip(" "), Scale.parse(scale), flags[0] == "1", flags[1] == "1", flags[2:] or None
+    )
 
 
 def _masked(content: bytes, check: bytes) -> bytes:
@@ -87,6 +93,8 @@ def open_codes(table: Table, column: str, scale: Scale | None) -> tuple[Table, S
         prefix + "shown_order": {code: "ba" for code, found in hidden.items() if found.reversed},
         prefix + "split": {code: "dev" for code, found in hidden.items() if found.dev_only},
     }
+    if marks := {code: found.queue for code, found in hidden.items() if found.queue}:
+        meanings[prefix + "queue"] = marks
     opened = {
         name: np.where(is_code, translate(codes, meaning.get), table.values(name))
         for name, meaning in meanings.items()

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.errors import InputError
+from calibrate.core.label_queue import SKIP
 from calibrate.core.messages import counted, msg
 from calibrate.core.records import Dataset
 from calibrate.core.scales import Scale
@@ -21,11 +22,12 @@ from calibrate.data.schema.judged_text import (
     recorded_fingerprints,
     refuse_other_text,
 )
-from calibrate.data.schema.label_notes import CRITERION
+from calibrate.data.schema.label_notes import CRITERION, QUEUE
 from calibrate.data.schema.label_rows import Labels, as_labels
 from calibrate.data.schema.labels import labels_in, load_labels
 from calibrate.data.schema.repeats import with_same_text_grouped, without_repeated_rows
 from calibrate.data.schema.samples import load_samples, samples_frame
+from calibrate.data.sources import NoRowsError, load_table
 from calibrate.data.table import Table
 
 
@@ -52,6 +54,8 @@ def read_dataset(
             "the samples that it was made from."
         )
     _mention_model_column(table)
+    if labels is not None and not need_labels and _is_empty(labels, options):
+        labels = pd.DataFrame({"id": frame["id"][:1], "label": None})
     if labels is None:
         _refuse_a_row_for_each_rater(table)
         # Here the answers stand beside the label, in the order that it refers to.
@@ -87,15 +91,19 @@ def dataset_of(
 ) -> Dataset:
     """Samples with labels, and with what the labels' notes say of them."""
     table = labels.table
+    is_skip = table["label"] == SKIP
+    given = table[~is_skip].reset_index(drop=True)
     return Dataset(
         samples,
-        table[["id", "rater", "label"]],
+        given[["id", "rater", "label"]],
         labels.scale,
         pass_at,
         labels.warnings,
         criterion=criterion_of(table, options),
         criterion_recorded=CRITERION in table,
         judged=table[["id", JUDGED]].dropna() if JUDGED in table else None,
+        queues=frozenset(table[QUEUE].dropna() if QUEUE in table else ()),
+        skipped=frozenset(table["id"][is_skip]).difference(given["id"] if is_skip.any() else ()),
     )
 
 
@@ -113,6 +121,13 @@ def refuse_labels_of_other_text(
             "text. If the change cannot matter to a label, clear its 'judged' cell and any answer "
             "beside it.",
         )
+
+
+def _is_empty(labels: TableSource, options: ReadOptions) -> bool:
+    try:
+        return load_table(labels, "labels", options).frame.empty
+    except NoRowsError:
+        return True
 
 
 def _mention_model_column(table: Table) -> None:

@@ -1,18 +1,21 @@
-"""What a label may carry besides itself: its criterion, the text that it judged, and a comment."""
+"""What a label may carry besides itself: its criterion, the text that it judged, a comment,
+and the name of the queue that chose it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
 import pandas as pd
 
 from calibrate.core.errors import InputError
-from calibrate.data.cells import quoted
+from calibrate.core.label_queue import MARK_PATTERN
+from calibrate.data.cells import quoted, translate
 from calibrate.data.column_names import column_key
 from calibrate.data.schema.judged_text import JUDGED
 from calibrate.data.table import Table
 
-CRITERION, COMMENT = "criterion", "comment"
-NOTES = (CRITERION, JUDGED, COMMENT)
+CRITERION, COMMENT, QUEUE = "criterion", "comment", "queue"
+NOTES = (CRITERION, JUDGED, COMMENT, QUEUE)
 
 _OTHER_NAMES = {COMMENT: ("comments", "备注", "備註")}
 NOTE_KEYS = frozenset([*NOTES, *_OTHER_NAMES[COMMENT]])
@@ -24,12 +27,18 @@ def note_column(note: str, headers: Iterable[str]) -> str:
     return next((keys[key] for key in (note, *_OTHER_NAMES.get(note, ())) if key in keys), note)
 
 
+def queue_mark(cell: object) -> str | None:
+    """A planned queue's name. The column also says other things, such as `random`."""
+    return cell if isinstance(cell, str) and re.fullmatch(MARK_PATTERN, cell) else None
+
+
 def notes_in(table: Table, judged: "pd.Series[str]") -> pd.DataFrame:
     """The table's `NOTES`, on its own index."""
     criterion, comment = (
         table.values(note_column(name, table.frame.columns)) for name in (CRITERION, COMMENT)
     )
     columns = {CRITERION: criterion, JUDGED: judged.array, COMMENT: comment}
+    columns[QUEUE] = translate(table.values(note_column(QUEUE, table.frame.columns)), queue_mark)
     notes = pd.DataFrame(columns, table.frame.index).astype("str")
     if len(distinct_criteria(criterion.categories)) > 1:
         _refuse_several_questions(table, notes)

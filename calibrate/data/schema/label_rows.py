@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from calibrate.core.label_queue import SKIP
 from calibrate.core.messages import counted
 from calibrate.core.scales import BINARY, PAIRWISE, Scale
 from calibrate.data.cells import Mask, quoted, read_number, translate
@@ -16,6 +17,7 @@ from calibrate.data.table import Table
 from calibrate.data.words import own_word, plain, read_label
 
 UNNAMED_RATER = "human"
+_SKIP_WORDS = (SKIP, "skipped", "跳过", "跳過")
 
 
 @dataclass(frozen=True)
@@ -101,9 +103,19 @@ def on_scale(rows: Table, scale: Scale, words: Mapping[str, str]) -> tuple[Table
     ), ~written.isna() & labels.isna()
 
 
+def with_skips(rows: Table, skipped: Mask) -> Table:
+    return replace(
+        rows, frame=rows.frame.assign(label=rows.frame["label"].mask(skipped, SKIP).array)
+    )
+
+
 def settle(rows: Table, scale: Scale, words: Mapping[str, str]) -> Table:
     """Rows of `id`, `rater` and `label`: no blanks, no unknown labels, each rater once an item."""
     read, unknown = on_scale(rows, scale, words)
+    if unknown.any():
+        meant = translate(rows.values("label"), lambda text: plain(own_word(text, words) or text))
+        skipped = unknown & meant.isin(_SKIP_WORDS)
+        read, unknown = with_skips(read, skipped), unknown & ~skipped
     if unknown.any():
         allowed = (
             f"whole numbers from {scale.labels[0]} to {scale.labels[-1]}"

@@ -58,6 +58,11 @@ def render_report(
     )
 
 
+def render_waiting(study: StudyResult, language: str, *, text: bool) -> str:
+    """The page of a queue that has not reached its first look."""
+    return render("waiting.html", language, **_overview(study, standings(study), text))
+
+
 def render_in_notebook(study: StudyResult) -> str:
     """The answer and the table of judges, in the notebook's own style."""
     return render("notebook.html", "en", **_overview(study, standings(study), text=True))

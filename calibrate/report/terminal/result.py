@@ -43,6 +43,8 @@ _MAX_EXPLAINED = 12
 def result_view(study: StudyResult, language: str) -> RenderableType:
     """The tables of judges, why each was so decided, the warnings, and then the answer."""
     judges = standings(study)
+    if study.waiting:
+        return Group(*_warnings(study, language), *_answer(study, judges, language))
     return Group(
         plain(localize(language, _heading(study))),
         _agreement_table(study, judges, language),
@@ -57,6 +59,14 @@ def result_view(study: StudyResult, language: str) -> RenderableType:
 def _heading(study: StudyResult) -> Message:
     budget, items = study.error_budget, study.items
     tested = msg("{items:,} labelled {task} items", items=items, task=study.task)
+    if queue := study.queue:
+        tested = msg(
+            "{items}, weighted to a pool of {pool:,}, at look {look} of {looks}",
+            items=tested,
+            pool=queue.pool,
+            look=queue.looks.index(queue.look) + 1,
+            looks=len(queue.looks),
+        )
     if groups := study.groups:
         tested = msg("{items} in {groups:,} groups", items=tested, groups=groups)
     dev, unlabelled = study.dev_items, study.unlabelled

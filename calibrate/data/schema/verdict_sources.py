@@ -1,0 +1,24 @@
+"""The two places where recorded verdicts can be: a table of their own, or the samples' columns."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from calibrate.core.errors import InputError
+from calibrate.core.records import Verdicts
+from calibrate.data.options import TableSource
+from calibrate.data.schema.verdicts import read_verdicts, verdicts_from_columns
+
+
+def verdict_reader(
+    verdicts: "TableSource | None", judge: str | Sequence[str]
+) -> Callable[..., Verdicts]:
+    """A function that takes the data set, and then the keywords of `read_verdicts`."""
+    columns = [judge] if isinstance(judge, str) else list(judge)
+    if (verdicts is None) != bool(columns):
+        raise InputError(
+            "Say where the verdicts are, in one of two ways: a verdict table (--verdicts FILE), "
+            "or verdict columns of the samples (--judge COLUMN)."
+        )
+    if verdicts is None:
+        return lambda dataset, **settings: verdicts_from_columns(dataset, columns, **settings)
+    return partial(read_verdicts, verdicts)

@@ -1,0 +1,1 @@
+"""Labelling queues: drawing one from a judged pool, and reading labels by it."""

@@ -1,0 +1,57 @@
+"""Drawing a queue from a judged pool. No label's value is read."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from calibrate.core.errors import InputError
+from calibrate.core.label_queue import LabelQueue
+from calibrate.core.policy import Policy
+from calibrate.core.records import Dataset, Verdicts
+from calibrate.design.looks import plan_looks
+from calibrate.design.queue_order import queue_order
+from calibrate.design.strata import stratify
+from calibrate.queues.pool import JudgedPool
+
+DEFAULT_SIZE = 160
+
+
+def draw_queue(
+    dataset: Dataset, verdicts: Verdicts, policy: Policy, ids: Sequence[str], size: int, seed: int
+) -> LabelQueue:
+    """`ids` are the pool. Those that have a label fill their strata first."""
+    if dataset.queues or dataset.skipped:
+        raise InputError(
+            "Some of the labels so far were chosen by a queue, so they are no random sample and "
+            "cannot start another. Go on with their own queue, or leave them out."
+        )
+    if not 0 < size <= len(ids) or seed < 0:
+        raise InputError(
+            f"A queue needs a size from 1 to the pool's {len(ids):,} test items, and a seed from "
+            f"0 up. It got the size {size:,} and the seed {seed}."
+        )
+    ids = sorted(ids)
+    pool = JudgedPool.of(dataset, verdicts, policy, ids)
+    strata = stratify(
+        list(pool.codes.values()),
+        task=pool.items.scale.task,
+        min_agreement=policy.min_agreement,
+        size=size,
+        longer=pool.longer,
+        own=pool.own,
+        slices=pool.slices,
+    )
+    looks, labelled = plan_looks(size, policy.confidence, strata), set(dataset.labels["id"])
+    order = queue_order(strata, looks.counts[-1], seed, np.array([i in labelled for i in ids]))
+    return LabelQueue(
+        size=size,
+        seed=seed,
+        looks=list(looks.counts),
+        alphas=list(looks.alphas),
+        candidates=policy.candidates,
+        tested=pool.tested(),
+        one_stratum=strata.fallback,
+        ids=[ids[place] for place in order],
+        pool=ids,
+        strata=strata.of_item.tolist(),
+    )
