@@ -1,7 +1,7 @@
 import os
 import shutil
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -64,7 +64,13 @@ def days_later(monkeypatch):
             def today(cls):
                 return date.today() + timedelta(days)
 
+        class LaterTime(datetime):
+            @classmethod
+            def now(cls, zone=None):
+                return datetime.now(zone) + timedelta(days)
+
         monkeypatch.setattr(clock, "date", Later)
+        monkeypatch.setattr(clock, "datetime", LaterTime)
 
     return move
 

@@ -9,12 +9,15 @@ from calibrate._audit.result import Audit
 from calibrate._audit.review import review
 from calibrate._audit.trend import NamedResult
 from calibrate.core.errors import InputError
+from calibrate.ledger.alarms import record_alarms
 from calibrate.results.result_file import earlier_folders
 from calibrate.results.sources import ResultSource, findings_of, folder_of, result_of
 
 
 def audit(result: ResultSource, baseline: ResultSource | Sequence[ResultSource]) -> Audit:
     """Whether any judge is clearly worse than it was, or now fails a gate.
+
+    An alarm withdraws the judge's earlier certificate, in the ledger of these results.
 
     Args:
         result: The new result: its folder, or a `Result`.
@@ -41,7 +44,9 @@ def audit(result: ResultSource, baseline: ResultSource | Sequence[ResultSource])
     given = [_named(each, f"baseline {place}") for place, each in enumerate(baselines, 1)]
     latest = _named(result, "new")
     series = [*_with_earlier_rounds(result, baselines, given, latest), latest]
-    return Audit(review(earlier, new, given[-1].name, series))
+    found = review(earlier, new, given[-1].name, series)
+    notes = [*record_alarms(found, [*baselines, result], earlier, new), *found.notes]
+    return Audit(found.model_copy(update={"notes": notes}))
 
 
 def _named(source: ResultSource, unnamed: str) -> NamedResult:

@@ -53,8 +53,8 @@ def analyse(
     items = labelled.test
     budget = ErrorBudget.of(policy, len(verdicts.judges), history)
     parts = find_slices(dataset.samples, items, slices, policy)
-    next_look = replace(budget, looks=max(policy.looks, history.looks + 1))
     alpha = queued.look_alpha(look, budget) if look else budget.alpha
+    next_look = budget.at_next_look(history)
     study = StudyContext(
         dataset, verdicts, labelled, parts, policy, alpha, next_look.alpha, history.dev_only
     )
@@ -89,7 +89,7 @@ def analyse(
     )
     if look:
         result = result.model_copy(update={"queue": queued.progress(dataset, look)})
-    return Findings(with_certificates(result, dataset, verdicts), dataset, verdicts)
+    return Findings(with_certificates(result, dataset, verdicts, history), dataset, verdicts)
 
 
 def _decided(study: StudyContext) -> dict[str, JudgeResult]:

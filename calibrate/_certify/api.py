@@ -1,10 +1,12 @@
 """Certify judges from verdicts that already exist. No model is called."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from os import PathLike
+from pathlib import Path
 
 from calibrate._certify.analysis import analyse
-from calibrate._certify.result import Result
+from calibrate._certify.result import Result, saved_result
 from calibrate.core.errors import InputError
 from calibrate.core.label_queue import LabelQueue
 from calibrate.core.messages import parse_language
@@ -13,7 +15,11 @@ from calibrate.core.records import History
 from calibrate.data.options import RowFilter, TableSource, read_options
 from calibrate.data.schema.dataset import read_dataset
 from calibrate.data.schema.verdict_sources import verdict_reader
+from calibrate.ledger.file import ledger_in
+from calibrate.ledger.recording import decide_and_record, seen_from
+from calibrate.ledger.tries import Attempt
 from calibrate.queues.progress import at_look
+from calibrate.results.findings import Findings
 
 
 def certify(
@@ -70,7 +76,8 @@ def certify(
         records: Where a JSON file keeps its list of records, such as `results.results`.
         score_range: The lowest and highest score, such as `0-100`. Unset, 0 to 1.
         lower_is_better: Whether a low score is a pass.
-        out: A folder to save the result in. Unset, nothing is written.
+        out: A folder for the result, and for a ledger that counts each try saved there. Unset,
+            nothing is written or remembered.
         language: The language of the saved report, `en` or `zh`.
         text: False leaves all sample text out of the saved report.
 
@@ -117,8 +124,14 @@ def certify(
         options=options,
     )
     slice_columns = [slices] if isinstance(slices, str) else slices
-    history = History(other_judges=also_tried)
-    result = Result(analyse(dataset, recorded, rules, slices=slice_columns, history=history))
-    if out is not None:
-        result.save(out, language=language, text=text)
-    return result
+
+    def decide(history: History) -> Findings:
+        return analyse(dataset, recorded, rules, slices=slice_columns, history=history)
+
+    if out is None:
+        return Result(decide(History(other_judges=also_tried)))
+    ledger = ledger_in(Path(out))
+    labels_file = seen_from(ledger, samples if labels is None else labels)
+    attempt = Attempt(dataset, labels_file, rules, also_tried=also_tried)
+    save = partial(saved_result, out=out, language=language, text=text)
+    return decide_and_record(ledger, attempt, recorded, decide, save)

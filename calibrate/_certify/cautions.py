@@ -1,5 +1,6 @@
 """What a reader must know before trusting a result: warnings, and the guarantee's conditions."""
 
+import json
 from collections.abc import Iterator
 
 import numpy as np
@@ -76,15 +77,16 @@ def design_warnings(
             "leaks into the test. `calibrate split` keeps them whole.",
             shared=shared,
         )
-    if history.looks > policy.looks:
+    if history.looks > (planned := history.planned_looks or policy.looks):
         yield msg(
-            "This is look {look} at these items, and the policy planned {planned}. The intervals "
-            "were widened to match, but the earlier looks had already spent the error budget, so "
-            "the guarantee no longer holds in full. Adding labels is a look, and so is a new round "
-            "within 30 days. Plan them with `looks`, or certify on fresh items.",
+            "This is look {look} at these items, and the policy first planned {planned}. The "
+            "planned looks have spent the error budget, so this one has much wider ranges, and "
+            "raising `looks` now does not change that. Adding or mending labels is a look, and so "
+            "is a new round within 30 days. Fresh items start the count again.",
             look=history.looks,
-            planned=policy.looks,
+            planned=planned,
         )
+    yield from easing_warnings(history)
     if _people_always_pick_one_length(labelled.test):
         yield msg(
             "People's choice follows length in every pair, so a judge that goes by length alone "
@@ -92,6 +94,18 @@ def design_warnings(
         )
     if all(gate.limit is None for gate in gates_for(policy, labelled.test.scale)):
         yield msg("The policy waives every gate, so a certificate means nothing.")
+
+
+def easing_warnings(history: History) -> Iterator[Message]:
+    for key, first, now in history.eased:
+        yield msg(
+            "The policy was eased after results on these items had been seen: `{key}` was first "
+            "{first} and is now {now}. A bar that is chosen to fit the results is outside the "
+            "guarantee. Certify on fresh items to restore it.",
+            key=key,
+            first=json.dumps(first, ensure_ascii=False),
+            now=json.dumps(now, ensure_ascii=False),
+        )
 
 
 def ceiling_warnings(humans: HumanCeiling, items: Items, policy: Policy) -> Iterator[Message]:

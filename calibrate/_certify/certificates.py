@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from calibrate._certify.cautions import easing_warnings
 from calibrate.core.clock import today
 from calibrate.core.fingerprints import (
     fingerprint,
@@ -15,7 +16,7 @@ from calibrate.core.fingerprints import (
     with_line_ends,
 )
 from calibrate.core.policy import Policy
-from calibrate.core.records import Dataset, JudgeProfile, Verdicts
+from calibrate.core.records import Dataset, History, JudgeProfile, Verdicts
 from calibrate.data.schema.samples import find_column
 from calibrate.judges.kinds import find_kind
 from calibrate.results.certificate import Certificate, Tested
@@ -92,13 +93,17 @@ class Basis:
         return sorted(bearing.intersection(samples.columns))
 
 
-def with_certificates(result: StudyResult, dataset: Dataset, verdicts: Verdicts) -> StudyResult:
+def with_certificates(
+    result: StudyResult, dataset: Dataset, verdicts: Verdicts, history: History
+) -> StudyResult:
     """The result, with a certificate for each judge that passed on all items or on a share."""
     basis, judges = Basis(dataset, result.policy, verdicts.table), dict(result.judges)
     for profile in verdicts.judges:
         judge = judges[profile.name]
         if judge.certified or judge.unattended:
-            certificate = _issue(result, judge, profile, basis, verdicts.table)
+            certificate = _issue(result, judge, profile, basis, verdicts.table, history)
+            if eased := list(easing_warnings(history)):
+                certificate = certificate.model_copy(update={"eased_policy": eased})
             expiry = [certificate.about_expiry()] if certificate.expired else []
             added = {"certificate": certificate, "warnings": [*judge.warnings, *expiry]}
             judges[profile.name] = judge.model_copy(update=added)
@@ -130,6 +135,7 @@ def _issue(
     profile: JudgeProfile,
     basis: Basis,
     table: pd.DataFrame,
+    history: History,
 ) -> Certificate:
     issued_on = date.fromisoformat(profile.asked_on) if profile.asked_on else today()
     retires_on = date.fromisoformat(profile.retires_on) if profile.retires_on else None
@@ -144,5 +150,5 @@ def _issue(
         policy=result.policy.model_dump(mode="json"),
         conditions=result.conditions,
         outside_scope=(judge.partial or judge).outside_scope,
-        unplanned_look=result.error_budget.looks > result.policy.looks,
+        unplanned_look=history.looks > (history.planned_looks or result.policy.looks),
     )

@@ -147,3 +147,13 @@ class Result:
 
     def _repr_html_(self) -> str:
         return render_in_notebook(self.findings.result)
+
+
+def saved_result(
+    findings: Findings, out: str | PathLike[str] | None, language: str, text: bool
+) -> Result:
+    """The result, saved in `out` if that is given."""
+    result = Result(findings)
+    if out is not None:
+        result.save(out, language=language, text=text)
+    return result

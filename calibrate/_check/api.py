@@ -5,7 +5,7 @@ from os import PathLike
 
 from calibrate._check.earlier_rules import earlier_rule_cautions
 from calibrate._check.result import Check
-from calibrate._check.validity import cautions, objections
+from calibrate._check.validity import cautions, objections, withdrawals
 from calibrate.core.errors import InputError, NotCertifiedError
 from calibrate.results.certificate import Certificate
 from calibrate.results.sources import ResultSource, findings_of, result_of
@@ -18,7 +18,7 @@ def check(
     study: str | PathLike[str] | None = None,
     allow_escalation: bool = False,
 ) -> Check:
-    """Whether a judge is certified, unexpired and, given its `study`, unchanged.
+    """Whether a judge is certified, unexpired and, given its `study`, unchanged and not withdrawn.
 
     Args:
         result: A result's folder, or a `Result`.
@@ -34,8 +34,10 @@ def check(
         >>> bool(found), found.reasons[0]
         (False, 'It has no certificate: the decision was rejected.')
     """
-    entry = result_of(result).judge(judge)
+    decided = result_of(result)
+    entry = decided.judge(judge)
     reasons = objections(entry, allow_escalation=allow_escalation)
+    reasons += withdrawals(result, decided, judge, study)
     if study is not None:
         reasons += _changes(result, judge, entry.certificate, study)
     warnings = cautions(entry.certificate, with_study=study is not None)

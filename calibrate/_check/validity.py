@@ -1,12 +1,19 @@
 """Whether a judge's certificate holds today."""
 
 from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
 
-from calibrate.core.messages import Message, msg
+from calibrate.core.messages import msg
+from calibrate.ledger.file import read_ledger
+from calibrate.ledger.links import ledgers_of
+from calibrate.ledger.withdrawal import why_withdrawn
 from calibrate.metrics.registry import whole_share
 from calibrate.report.wording import status_word
 from calibrate.results.certificate import Certificate
 from calibrate.results.judge import JudgeResult
+from calibrate.results.sources import ResultSource
+from calibrate.results.study import StudyResult
 
 
 def objections(judge: JudgeResult, *, allow_escalation: bool = False) -> list[str]:
@@ -29,7 +36,16 @@ def objections(judge: JudgeResult, *, allow_escalation: bool = False) -> list[st
     return found
 
 
-def cautions(certificate: Certificate | None, *, with_study: bool) -> Iterator[Message]:
+def withdrawals(
+    source: ResultSource, result: StudyResult, judge: str, study: str | PathLike[str] | None
+) -> list[str]:
+    """When and why the certificate was withdrawn, if it was."""
+    ledgers = ledgers_of(source, None if study is None else Path(study).expanduser())
+    notice = why_withdrawn(read_ledger(*ledgers), result, judge)
+    return [notice] if notice else []
+
+
+def cautions(certificate: Certificate | None, *, with_study: bool) -> Iterator[str]:
     """What does not stop a certified judge, but should be known."""
     if certificate is None:
         return
@@ -40,7 +56,9 @@ def cautions(certificate: Certificate | None, *, with_study: bool) -> Iterator[M
             "It was tested more often than the policy's `looks` planned, so the guarantee does "
             "not hold in full. Certify it on fresh items to restore that."
         )
+    yield from certificate.eased_policy
     if not with_study:
         yield msg(
-            "No study was given (--study), so changes to the judge or its data were not looked for."
+            "No study was given (--study), so changes to the judge or its data were not looked "
+            "for, and it cannot see whether a later run or audit withdrew the certificate."
         )

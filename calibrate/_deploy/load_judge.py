@@ -8,7 +8,7 @@ import pandas as pd
 
 from calibrate._certify.certificates import answering_models
 from calibrate._check.changes import changes_since
-from calibrate._check.validity import objections
+from calibrate._check.validity import objections, withdrawals
 from calibrate._deploy.deployed_judge import DeployedJudge, refusal
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.records import ConfidenceSource
@@ -39,8 +39,8 @@ def load_judge(
         result: The study's result, or its folder.
         study: The study file that defines the judge.
         judge: The judge's name.
-        allow_uncertified: Load an uncertified, expired or changed judge. Its rows then have
-            `certified` false.
+        allow_uncertified: Load an uncertified, expired, withdrawn or changed judge. Its rows
+            then have `certified` false.
 
     Returns:
         The function. It gives a row for each sample, with a `verdict` unless it is `escalated`.
@@ -73,6 +73,7 @@ def load_judge(
     profiles = {name: profile_of(config) for name, config in asked.items()}
     reasons = objections(judged, allow_escalation=True)
     if certificate:
+        reasons += withdrawals(result, findings.result, judge, study)
         reasons += changes_since(certificate, loaded, judge, findings)
     if reasons and not allow_uncertified:
         raise refusal(judge, reasons)

@@ -4,24 +4,26 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from hashlib import sha256
 from os import PathLike
 
 from filelock import FileLock, Timeout
 
 from calibrate._certify.analysis import analyse
-from calibrate._certify.result import Result
+from calibrate._certify.result import Result, saved_result
 from calibrate._run.early_stop import ask_with_early_stop
 from calibrate._run.run_plan import RunPlan, check_out, plan_run
 from calibrate.core.errors import StoppedError
 from calibrate.core.messages import parse_language
-from calibrate.core.records import History, Verdicts
+from calibrate.core.records import Verdicts
 from calibrate.ensembles.verdicts import with_combined
+from calibrate.ledger.recording import decide_and_record
+from calibrate.ledger.stored_trials import stored_entries
 from calibrate.runner.run_state import ProgressCallback, RunOptions
 from calibrate.runner.runner import Runner
 from calibrate.runner.session import RESUME
 from calibrate.runner.store import Store, lock_path
-from calibrate.runner.trials import Trials
 from calibrate.runner.verdict_frames import join_frames, verdict_frame
 
 _log = logging.getLogger("calibrate")
@@ -44,7 +46,8 @@ def run(
 ) -> Result:
     """Score a study's labelled samples with each of its judges, and hold them against its policy.
 
-    Replies are kept in `replies.sqlite` beside the study, so a second run makes no call.
+    Replies are kept in `replies.sqlite` beside the study, so a second run makes no call. What
+    was tried is kept there too, in `calibrate-ledger.jsonl`, which is to be committed.
 
     Args:
         study: The path of the study file.
@@ -85,12 +88,15 @@ def run(
                     notify(warning)
                 verdicts = _collect_verdicts(plan, runner, early_stop)
             verdicts = with_combined(plan.dataset, verdicts, plan.combined)
-            history = _record_trials(plan, store, verdicts, round)
         policy, slices = plan.study.policy, plan.study.slices
-        result = Result(analyse(plan.dataset, verdicts, policy, slices=slices, history=history))
-        if out is not None:
-            result.save(out, language=language, text=text)
-        return result
+        return decide_and_record(
+            plan.ledger_path,
+            plan.attempt(round),
+            verdicts,
+            lambda history: analyse(plan.dataset, verdicts, policy, slices=slices, history=history),
+            partial(saved_result, out=out, language=language, text=text),
+            inherited=list(stored_entries(plan.store_path)),
+        )
     except KeyboardInterrupt:
         raise StoppedError(f"interrupted. {RESUME}") from None
 
@@ -134,13 +140,3 @@ def _collect_verdicts(plan: RunPlan, runner: Runner, early_stop: bool) -> Verdic
         tuple(profiles[name] for name in study.names),
         tuple(warning for verdicts in study.recorded for warning in verdicts.warnings),
     )
-
-
-def _record_trials(
-    plan: RunPlan, store: Store, verdicts: Verdicts, round_name: str | None
-) -> History:
-    trials = Trials(store, plan.study.dataset, round_name)
-    if plan.dev_only:
-        trials.record_dev(verdicts.judges)
-        return History(round=round_name, dev_only=True)
-    return trials.record(verdicts.judges, verdicts.table)

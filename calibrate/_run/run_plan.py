@@ -9,13 +9,16 @@ import pandas as pd
 
 from calibrate._certify.preflight import check_design
 from calibrate.core.errors import InputError
-from calibrate.core.records import Dataset, History, JudgeProfile
+from calibrate.core.records import Dataset, JudgeProfile
 from calibrate.ensembles.verdicts import combined_profiles
 from calibrate.judges.interface import Sample
 from calibrate.judges.registry import profile_of
+from calibrate.ledger.file import Ledger, ledger_in, read_ledger
+from calibrate.ledger.recording import seen_from
+from calibrate.ledger.stored_trials import stored_entries
+from calibrate.ledger.tries import Attempt, Tries
 from calibrate.runner.run_state import RunOptions
-from calibrate.runner.store import STORE_NAME, Store
-from calibrate.runner.trials import Trials
+from calibrate.runner.store import STORE_NAME
 from calibrate.runner.verdict_frames import join_frames, rows_without_labels
 from calibrate.study.load import Study, load_study
 
@@ -36,6 +39,15 @@ class RunPlan:
         return self.study.path.parent / STORE_NAME
 
     @property
+    def ledger_path(self) -> Path:
+        return ledger_in(self.study.path.parent)
+
+    def attempt(self, round_name: str | None) -> Attempt:
+        study = self.study
+        labels_file = seen_from(self.ledger_path, study.labels_path)
+        return Attempt(study.dataset, labels_file, study.policy, round_name, dev_only=self.dev_only)
+
+    @property
     def recorded(self) -> list[JudgeProfile]:
         return [judge for verdicts in self.study.recorded for judge in verdicts.judges]
 
@@ -51,11 +63,9 @@ class RunPlan:
     def check_design(self, round_name: str | None) -> list[str]:
         """Refuse what does not fit, and return the warnings for the start. No store is made."""
         judges = [*self.asked, *self.recorded, *self.combined]
-        history = History(round=round_name, dev_only=self.dev_only)
-        if self.store_path.exists() and not self.dev_only:
-            recorded = join_frames(self.recorded_tables()) if self.study.recorded else None
-            with Store(self.store_path) as store:
-                history = Trials(store, self.dataset, round_name).history(judges, recorded)
+        recorded = join_frames(self.recorded_tables()) if self.study.recorded else None
+        ledger = Ledger([*read_ledger(self.ledger_path), *stored_entries(self.store_path)])
+        history = Tries(ledger, self.attempt(round_name), judges, recorded).history()
         policy, slices = self.study.policy, self.study.slices
         warnings = check_design(self.dataset, judges, policy, slices=slices, history=history)
         return [*self.dataset.warnings, *([] if self.dev_only else warnings)]

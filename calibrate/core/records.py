@@ -166,3 +166,7 @@ class History:
     """The name of the round in which the judges were asked afresh."""
     dev_only: bool = False
     """Whether these are the dev items alone, on which nothing can be certified."""
+    planned_looks: int | None = None
+    """The policy's `looks` before any result was seen. Unset, the policy is taken at its word."""
+    eased: tuple[tuple[str, Any, Any], ...] = ()
+    """Each key in which the policy asks less than it first did, with its value then and now."""

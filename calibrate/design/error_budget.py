@@ -1,6 +1,7 @@
 """How the chance of a wrong certificate is divided among the tries that could produce one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import NormalDist
 
 from calibrate.core.errors import InputError
 from calibrate.core.policy import Policy
@@ -8,6 +9,9 @@ from calibrate.core.records import History
 
 MIN_ALPHA = 1e-6
 """Resampling cannot reach further into the tail."""
+
+UNPLANNED_SHARE = 0.1
+"""Planned looks spend the whole error rate. All others together add at most this part of it."""
 
 
 @dataclass(frozen=True)
@@ -19,16 +23,20 @@ class ErrorBudget:
     looks: int
     escalate: bool = False
     """Whether half of each judge's part is kept for certifying it on some of the items."""
+    unplanned: int = 0
+    """How many of the looks so far go beyond those planned before any result was seen."""
 
     @classmethod
     def of(cls, policy: Policy, judges: int, history: History) -> "ErrorBudget":
+        planned = history.planned_looks or policy.looks
         budget = cls(
             policy.confidence,
             (1 if policy.candidates else judges) + history.other_judges,
-            max(policy.looks, history.looks),
+            max(planned, policy.looks, history.looks),
             policy.escalate,
+            max(0, history.looks - planned),
         )
-        if budget.alpha < MIN_ALPHA:
+        if replace(budget, unplanned=0).alpha < MIN_ALPHA:
             raise InputError(
                 f"A confidence of {policy.confidence} over {budget.judges} judges and "
                 f"{budget.looks} looks leaves each bound under one chance in a million of being "
@@ -39,4 +47,23 @@ class ErrorBudget:
     @property
     def alpha(self) -> float:
         """The one-sided alpha: the chance that any one bound is wrong."""
-        return (1 - self.confidence) / (self.judges * self.looks * (1 + self.escalate))
+        parts = self.judges * (1 + self.escalate)
+        even = (1 - self.confidence) / (parts * self.looks)
+        if not self.unplanned:
+            return even
+        # 1/2, 1/6, 1/12 and so on add up to one, however many looks there will be.
+        share = UNPLANNED_SHARE / (self.unplanned * (self.unplanned + 1))
+        return min(even, max(MIN_ALPHA, (1 - self.confidence) * share / parts))
+
+    def at_next_look(self, history: History) -> "ErrorBudget":
+        """For a forecast. The first look forecasts the second as if it had been planned."""
+        planned = history.planned_looks or self.looks - self.unplanned
+        unplanned = max(0, history.looks + 1 - planned) if history.looks > 1 else 0
+        looks = max(self.looks, history.looks + 1)
+        return replace(self, looks=looks, unplanned=unplanned)
+
+
+def price_of_unplanned_look(first_alpha: float) -> float:
+    """About how many times the items a second look needs, for not having been planned."""
+    quantile = NormalDist().inv_cdf
+    return (quantile(first_alpha * UNPLANNED_SHARE / 2) / quantile(first_alpha / 2)) ** 2

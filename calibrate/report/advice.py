@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 
 from calibrate.core.messages import Message, listed, msg, plural
+from calibrate.design.error_budget import price_of_unplanned_look
 from calibrate.metrics.gates import lacks_control
 from calibrate.metrics.registry import metric_named, title
 from calibrate.report.standings import Standing, standings
@@ -43,17 +44,11 @@ def next_steps(study: StudyResult, judge: Standing) -> list[str]:
         steps.append(
             msg(
                 "Label more items, picked at random, and test it again; the reasons say how many "
-                "it may take. Set `looks` in the policy to the number of times that you test."
+                "it may take. A look beyond those that `looks` first planned takes more."
             )
         )
     elif more := result.labels_needed:
-        steps.append(
-            msg(
-                "Label about {more:,} more items, picked at random, and test it again. Set "
-                "`looks` in the policy to the number of times that you test.",
-                more=more,
-            )
-        )
+        steps.append(_more_labels(study, more))
     elif repairs := _repairs(judge):
         steps += repairs
         if not study.dev_items and not _is_reversed(judge):
@@ -131,6 +126,21 @@ def _probe_route(judge: Standing) -> Message | None:
         probe=probe,
         gate=gate.metric,
         calls=msg("two more calls") if probe == "attribution" else msg("one more call"),
+    )
+
+
+def _more_labels(study: StudyResult, more: int) -> Message:
+    if study.error_budget.looks > 1:
+        return msg(
+            "Label about {more:,} more items, picked at random, and test it again.", more=more
+        )
+    total = (study.items + more) * price_of_unplanned_look(study.error_budget.per_bound)
+    return msg(
+        "Label about {unplanned:,} more items, picked at random, and test it again. The {more:,} "
+        "above would do for a planned look, but the policy planned no second one, so its ranges "
+        "will be wider. In a new study, set `looks` before the first test.",
+        unplanned=round(total) - study.items,
+        more=more,
     )
 
 

@@ -2,6 +2,8 @@
 
 from typing import Any, Literal
 
+from pydantic import Field
+
 from calibrate.core.clock import today
 from calibrate.core.messages import Message, msg, plural
 from calibrate.results.fields import Day, Record, Text
@@ -43,7 +45,9 @@ class Certificate(Record):
     conditions: list[Text]
     outside_scope: list[Text]
     unplanned_look: bool
-    """Whether the judges were tested more often than the policy's `looks` planned."""
+    """Whether the judges were tested more often than the policy's `looks` first planned."""
+    eased_policy: list[Text] = Field(default_factory=list)
+    """Where the policy was eased after results on these items had been seen."""
 
     @property
     def expired(self) -> bool:

@@ -7,6 +7,7 @@ from functools import cached_property
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.metrics.items import Items, Labelled, labelled_items
 from calibrate.metrics.judged import JudgedItems, judged_on
+from calibrate.results.ledger_link import LedgerLink
 from calibrate.results.study import StudyResult
 
 
@@ -15,6 +16,8 @@ class Findings:
     result: StudyResult
     dataset: Dataset
     verdicts: Verdicts
+    ledger: LedgerLink | None = None
+    """Where it was just recorded. A result that was loaded has this in its folder instead."""
 
     @cached_property
     def labelled(self) -> Labelled:

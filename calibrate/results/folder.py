@@ -13,6 +13,7 @@ from calibrate.core.text_files import move_all
 from calibrate.data.formats.write import write_verdicts
 from calibrate.results.evidence import read_evidence, write_evidence
 from calibrate.results.findings import Findings
+from calibrate.results.ledger_link import write_link
 from calibrate.results.result_file import earlier_folders, read_result, result_folder, to_json
 
 # result.json comes last: it goes aside first and arrives last, so a folder that has it is whole.
@@ -30,6 +31,8 @@ def save_findings(findings: Findings, report: str, folder: Path) -> Path | None:
             with TemporaryDirectory(dir=folder, prefix=_SCRATCH) as scratch:
                 fresh = Path(scratch)
                 write_evidence(findings, fresh / "evidence")
+                if findings.ledger:
+                    write_link(findings.ledger, fresh / "evidence", folder)
                 write_verdicts(findings.verdicts, fresh / "verdicts.csv")
                 (fresh / "report.html").write_text(report, encoding="utf-8")
                 (fresh / "result.json").write_text(

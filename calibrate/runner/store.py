@@ -1,7 +1,8 @@
 """The reply store: one SQLite file beside the study.
 
 A reply is kept raw, so a better reader costs no new call. Its key is a hash of the endpoint, the
-whole request, the repeat and the round. The same file remembers submitted batches.
+whole request, the repeat and the round. The same file remembers submitted batches, and holds
+the trials of releases that kept no ledger.
 
 The file uses SQLite's rollback journal. A write-ahead log is faster, but keeps replies in a second
 file and is unsafe on a network drive. So replies that arrive close together share one commit.
@@ -181,7 +182,7 @@ class Store:
     def _damaged(self, error: Exception) -> str:
         return (
             f"{self.path}: not a usable reply store: {error}. Restore a copy, or move it aside "
-            "to start a new one, which asks every judge again and forgets earlier trials."
+            "to start a new one, which asks every judge again."
         )
 
     def has(self, key: str) -> bool:
@@ -289,17 +290,7 @@ class Store:
     def release_batch(self, number: int) -> None:
         self.execute("DELETE FROM batched WHERE batch = ?", number)
 
-    def item_sets(self) -> list[tuple[str, bytes]]:
-        """Each set of items that a judge was tried on, with its digest."""
-        return self.execute("SELECT digest, items FROM item_sets")
-
-    def trials(self, item_set: str, items: bytes) -> list[Trial]:
-        statement = """SELECT judge, labels, round, settings, verdicts, name, tried_at FROM trials
-            WHERE item_set = ? ORDER BY tried_at"""
-        return [Trial(items, *row) for row in self.execute(statement, item_set)]
-
-    def add_trial(self, trial: Trial) -> None:
-        item_set = sha256(trial.items).hexdigest()
-        self.execute("INSERT OR IGNORE INTO item_sets VALUES (?, ?)", item_set, trial.items)
-        statement = "INSERT OR IGNORE INTO trials VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-        self.execute(statement, trial.judge, item_set, *trial[2:])
+    def trials(self) -> list[Trial]:
+        statement = """SELECT items, judge, labels, round, settings, verdicts, name, tried_at
+            FROM trials JOIN item_sets ON item_set = digest"""
+        return [Trial(*row) for row in self.execute(statement)]

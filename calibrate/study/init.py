@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from calibrate.core.starter_files import STARTER_LAB, starter_files
+from calibrate.core.starter_files import LEDGER_NAME, STARTER_LAB, starter_files
 from calibrate.core.text_files import writing
 
-_IGNORED_BY_GIT = ".env\n*.sqlite*\n"
+_IGNORED_BY_GIT = ".env\n*.sqlite*\n.*.lock\n"
+_MERGED_BY_GIT = f"{LEDGER_NAME} merge=union\n"
 
 
 @dataclass(frozen=True)
@@ -55,3 +56,4 @@ def _contents() -> Iterator[tuple[Path, bytes]]:
     for name in starter_files():
         yield name, (STARTER_LAB / name).read_bytes()
     yield Path(".gitignore"), _IGNORED_BY_GIT.encode()
+    yield Path(".gitattributes"), _MERGED_BY_GIT.encode()

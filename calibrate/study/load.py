@@ -37,6 +37,8 @@ class Study:
     options: ReadOptions
     combined: tuple[Combination, ...]
     """The judges that are made of others, which are not among `names`."""
+    labels_path: Path
+    """The file that holds the labels, which may be that of the samples."""
 
 
 def load_study(path: str | PathLike[str], *, only: str | None = None) -> Study:
@@ -98,6 +100,7 @@ def load_study(path: str | PathLike[str], *, only: str | None = None) -> Study:
         slices,
         options,
         tuple(combined),
+        _resolve(folder, file.labels or file.samples),
     )
 
 

@@ -5,7 +5,6 @@ import pytest
 import calibrate
 from calibrate.judges.registry import profile_of
 from calibrate.rubrics.rubric import BUILT_IN
-from calibrate.runner.store import STORE_NAME, Store
 from tests.calling.labs import AGREEMENT_ONLY, configs, pair_samples, single_samples, write_study
 
 ALWAYS = {"name": "always", "model": "builtin/always-pass"}
@@ -89,12 +88,11 @@ def test_a_round_soon_after_another_is_one_more_look(budget, server):
 
 
 def test_next_quarters_round_asks_afresh_keeps_earlier_replies_and_counts_its_own_looks(
-    budget, server, tmp_path
+    budget, server, days_later
 ):
     budget([server.judge(), ALWAYS], 2)
     assert budget([server.judge()], 4) == (2, 2)
-    with Store(tmp_path / STORE_NAME) as store:
-        store.execute("UPDATE trials SET tried_at = tried_at - 90 * 24 * 3600")
+    days_later(90)
     assert budget([server.judge()], 4, round="q2") == (2, 1)
     assert len(server.asked) == 8
     assert budget([server.judge()], 4, round="q2") == (2, 1)

@@ -1,0 +1,195 @@
+"""Which judges were tried on these test items for this question, and how often.
+
+Trying again is one more chance of a lucky pass, so the error budget covers earlier tries too.
+Items are identified by text and judges by configuration, so renaming does not reset the count.
+The policy's `candidates` are one try, and another order of them is another.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from calibrate.core.clock import now
+from calibrate.core.policy import Policy
+from calibrate.core.records import Dataset, History, JudgeProfile
+from calibrate.ledger.easing import easings
+from calibrate.ledger.entries import NO_LOOK, Entry, LabelSet, StatedPolicy, Try, key_of
+from calibrate.ledger.file import Ledger
+from calibrate.ledger.item_hashes import HashedItems
+from calibrate.ledger.label_sets import KEPT_ITEMS, Shared, same_question, shortened
+
+_SAME_STUDY = timedelta(days=30)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """Judges about to be held against labels."""
+
+    dataset: Dataset
+    labels_file: str
+    """Where the labels were read, as seen from the ledger."""
+    policy: Policy
+    round: str | None = None
+    also_tried: int = 0
+    """How many other judges the user says were scored on these items."""
+    dev_only: bool = False
+
+    @cached_property
+    def test(self) -> HashedItems:
+        return HashedItems(self.dataset, self.labels_file)
+
+    @cached_property
+    def dev(self) -> HashedItems:
+        return HashedItems(self.dataset, self.labels_file, dev=True)
+
+
+class Tries:
+    """An attempt among the earlier tries that share a test item and a question with it."""
+
+    def __init__(
+        self,
+        ledger: Ledger,
+        attempt: Attempt,
+        judges: Sequence[JudgeProfile],
+        table: pd.DataFrame | None,
+    ) -> None:
+        """`table` holds the verdicts of the recorded judges, and perhaps of the others."""
+        self._attempt, self._judges, self._table = attempt, judges, table
+        self._sets = {each.key: each for each in ledger.all(LabelSet)}
+        self._policies = {each.key: each.policy for each in ledger.all(StatedPolicy)}
+        self._shared = _related(ledger.all(LabelSet), attempt.test)
+        tries = ledger.all(Try)
+        self._earlier = [each for each in tries if each.label_set in self._shared]
+        # After every other line, even where two machines' clocks differ.
+        self._at = max([now(), *(each.at + timedelta(milliseconds=1) for each in tries)])
+        policy = attempt.policy.model_dump(mode="json")
+        self._policy = StatedPolicy(key=key_of(policy), policy=policy)
+        self._policies[self._policy.key] = policy
+        alone = {judge.name: self._try_of(judge) for judge in judges}
+        ordered = [alone[name].judge for name in attempt.policy.candidates if name in alone]
+        common = {
+            "order": key_of(ordered) if ordered else None,
+            "unlisted": max(0, attempt.also_tried - len(self._left_out(list(alone.values())))),
+        }
+        self._now = {name: each.model_copy(update=common) for name, each in alone.items()}
+
+    def history(self) -> History:
+        if self._attempt.dev_only:
+            return History(round=self._attempt.round, dev_only=True)
+        tests = [each for each in (*self._earlier, *self._now.values()) if each.look != NO_LOOK]
+        this_round = self._attempt.round or ""
+        began = min((each.at for each in tests if each.round == this_round), default=self._at)
+        # Next quarter's round is a new study. One soon after the last is a second chance.
+        study = [t for t in tests if t.round == this_round or abs(t.at - began) < _SAME_STUDY]
+        # The most looks that any one judge had, so that judges times looks covers every try.
+        looks = defaultdict(set)
+        for each in study:
+            looks[each.judge].add((each.look, each.round if each.verdicts is None else None))
+        return History(
+            other_judges=self._other_judges(),
+            looks=max(map(len, looks.values()), default=1),
+            round=self._attempt.round,
+            planned_looks=Policy.model_construct(**self._first_policy(study)).looks,
+            eased=tuple(easings(self._first_policy(tests), self._policy.policy)),
+        )
+
+    def entries(self, names: Sequence[str]) -> list[Entry]:
+        """What the ledger must keep of these judges' tries."""
+        entries: list[Entry] = []
+        if names and not self._attempt.dev_only:
+            stored = tuple(sorted(key for key in self._shared if not self._sets[key].question))
+            labels = self._attempt.test.label_set.model_copy(update={"includes": stored})
+            entries += [shortened(labels), self._policy, *(self._now[name] for name in names)]
+        # Tries on dev items use no error budget, unless those items later become test items.
+        asked = [judge for judge in self._judges if judge.name in names and not judge.recorded]
+        if asked and len(self._attempt.dev):
+            dev = shortened(self._attempt.dev.label_set)
+            free = {"label_set": dev.key, "look": NO_LOOK, "round": "", "policy": None}
+            entries += [dev, *(self._try_of(judge).model_copy(update=free) for judge in asked)]
+        return entries
+
+    def times(self, name: str) -> tuple[datetime, datetime]:
+        """When a judge was first held against these labels, and when its round began."""
+        this = self._now[name]
+        own = [t for t in (*self._earlier, this) if t.judge == this.judge and t.look != NO_LOOK]
+        in_round = [t for t in own if t.round == this.round or this.verdicts is not None]
+        return min(t.at for t in in_round if t.look == this.look), min(t.at for t in in_round)
+
+    def _first_policy(self, tries: Sequence[Try]) -> dict[str, Any]:
+        stated = (self._policies[each.policy] for each in tries if each.policy in self._policies)
+        return next(stated, self._policy.policy)
+
+    def _left_out(self, tries: Sequence[Try]) -> set[str]:
+        return {each.judge for each in self._earlier} - {each.judge for each in tries}
+
+    def _other_judges(self) -> int:
+        tries = list(self._now.values())
+        unlisted = max((each.unlisted for each in (*self._earlier, *tries)), default=0)
+        order = next((each.order for each in tries), None)
+        if order is None:
+            return len(self._left_out(tries)) + unlisted
+        others = [each for each in self._earlier if each.order != order]
+        if not others:
+            return unlisted
+        # An order chosen after results were seen may put first any judge that was measured.
+        candidates = [each for each in tries if each.name in self._attempt.policy.candidates]
+        seen = {each.judge for each in (*others, *candidates)}
+        return max(len(seen) - 1, len({each.order for each in others} - {None})) + unlisted
+
+    def _try_of(self, judge: JudgeProfile) -> Try:
+        labels = self._attempt.test.label_set
+        asked = Try(
+            at=self._at,
+            name=judge.name,
+            judge=key_of(judge.configuration),
+            label_set=labels.key,
+            look=labels.by_text,
+            round=self._attempt.round or "",
+            policy=self._policy.key,
+        )
+        if self._table is None or not judge.recorded:
+            return asked
+        settings = key_of([str(judge.scale), judge.pass_at, judge.score_threshold])
+        rows = self._table[self._table["judge"] == judge.name]
+        verdicts = self._attempt.test.verdict_hashes(rows)
+        # A table that gained items is still the same judge if it says the same about the old ones.
+        same = [t for t in self._earlier if t.settings == settings and self._repeats(t, verdicts)]
+        # Its verdicts are fixed, so adding or dropping a column of text gives it no new chance.
+        looks = [t.look for t in same if self._sets[t.label_set].by_id == labels.by_id]
+        recorded = {
+            "judge": same[0].judge if same else key_of([settings, labels.by_text, verdicts]),
+            "look": looks[0] if looks else labels.by_text,
+            "settings": settings,
+            "all_verdicts": key_of(verdicts),
+            "verdicts": tuple(verdicts[:KEPT_ITEMS]),
+        }
+        return asked.model_copy(update=recorded)
+
+    def _repeats(self, earlier: Try, verdicts: list[int]) -> bool:
+        if self._sets[earlier.label_set].by_text == self._attempt.test.label_set.by_text:
+            return earlier.all_verdicts == key_of(verdicts)
+        shared, said = self._shared[earlier.label_set], earlier.verdicts or ()
+        return bool(shared) and all(said[then] == verdicts[place] for then, place in shared)
+
+
+def _related(sets: Sequence[LabelSet], test: HashedItems) -> dict[str, Shared]:
+    """The sets that share an item and a question with the test items, by their keys."""
+    shared = {each.key: test.shared_with(each) for each in sets}
+    known = [each for each in sets if each.question and shared[each.key]]
+    same = [each for each in known if same_question(each, test.label_set, shared[each.key])]
+    # A reply store's set may answer any question, until one with the same labels says which.
+    ours = {each.by_text for each in (*same, test.label_set)}
+    foreign = {each.by_text for each in known} - ours
+    included = {key for each in same for key in each.includes}
+    stored = [
+        each
+        for each in sets
+        if not each.question and each.by_text not in foreign
+        if shared[each.key] or each.key in included
+    ]
+    return {each.key: shared[each.key] for each in (*same, *stored)}
