@@ -11,10 +11,13 @@ from calibrate.core.errors import InputError
 from calibrate.core.label_queue import LabelQueue
 from calibrate.core.messages import parse_language
 from calibrate.core.policy import PolicySource, load_policy
-from calibrate.core.records import History
-from calibrate.data.options import RowFilter, TableSource, read_options
+from calibrate.core.records import Dataset, History, Verdicts
+from calibrate.data.options import ReadOptions, RowFilter, TableSource, read_options
+from calibrate.data.questions import in_one_round
+from calibrate.data.schema.claims import labels_from_reviews, reviews_as_labels
 from calibrate.data.schema.dataset import read_dataset
 from calibrate.data.schema.verdict_sources import verdict_reader
+from calibrate.data.sources import with_rows_for_each
 from calibrate.ledger.file import ledger_in
 from calibrate.ledger.recording import decide_and_record, seen_from
 from calibrate.ledger.tries import Attempt
@@ -109,20 +112,33 @@ def certify(
         score_range=score_range,
         lower_is_better=lower_is_better,
     )
-    dataset = read_dataset(
-        samples, labels, scale=scale, pass_at=pass_at, options=options, need_labels=queue is None
-    )
-    if queue is not None:
-        dataset = at_look(
-            dataset, queue if isinstance(queue, LabelQueue) else LabelQueue.load(queue)
+    options = with_rows_for_each(options, samples=samples, labels=labels, verdicts=verdicts)
+
+    def read_tables(options: ReadOptions) -> tuple[Dataset, Verdicts]:
+        options = reviews_as_labels(options)
+        dataset = read_dataset(
+            samples,
+            labels,
+            scale=scale,
+            pass_at=pass_at,
+            options=options,
+            need_labels=queue is None,
         )
-    recorded = read(
-        dataset,
-        scale=judge_scale,
-        pass_at=judge_pass_at,
-        score_threshold=score_threshold,
-        options=options,
-    )
+        if queue is not None:
+            dataset = at_look(
+                dataset, queue if isinstance(queue, LabelQueue) else LabelQueue.load(queue)
+            )
+        recorded = read(
+            dataset,
+            scale=judge_scale,
+            pass_at=judge_pass_at,
+            score_threshold=score_threshold,
+            options=options,
+        )
+        reviewed = "judge_correct" in options.columns
+        return labels_from_reviews(dataset, [recorded]) if reviewed else dataset, recorded
+
+    dataset, recorded = in_one_round(read_tables, options)
     slice_columns = [slices] if isinstance(slices, str) else slices
 
     def decide(history: History) -> Findings:

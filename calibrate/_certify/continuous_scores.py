@@ -1,12 +1,13 @@
 """For a judge that gives more than a verdict: its best cut-off, and its retrieval measures."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
 
 from calibrate.core.intervals import tidy
+from calibrate.core.records import JudgeProfile
 from calibrate.metrics.calls import Calls
 from calibrate.metrics.items import Labelled
 from calibrate.results.judge import CutOff, MeanMeasure
@@ -14,7 +15,9 @@ from calibrate.stats import scores
 from calibrate.stats.means import mean_or_nan
 
 
-def suggested_cut_off(labelled: Labelled, calls: Calls, dev_only: bool) -> CutOff | None:
+def suggested_cut_off(
+    labelled: Labelled, calls: Calls, dev_only: bool, judge: JudgeProfile
+) -> CutOff | None:
     """The best score threshold on the items that may be tuned on. `calls` covers all samples."""
     items = labelled.readable
     if calls.scores is None or not items.binary:
@@ -22,6 +25,7 @@ def suggested_cut_off(labelled: Labelled, calls: Calls, dev_only: bool) -> CutOf
     best = scores.best_cut_off(mean_or_nan(calls.scores[items.rows]), items.human[:, 1])
     if best is None:
         return None
+    best = replace(best, threshold=tidy(judge.upright(best.threshold)))
     return CutOff(
         **asdict(best), tuned_on="test" if labelled.dev is None and not dev_only else "dev"
     )

@@ -96,7 +96,9 @@ def judge_result(
         unattended=unattended,
         escalation=escalation,
         combined=ensemble_summary(judge, study.dataset, study.verdicts, labelled.test),
-        suggested_cut_off=continuous_scores.suggested_cut_off(labelled, on_samples, study.dev_only),
+        suggested_cut_off=continuous_scores.suggested_cut_off(
+            labelled, on_samples, study.dev_only, judge
+        ),
         measures=continuous_scores.mean_measures(study.verdicts.table, calls),
         slices=_slice_results(by_slice),
         worst_slice=_worst_slice(by_slice, held_by("min_agreement", items.scale.task)),

@@ -20,7 +20,7 @@ from calibrate.data.schema.label_rows import Labels
 from calibrate.data.schema.labels import read_labels
 from calibrate.data.schema.samples import load_samples, samples_frame
 from calibrate.data.schema.verdicts import read_verdicts
-from calibrate.data.sources import load_table
+from calibrate.data.sources import load_table, with_rows_for_each
 from calibrate.data.table import Table, check_named_columns, with_our_names
 from calibrate.rubrics.questions import other_question_warnings
 
@@ -52,14 +52,20 @@ def read_scored(
     A baseline is given the current labels' scale as `baseline_on`, since it may have no labels.
     The text in `samples` is the current version's.
     """
-    options = settings.options
+    options = (
+        with_rows_for_each(settings.options, samples=samples, labels=labels, verdicts=verdicts)
+        if labels is not None
+        else settings.options
+    )
     judged = _item_columns(verdicts, "verdicts", options)
     tables = [judged] if samples is None else [_item_columns(samples, "samples", options), judged]
     read = Labels(
         pd.DataFrame(columns=["id", "rater", "label"], dtype="str"), baseline_on or BINARY
     )
     if labels is not None:
-        read = read_labels(labels, scale=settings.scale, options=options)
+        read = read_labels(
+            labels, scale=settings.scale, options=options, pass_mark=settings.pass_at is not None
+        )
         _check_labels(read.table, judged)
         own = _item_columns(labels, "labels", options, may_lack_ids=True)
         known = pd.concat([read.table["id"], judged.frame["id"]])

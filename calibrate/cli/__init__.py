@@ -10,7 +10,8 @@ from typing import Annotated
 import typer
 
 from calibrate import CalibrateError, StoppedError, __version__
-from calibrate.core.errors import is_out_of_memory
+from calibrate.cli._answers import with_answers
+from calibrate.core.errors import UnclearError, is_out_of_memory
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -58,6 +59,9 @@ def main(arguments: list[str] | None = None) -> None:
             lead = "Stopped" if isinstance(error, StoppedError) else "Error"
             typer.echo(f"{lead}: {error}", err=True)
             status = error.exit_status
+            if isinstance(error, UnclearError) and error.flags:
+                typed = sys.argv[1:] if arguments is None else arguments
+                typer.echo(with_answers(typed, error.flags), err=True)
         else:
             traceback.print_exc()
         sys.exit(status)

@@ -21,12 +21,28 @@ Text = Annotated[
 
 def show_result(result: "Result", language: str = "en") -> None:
     from calibrate.report.terminal.result import result_view
-    from calibrate.report.terminal.text import console
+    from calibrate.report.terminal.text import console, plain
 
     spoken = parse_language(language)
+    if line := _columns_taken(result):
+        console().print(plain(localize(spoken, line)), soft_wrap=True)
     console().print(result_view(result.findings.result, spoken))
     if result.folder is not None:
         typer.echo(localize(spoken, msg("Report: {path}", path=result.folder / "report.html")))
     if result.set_aside is not None:
         kept = msg("What the folder held before is kept in {path}", path=result.set_aside)
         typer.echo(localize(spoken, kept))
+
+
+def _columns_taken(result: "Result") -> str:
+    """Which column was taken for what. A result that was loaded no longer knows."""
+    dataset, verdicts = result.findings.dataset, result.findings.verdicts
+    taken = [
+        f"{ours}={theirs}" for ours, theirs in dataset.sources.items() if theirs and ours != "file"
+    ]
+    taken += [
+        f"{ours}={verdicts.sources[ours]}"
+        for ours in ("verdict", "score", "rows")
+        if ours in verdicts.sources
+    ]
+    return msg("Columns read (ours=yours): {columns}", columns=", ".join(taken)) if taken else ""

@@ -2,7 +2,7 @@
 
 import errno
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
 # How the system's loader, Arrow and Python's threads say that they were refused memory.
@@ -19,6 +19,22 @@ class CalibrateError(Exception):
 
 class InputError(CalibrateError, ValueError):
     """A file, setting or argument cannot be used as it stands."""
+
+
+class UnclearError(InputError):
+    """A table can be read once the user says what some of its columns or words mean."""
+
+    def __init__(
+        self,
+        message: str,
+        flags: Iterable[str] = (),
+        assumed: Mapping[str, Mapping[str, str]] | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.flags = list(flags)
+        """What to add to the command, word by word."""
+        self.assumed = assumed or {}
+        """Reading options with which to read on, only to find what else is unclear."""
 
 
 class StoppedError(CalibrateError):

@@ -78,6 +78,8 @@ class Dataset:
     """The items that a rater marked as skipped, and that nobody labelled."""
     look: "Look | None" = None
     """The queue by which the test items were drawn. Unset, they are a plain random sample."""
+    sources: Mapping[str, str] = field(default_factory=dict, kw_only=True)
+    """For each of our columns, the header that it was read from. It is not stored."""
 
     @property
     def labelled_samples(self) -> "pd.DataFrame":
@@ -139,6 +141,15 @@ class JudgeProfile:
         return bool(self.configuration.get("recorded"))
 
     @property
+    def lower_is_better(self) -> bool:
+        """Whether its scores pass from the threshold down."""
+        return bool(self.configuration.get("lower_is_better"))
+
+    def upright(self, scores: Any) -> Any:
+        """Scores of which the higher is the better, with the same threshold. Its own inverse."""
+        return 2 * self.score_threshold - scores if self.lower_is_better else scores
+
+    @property
     def model_names(self) -> list[str]:
         """Every name for its own model; none if the model is not known."""
         names = (self.model, *self.own_names, *self.answered_by)
@@ -152,6 +163,8 @@ class Verdicts:
     table: "pd.DataFrame"
     judges: tuple[JudgeProfile, ...]
     warnings: tuple[str, ...] = ()
+    sources: Mapping[str, str] = field(default_factory=dict)
+    """As in `Dataset`."""
 
 
 @dataclass(frozen=True)

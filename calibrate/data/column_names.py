@@ -103,5 +103,27 @@ DOUBTFUL_KEYS = frozenset({"答案"})
 """As often the reference as the answer that is judged."""
 PERHAPS_GENERATOR = frozenset(map(column_key, ["model", "model_name", "llm", "模型", "模型名称"]))
 
-OUR_NAMES = tuple(SAMPLES | VERDICTS)
+OTHER_IDS = tuple(
+    map(
+        column_key,
+        [
+            "trace_id",
+            "span_id",
+            "context.span_id",
+            "run_id",
+            "request_id",
+            "uuid",
+            "uid",
+            "qid",
+            "question_id",
+            "query_id",
+            "task_id",
+            "问题id",
+            "问题编号",
+        ],
+    )
+)
+"""These stand in for `id` only where tables are joined, so one sheet keeps its row numbers."""
+
+OUR_NAMES = (*(SAMPLES | VERDICTS), "judge_correct")
 KNOWN_KEYS = keys_of(SAMPLES | VERDICTS)

@@ -17,6 +17,7 @@ from calibrate.data.formats.limits import MAX_FILE_BYTES, SPLIT_THE_FILE, check_
 from calibrate.data.formats.parquet_files import parquet_tables
 from calibrate.data.importers.registry import IMPORTERS
 from calibrate.data.options import ReadOptions, TableSource, source_name
+from calibrate.data.row_filter import rows_for_each, wanted_rows
 from calibrate.data.table import Table
 
 _JSON_LAYOUTS = [importer.json_layout for importer in IMPORTERS]
@@ -31,6 +32,15 @@ def load_table(source: TableSource, role: str, options: ReadOptions) -> Table:
     _claim_blas_memory()
     [table] = load_tables(source, role, options, None)
     return table
+
+
+def with_rows_for_each(options: ReadOptions, **sources: "TableSource | None") -> ReadOptions:
+    """The options for reading several tables, of which only some have the columns of `rows`."""
+    if not options.rows:
+        return options
+    whole = options.model_copy(update={"rows": {}})
+    given = {role: source for role, source in sources.items() if source is not None}
+    return rows_for_each(options, {role: load_table(given[role], role, whole) for role in given})
 
 
 @cache
@@ -56,12 +66,18 @@ def load_tables(
     else:
         raise InputError(f"{role}: expected a path or a DataFrame, got {type(source).__name__}.")
     empty = True
-    for table in tables:
+    for whole in tables:
+        table = wanted_rows(whole, role, options)
         rows = len(table.frame)
         for start in range(0, rows, size or rows or 1):
             empty = False
             part = table.frame.iloc[start : start + (size or rows)]
-            yield Table(table.name, part, table.unit, [] if start else table.warnings)
+            yield Table(
+                table.name, part, table.unit, [] if start else table.warnings, table.sources
+            )
+    if empty and options.rows:
+        asked = ", ".join(f"{key}={' or '.join(values)}" for key, values in options.rows.items())
+        raise InputError(f"{name}: no row of {role} has {asked}. Check `--rows` or `rows`.")
     if empty:
         raise NoRowsError(f"{name}: there are no rows of {role} in it.")
 

@@ -8,9 +8,11 @@ import pandas as pd
 
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.messages import counted, msg
+from calibrate.data.candidates import likely_columns
 from calibrate.data.cells import Mask, categories, quoted, trimmed
 from calibrate.data.column_names import DOUBTFUL_KEYS, Names, column_key
 from calibrate.data.options import ReadOptions, column_option
+from calibrate.data.questions import about_columns
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Table:
     frame: pd.DataFrame
     unit: str = "row"
     warnings: list[str] = field(default_factory=list)
+    sources: dict[str, str] = field(default_factory=dict)
+    """For each of our columns, its header as it arrived; under `rows`, which were picked."""
 
     def __contains__(self, column: str) -> bool:
         return column in self.frame.columns
@@ -60,10 +64,15 @@ class Table:
 
     def lacks(self, column: str, other_fix: str = "") -> InputError:
         """The error for a column that is needed and absent."""
-        return InputError(
+        problem = (
             f"{self.name}: no '{column}' column; it has {quoted(self.frame.columns, 20)}. "
             f"Rename one, or name it with {column_option(column)}. {other_fix}".strip()
         )
+        if likely := likely_columns(column, self.frame):
+            return about_columns(
+                f"{problem} The likeliest: {quoted(likely)}.", **{column: likely[0]}
+            )
+        return InputError(problem)
 
 
 def matching_column(typed: str, columns: Iterable[str]) -> str | None:
@@ -90,7 +99,11 @@ def with_our_names(table: Table, names: Names, options: ReadOptions) -> Table:
     taken = {column for ours, column in chosen.items() if ours != "id"}
     keys = {column: column_key(column) for column in headers if column not in taken}
     for ours, ranks in names.items():
-        if ours not in chosen and (column := _best_column(table, ours, ranks, keys)):
+        if (
+            ours not in chosen
+            and options.columns.get(ours) != ""
+            and (column := _best_column(table, ours, ranks, keys))
+        ):
             chosen[ours] = column
 
     columns = {}
@@ -98,7 +111,11 @@ def with_our_names(table: Table, names: Names, options: ReadOptions) -> Table:
         own = displaced(header) if header in chosen else header
         for name in [ours for ours, column in chosen.items() if column == header] or [own]:
             columns[name] = table.frame[header]
-    return replace(table, frame=pd.DataFrame(columns, table.frame.index, copy=False))
+    return replace(
+        table,
+        frame=pd.DataFrame(columns, table.frame.index, copy=False),
+        sources=table.sources | chosen,
+    )
 
 
 def _best_column(
@@ -107,9 +124,10 @@ def _best_column(
     found = [[column for column, key in keys.items() if key in rank] for rank in ranks]
     best = next(filter(None, found), [])
     if len(best) > 1:
-        raise InputError(
+        raise about_columns(
             f"{table.name}: the columns {quoted(best)} could each be '{ours}'. "
-            f"Rename all but the right one, or name it with {column_option(ours)}."
+            f"Rename all but the right one, or name it with {column_option(ours)}.",
+            **{ours: best[0]},
         )
     if not best:
         return None
@@ -133,7 +151,7 @@ def check_named_columns(table: Table, ours: Iterable[str], options: ReadOptions)
     """Refuse a `columns` entry that found nothing: a mistyped `group` would go unnoticed."""
     for name in ours:
         theirs = options.columns.get(name)
-        if isinstance(theirs, str) and name not in table:
+        if theirs and isinstance(theirs, str) and name not in table:
             raise InputError(
                 f"{table.name}: no column '{theirs}', which --column or `columns` gives for "
                 f"'{name}'. {suggest(theirs, table.frame.columns)}"

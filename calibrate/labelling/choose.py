@@ -25,6 +25,7 @@ from calibrate.data.options import (
 )
 from calibrate.data.schema.dataset import read_dataset
 from calibrate.data.schema.verdicts import read_verdicts
+from calibrate.data.sources import with_rows_for_each
 from calibrate.design.random_order import random_order
 from calibrate.labelling import selection
 
@@ -244,7 +245,14 @@ def _read(
 ) -> tuple[Dataset, Verdicts | None]:
     """A result's folder, or samples with whatever labels and verdicts they have."""
     judged = None
-    if isinstance(source, str | PathLike) and Path(source).expanduser().is_dir():
+    if verdicts is not None:
+        options = with_rows_for_each(
+            options,
+            samples=None if _is_result(source) else source,
+            labels=labels,
+            verdicts=verdicts,
+        )
+    if isinstance(source, str | PathLike) and _is_result(source):
         if labels is not None or scale or pass_at is not None:
             raise InputError(
                 f"{source} is a result, which has its own labels and scale. To give "
@@ -260,6 +268,10 @@ def _read(
         judged = read_verdicts(verdicts, dataset, options=options)
         dataset = replace(dataset, warnings=(*dataset.warnings, *judged.warnings))
     return dataset, judged
+
+
+def _is_result(source: TableSource) -> bool:
+    return isinstance(source, str | PathLike) and Path(source).expanduser().is_dir()
 
 
 def _part_to_draw_from(samples: pd.DataFrame, split: str | None, disagreements: bool) -> str | None:

@@ -358,7 +358,8 @@ def _prepare(
     try:
         form = make_form(loaded, frame, scale)
     except InputError as error:
-        raise InputError(f"{source_name(samples, 'samples')}: {error}") from None
+        error.args = (f"{source_name(samples, 'samples')}: {error}",)
+        raise
     warnings = (*blindness_warnings(form, frame), *stale_translation_warnings(loaded))
     return frame, form, (*frame.attrs["warnings"], *warnings)
 

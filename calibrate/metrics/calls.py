@@ -155,7 +155,7 @@ def _lay_out(dataset: Dataset, judge: JudgeProfile, rows: _Rows) -> Calls:
         swapped=swapped,
         table_rows=np.append(plain.table_rows, -1)[grid],
         failures=np.append(kind, FAILURE_KINDS.index("missing")).astype(np.int8)[grid],
-        scores=spread("score"),
+        scores=None if (scores := spread("score")) is None else judge.upright(scores),
         confidence=spread("confidence"),
         probes={name: _probe_change(dataset, judge, name, rows, plain) for name in names},
     )
@@ -177,7 +177,7 @@ def _decide(dataset: Dataset, judge: JudgeProfile, rows: _Rows) -> Ints:
                 f"Judge '{judge.name}' gives continuous scores, which can pass or fail an answer "
                 f"but not grade it {target}. Give the labels a pass_at (--pass-at)."
             )
-        codes[scored] = score[scored] >= judge.score_threshold
+        codes[scored] = judge.upright(score[scored]) >= judge.score_threshold
         if target.task == "pairwise":
             codes[scored] += score[scored] > judge.score_threshold
     return np.where(answered, codes, FAILED)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 
+from calibrate.core.intervals import Interval
 from calibrate.core.messages import Message, listed, msg, plural
 from calibrate.design.error_budget import price_of_unplanned_look
 from calibrate.metrics.gates import lacks_control
@@ -16,6 +17,10 @@ _IMPROVE = msg(
 _REVERSED = msg(
     "It mostly says the opposite of the labels, so one of the two may be read the wrong way "
     "round. If yes means a bad answer, say so with `--label-word yes=fail --label-word no=pass`."
+)
+_LOWER_IS_BETTER = msg(
+    "If a low number means a good answer, say so with `--lower-is-better` (`lower_is_better` in "
+    "a study or in Python)."
 )
 _FRESH_LABELS = msg(
     "Certify the changed judge on items that you have not read; `calibrate split` sets some aside."
@@ -164,14 +169,19 @@ def _gaps(judge: Standing) -> Iterator[Message]:
 
 
 def _is_reversed(judge: Standing) -> bool:
-    return judge.estimate("kappa") < -0.5
+    # Where one label is rare, even a judge that is always wrong has a kappa near zero.
+    found = [judge.result.metrics.get(name) for name in ("recall_pass", "recall_fail")]
+    recalls = [recall.estimate for recall in found if isinstance(recall, Interval)]
+    return judge.estimate("kappa") < -0.5 or (
+        len(recalls) == 2 and sum(recalls) < 0.5 and not any(judge.result.failures.values())
+    )
 
 
 def _repairs(judge: Standing) -> list[str]:
     """A change to the judge for each kind of gate that it misses."""
     result = judge.result
     if _is_reversed(judge):
-        return [_REVERSED]
+        return [_LOWER_IS_BETTER] if result.suggested_cut_off else [_REVERSED, _LOWER_IS_BETTER]
     remedies = [
         metric_named(name).remedy or _IMPROVE
         for name, gate in judge.gates.items()

@@ -7,6 +7,10 @@ import pandas as pd
 
 from calibrate.core.errors import InputError
 from calibrate.core.packed_lists import PackedList
+from calibrate.data.candidates import likely_columns
+from calibrate.data.column_names import SAMPLES
+from calibrate.data.options import column_option
+from calibrate.data.questions import about_columns
 
 Json = dict[str, Any]
 Sample = Mapping[str, Any]
@@ -50,12 +54,10 @@ def with_passages(sample: Sample, passages: Sequence[tuple[int, str]]) -> Sample
 
 def require_columns(samples: pd.DataFrame, columns: Iterable[str], who: str) -> None:
     """Refuse samples that lack a column, or a cell of one, that `who` needs."""
+    columns = list(columns)
+    if lacking := [column for column in columns if column not in samples]:
+        raise _lacking_columns(samples, lacking, who)
     for column in columns:
-        if column not in samples:
-            raise InputError(
-                f"{who} needs the column '{column}', but the samples have only "
-                f"{', '.join(map(str, samples.columns))}. Add it, or choose another rubric."
-            )
         cells = samples[column].tolist()
         blank = [row for row, cell in enumerate(cells) if not texts_of({column: cell}, column)]
         if column == "contexts" and len(blank) < len(cells):
@@ -70,3 +72,26 @@ def require_columns(samples: pd.DataFrame, columns: Iterable[str], who: str) -> 
                 f"{who} needs '{column}', which is blank for the item "
                 f"'{samples['id'].iloc[blank[0]]}'{others}. Fill it in, or remove the item."
             )
+
+
+def _lacking_columns(samples: pd.DataFrame, lacking: list[str], who: str) -> InputError:
+    """Name every column that is lacking, and the samples' own that may hold it."""
+    quoted = " and ".join(f"'{column}'" for column in lacking)
+    sentences = [
+        f"{who} needs the column{'s' if lacking[1:] else ''} {quoted}, but the samples have only "
+        f"{', '.join(map(str, samples.columns))}."
+    ]
+    likely: dict[str, str] = {}
+    for column in lacking:
+        if column in SAMPLES:
+            free = samples.drop(columns=list(likely.values()))
+            candidates = likely_columns(column, free)
+            likely[column] = candidates[0] if candidates else ""
+            perhaps = " or ".join(f"'{name}'" for name in candidates)
+            sentences.append(
+                (f"'{column}' may be {perhaps}: " if candidates else "If it has another name, ")
+                + f"say so with {column_option(column, likely[column] or 'YOUR_COLUMN')}."
+            )
+            likely = {ours: theirs for ours, theirs in likely.items() if theirs}
+    rest = "Otherwise add it" if sentences[1:] else "Add it"
+    return about_columns(" ".join([*sentences, f"{rest}, or choose another rubric."]), **likely)

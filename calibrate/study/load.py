@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from calibrate.core.records import Dataset, Verdicts
 from calibrate.core.yaml_files import read_yaml
 from calibrate.core.yaml_traps import refuse_retyped
 from calibrate.data.options import ReadOptions
+from calibrate.data.questions import in_one_round
+from calibrate.data.schema.claims import labels_from_reviews, reviews_as_labels
 from calibrate.data.schema.dataset import read_dataset
 from calibrate.data.schema.samples import find_column
 from calibrate.data.schema.verdicts import read_verdicts
@@ -57,22 +60,17 @@ def load_study(path: str | PathLike[str], *, only: str | None = None) -> Study:
         policy = load_policy(_resolve(folder, file.policy))
     else:
         policy = Policy.parse({} if file.policy is None else file.policy, f"{path}: policy")
-    dataset = read_dataset(
-        _resolve(folder, file.samples),
-        _resolve(folder, file.labels) if file.labels else None,
-        scale=file.scale,
-        pass_at=file.pass_at,
-        options=options,
-    )
+    dataset = in_one_round(partial(_read_dataset, file, folder), options)
     judges: list[JudgeConfig] = []
     recorded: list[Verdicts] = []
     combined: list[Combination] = []
     names: list[str] = []
     places: list[str] = []
+    shared = file.model_dump(include={"score_range", "lower_is_better"}, exclude_defaults=True)
     for number, listed in enumerate(file.judges, 1):
         entry, where, home = _read_entry(listed, f"{path}: judge {number}", folder)
         if "recorded" in entry:
-            recorded.append(_load_recorded(entry, where, dataset, folder, home))
+            recorded.append(_load_recorded(shared | dict(entry), where, dataset, folder, home))
             names += [judge.name for judge in recorded[-1].judges]
         elif any(kind in entry for kind in KINDS):
             earlier = [*names, *(each.name for each in combined)]
@@ -85,6 +83,7 @@ def load_study(path: str | PathLike[str], *, only: str | None = None) -> Study:
     for name, times in Counter([*names, *(each.name for each in combined)]).items():
         if times > 1:
             raise InputError(f"{path}: {times} judges are named '{name}'. Give each its own name.")
+    dataset = _with_recorded(dataset, recorded, options, str(path))
     needed = names if only is None else list(parts_of(only, combined))
     for judge, where in zip(judges, places, strict=True):
         if judge.name in needed:
@@ -104,11 +103,31 @@ def load_study(path: str | PathLike[str], *, only: str | None = None) -> Study:
     )
 
 
+def _read_dataset(file: StudyFile, folder: Path, options: ReadOptions) -> Dataset:
+    return read_dataset(
+        _resolve(folder, file.samples),
+        _resolve(folder, file.labels) if file.labels else None,
+        scale=file.scale,
+        pass_at=file.pass_at,
+        options=reviews_as_labels(options),
+    )
+
+
+def _with_recorded(
+    dataset: Dataset, recorded: list[Verdicts], options: ReadOptions, where: str
+) -> Dataset:
+    """Apply, or refuse, the reading options that need a recorded judge."""
+    if not recorded and (options.score_range or options.lower_is_better):
+        raise InputError(f"{where}: score_range and lower_is_better need a `recorded:` judge.")
+    return labels_from_reviews(dataset, recorded) if "judge_correct" in options.columns else dataset
+
+
 def _check_judge(judge: JudgeConfig, where: str, dataset: Dataset) -> None:
     try:
         check_samples(judge, dataset.labelled_samples)
     except InputError as error:
-        raise InputError(f"{where}: {error}") from None
+        error.args = (f"{where}: {error}",)
+        raise
 
 
 def _read_options(settings: ReadOptions) -> ReadOptions:

@@ -37,8 +37,8 @@ def test_a_failure_never_becomes_a_verdict(saved):
 
 
 def test_verdicts_mostly_off_the_scale_hint_at_the_scale_options(saved):
-    verdicts = read_verdicts(saved("id,verdict\n1,4\n2,5\n"), labelled())
-    assert "--judge-scale" in verdicts.warnings[0]
+    with pytest.raises(InputError, match="--judge-scale"):
+        read_verdicts(saved("id,verdict\n1,4\n2,5\n"), labelled())
 
 
 def test_scores_may_have_decimal_commas_and_gaps(saved):

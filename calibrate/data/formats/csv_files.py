@@ -1,6 +1,7 @@
 """CSV and TSV files, with any of the usual separators."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -18,6 +19,7 @@ from calibrate.data.options import ReadOptions
 from calibrate.data.table import Table
 
 _SEPARATORS = ",\t;|，"
+_QUOTED_CELL = re.compile(r'"(?:[^"]++|"")*+"')
 
 
 def csv_tables(path: Path, options: ReadOptions, size: int | None) -> Iterator[Table]:
@@ -27,7 +29,8 @@ def csv_tables(path: Path, options: ReadOptions, size: int | None) -> Iterator[T
         lines = bounded_lines(path, file)
         top = list(islice(lines, HEADER_WITHIN_ROWS))
         separator, spaced = _layout(top, options)
-        rows = _rows(path, chain(top, lines), separator, spaced)
+        unquoted = separator == "\t" and _has_no_quoting(path, top, options)
+        rows = _rows(path, chain(top, lines), separator, spaced, unquoted)
         for table in grid_tables(str(path), rows, options, size):
             if file.encoding == "cp1252" and not options.encoding:  # almost any bytes fit it
                 table.warn("read as Windows-1252. If letters look wrong, name its `encoding`.")
@@ -52,9 +55,31 @@ def _layout(lines: list[str], options: ReadOptions) -> tuple[str, bool]:
     return best, 0 < header_line.count(best) == header_line.count(best + " ")
 
 
-def _rows(path: Path, lines: Iterable[str], separator: str, spaced: bool) -> Iterator[list[str]]:
+def _has_no_quoting(path: Path, top: list[str], options: ReadOptions) -> bool:
+    """Whether a TSV file is plain: each line is a whole row, and some quote encloses no cell."""
+    header, _ = find_header([line.split("\t") for line in top], options)
+    tabs, stray_quote = top[header].count("\t"), False
+    with open_text(path, options.encoding) as file:
+        for line in islice(bounded_lines(path, file), header, None):
+            if line.strip() and line.count("\t") != tabs:
+                return False
+            if not stray_quote and '"' in line:
+                cells = line.rstrip("\r\n").split("\t")
+                stray_quote = any(c[:1] == '"' and not _QUOTED_CELL.fullmatch(c) for c in cells)
+    return stray_quote
+
+
+def _rows(
+    path: Path, lines: Iterable[str], separator: str, spaced: bool, unquoted: bool
+) -> Iterator[list[str]]:
     # pandas' own parser lets a stray quote swallow the rows after it in silence; this one objects.
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
+    reader = csv.reader(
+        lines,
+        delimiter=separator,
+        skipinitialspace=spaced,
+        strict=True,
+        quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
+    )
     number = 0
     try:
         for row in reader:

@@ -15,6 +15,7 @@ from calibrate.core.messages import counted
 from calibrate.data.cells import cell_text, trimmed
 from calibrate.data.column_names import KNOWN_KEYS, column_key
 from calibrate.data.formats.limits import MAX_COLUMNS, check_limit
+from calibrate.data.formats.totals import without_totals
 from calibrate.data.options import ReadOptions
 from calibrate.data.table import Table
 
@@ -117,7 +118,7 @@ def grid_tables(
                 f"{counted(len(short), 'row')} with fewer cells than the header, first row "
                 f"{short[0]}. The last cells are read as blank."
             )
-        yield _without_repeated_header(table, header)
+        yield without_totals(_without_repeated_header(table, header))
         first_row += size or 0
         warnings = []
 

@@ -186,6 +186,8 @@ def _judge_columns(judge: JudgeProfile, scored: bool) -> dict[str, Any]:
         "scale": str(judge.scale),
         "pass_at": judge.pass_at,
         "score_threshold": judge.score_threshold if scored else None,
+        "score_range": judge.configuration.get("score_range") if scored else None,
+        "lower_is_better": True if scored and judge.lower_is_better else None,
         "family": judge.family,
         "own_names": list(judge.own_names) or None,
     }

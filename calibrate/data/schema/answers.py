@@ -1,7 +1,8 @@
 """One judge's cells to verdicts, scores and failures."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,21 @@ from calibrate.core.errors import InputError
 from calibrate.core.messages import counted
 from calibrate.core.records import FAILURE_KINDS, Dataset
 from calibrate.core.scales import BINARY, Scale
-from calibrate.data.cells import Mask, Numbers, from_codes, quoted
-from calibrate.data.options import WORD_OPTION
+from calibrate.data.cells import Mask, Numbers, from_codes, quoted, read_number, translate
+from calibrate.data.options import WORD_OPTION, column_option
+from calibrate.data.questions import MAX_WORDS, about_words
 from calibrate.data.schema.profiles import Stated
-from calibrate.data.words import read_label
+from calibrate.data.schema.score_ranges import (
+    RANGE_OPTION,
+    Range,
+    check_threshold,
+    is_placeholder,
+    range_of,
+    within,
+)
+from calibrate.data.sheet_cells import CALL_FAILED, out_of, read_column
+from calibrate.data.words import plain
 
-_ROUNDING = 1e-6
 _NEARLY_ALL = 0.8
 _SCALE_OPTIONS = (
     "If the judge has a scale of its own, give it (`--judge-scale binary`, or `--judge-scale 1-5 "
@@ -35,10 +45,8 @@ class Answers:
     scores: Numbers
     failures: NDArray[Any]
     warnings: list[str]
-
-
-def _between_0_and_1(scores: Numbers) -> Mask:
-    return (scores >= -_ROUNDING) & (scores <= 1 + _ROUNDING)
+    stated: Stated
+    """With the threshold and pass mark that hold for these rows."""
 
 
 def _share_on(scale: Scale, values: Numbers) -> float:
@@ -50,9 +58,16 @@ def are_grades(values: Numbers, stated: Stated, dataset: Dataset) -> bool:
     """Whether numbers are whole grades on the judge's scale, rather than scores."""
     values = values[np.isfinite(values)]
     scale = stated.scale or dataset.scale
-    if scale.task != "graded" or not len(values) or _share_on(scale, values) <= 0.5:
+    if scale.task != "graded" or not len(values):
         return False
-    beyond = values[~_between_0_and_1(values)]
+    ends = int(scale.labels[0]), int(scale.labels[-1])
+    if stated.score_range not in (None, ends):
+        return False
+    if stated.score_threshold is None and within(values[values > 1], ends).sum() > len(values) / 5:
+        return bool(within(values, ends).mean() > 0.5)  # with decimals, too
+    if _share_on(scale, values) <= 0.5:
+        return False
+    beyond = values[~within(values, (0, 1))]
     if len(beyond) and _share_on(scale, beyond) > 0:
         return True
     # Nothing but 0 and 1 is what a score from a yes-or-no metric looks like, too.
@@ -68,6 +83,8 @@ def column_holds_scores(values: Numbers, stated: Stated, dataset: Dataset) -> bo
     if are_grades(values, stated, dataset):
         threshold = stated.score_threshold
         return stated.scale is None and threshold is not None and threshold > 1
+    if stated.score_range or stated.lower_is_better:
+        return True
     if scale == BINARY and (finite % 1 == 0).all() and _share_on(scale, finite) >= _NEARLY_ALL:
         return False
     return stated.scale is None or scale == BINARY or bool((finite % 1 != 0).any())
@@ -84,6 +101,7 @@ def read_answers(
 ) -> Answers:
     """Read one judge's rows. `scores` is inf where the cell is no number."""
     warnings = []
+    ends: Range = (0, 1)
     scale = stated.scale or dataset.scale
     if (scale.task == "pairwise") != (dataset.scale.task == "pairwise"):
         raise InputError(
@@ -98,57 +116,118 @@ def read_answers(
             written = from_codes(codes, [repr(float(grade)) for grade in distinct])
             scores = np.full(len(scores), np.nan)
         else:
-            _check_scores_can_decide(where, scores, stated, dataset)
+            ends = range_of(scores, stated)
+            _check_scores_can_decide(where, scores, ends, stated, dataset)
+            stated = _with_threshold(where, stated, ends, warnings)
             scale = BINARY
     elif not written.isna().all():
         # Tools write a score of 0 beside the verdict that they failed to get.
         scores = np.where(written.isna(), np.nan, scores)
 
-    verdicts = np.where(failures < 0, _positions(written, scale, words), -1)
+    pass_mark = stated.pass_at is not None or dataset.pass_at is not None
+    if stated.lower_is_better and not written.isna().all():
+        written, stated = _upright_grades(where, written, scale, stated)
+    labels = read_column(written, scale, words, pass_mark=pass_mark)
+    verdicts = np.where(failures < 0, labels.set_categories(scale.labels).codes, -1)
     off_scale = ~written.isna() & (verdicts < 0) & (failures < 0)
-    usable = np.isfinite(scores) if stated.score_threshold is not None else _between_0_and_1(scores)
-    bad_score = written.isna() & ~np.isnan(scores) & ~usable
+    bad_score = written.isna() & ~np.isnan(scores) & ~within(scores, ends)
     if off_scale.any():
-        most = 2 * off_scale.sum() > (~written.isna()).sum()
+        _check_understood(where, written[off_scale], verdicts[verdicts >= 0], scale)
         warnings.append(
             f"{where}: {counted(off_scale.sum(), 'verdict')} off the scale {scale}, counted as "
             f"unreadable: {quoted(written[off_scale].unique())}."
-            + (f" {_SCALE_OPTIONS} Other words need {WORD_OPTION}." if most else "")
         )
     if bad_score.any():
-        expected = "a number" if stated.score_threshold is not None else "a number from 0 to 1"
+        span = f" from {ends[0]:g} to {ends[1]:g}" if np.isfinite(ends).all() else ""
+        _check_mostly_usable(where, scores, bad_score, span)
         warnings.append(
             f"{where}: {counted(bad_score.sum(), 'score')} counted as unreadable, for not being "
-            f"{expected}."
+            f"a number{span}."
         )
     scores = np.where(off_scale | bad_score | np.isinf(scores), np.nan, scores)
     silent = (failures < 0) & (verdicts < 0) & np.isnan(scores)
     failures = np.where(silent, FAILURE_KINDS.index("missing"), failures)
     failures = np.where(off_scale | bad_score, FAILURE_KINDS.index("unreadable"), failures)
-    return Answers(scale, verdicts, scores, failures, warnings)
+    return Answers(scale, verdicts, scores, failures, warnings, stated)
 
 
-def _positions(written: pd.Categorical, scale: Scale, words: Mapping[str, str]) -> NDArray[Any]:
-    positions = np.full(len(written.categories) + 1, -1)
-    used = np.flatnonzero(np.bincount(written.codes[written.codes >= 0]))
-    for code, text in zip(used, written.categories[used].tolist(), strict=True):
-        if label := read_label(text, scale, words):
-            positions[code] = scale.labels.index(label)
-    return positions.take(written.codes)
+def _with_threshold(where: str, stated: Stated, ends: Range, warnings: list[str]) -> Stated:
+    if stated.score_threshold is not None:
+        check_threshold(where, stated.score_threshold, ends, stated.lower_is_better)
+    elif ends != (0, 1):
+        warnings.append(
+            f"{where}: the threshold is the middle of its range, {sum(ends) / 2:g}. "
+            "`--score-threshold` sets another."
+        )
+        return replace(stated, score_threshold=sum(ends) / 2)
+    return stated
 
 
-def _check_scores_can_decide(where: str, scores: Numbers, stated: Stated, dataset: Dataset) -> None:
+def _check_mostly_usable(where: str, scores: Numbers, unusable: Mask, span: str) -> None:
+    if 2 * unusable.sum() > (~np.isnan(scores)).sum():
+        raise InputError(
+            f"{where}: most of its scores are not a number{span}. If they are words, name "
+            f"the column with {column_option('verdict')}; otherwise give {RANGE_OPTION}."
+        )
+
+
+def _upright_grades(
+    where: str, written: pd.Categorical, scale: Scale, stated: Stated
+) -> tuple[pd.Categorical, Stated]:
+    """Numbers of which the lowest is the best, turned round with their pass mark."""
+    numbered = ~translate(written, lambda t: t if math.isfinite(read_number(t)) else None).isna()
+    if scale.task == "pairwise" or 2 * numbered.sum() <= (~written.isna()).sum():
+        raise InputError(
+            f"{where}: `lower_is_better` is about scores and grades, and it gives neither. Say "
+            f"what its words mean with {WORD_OPTION}."
+        )
+    both = int(scale.labels[0]) + int(scale.labels[-1]) if scale.task == "graded" else 1
+    turned = translate(written, lambda text: f"{both - read_number(text):g}")
+    return turned, replace(
+        stated, pass_at=None if stated.pass_at is None else both - stated.pass_at
+    )
+
+
+def _check_understood(where: str, unread: pd.Categorical, read: NDArray[Any], scale: Scale) -> None:
+    """Stop where a rejection would be about our reading, and not about the judge."""
+    counts = unread.value_counts().sort_values(ascending=False, kind="stable")
+    counts = counts[counts > 0]
+    if len(read):
+        counts = counts[[not CALL_FAILED.search(plain(text)) for text in counts.index]]
+    words = [str(text) for text in counts.index]
+    decimals = scale.task == "graded" and counts[[out_of(w)[0] % 1 > 0 for w in words]].sum()
+    # A word that comes again and again, where one label never does, may be that label.
+    stands_in = len(set(read)) == 1 and len(counts) and counts.iloc[0] >= max(5, len(read) / 20)
+    if counts.sum() <= len(read) and not stands_in and 10 * decimals <= len(read):
+        return
+    problem = (
+        f"{where}: {len(unread):,} of its {len(unread) + len(read):,} verdicts are not on the "
+        f"scale {scale}: {quoted(words, MAX_WORDS)}."
+    )
+    if decimals:
+        raise InputError(f"{problem} Decimals need a pass mark (`--pass-at`). {_SCALE_OPTIONS}")
+    if scale.task != "pairwise" and math.isfinite(out_of(words[0])[0]):
+        raise InputError(f"{problem} {_SCALE_OPTIONS}")
+    fix = f"Say what each means with {WORD_OPTION}; a word given no meaning counts as no verdict."
+    raise about_words(f"{problem} {fix}", words, scale)
+
+
+def _check_scores_can_decide(
+    where: str, scores: Numbers, ends: Range, stated: Stated, dataset: Dataset
+) -> None:
     finite = scores[np.isfinite(scores)]
     if dataset.scale.task == "pairwise":
         raise InputError(
             f"{where}: it has only scores, which cannot say which answer of a pair is better. "
             "Give a 'verdict' column of a, b or tie."
         )
-    if stated.score_threshold is None and _between_0_and_1(finite).mean() < _NEARLY_ALL:
+    outside = finite[~within(finite, ends)]
+    one_placeholder = len(set(outside)) == 1 and len(set(finite)) > 2 and is_placeholder(outside[0])
+    if len(outside) > (1 - _NEARLY_ALL + 1e-9) * len(finite) and not one_placeholder:
         raise InputError(
             f"{where}: its numbers run from {finite.min():g} to {finite.max():g}, so they are "
-            f"neither verdicts on the scale {stated.scale or dataset.scale} nor scores from 0 to "
-            f"1. {_SCALE_OPTIONS}"
+            f"neither verdicts on the scale {stated.scale or dataset.scale} nor scores from "
+            f"{ends[0]:g} to {ends[1]:g}. {_SCALE_OPTIONS} Give their range with {RANGE_OPTION}."
         )
     if dataset.scale.task == "graded" and dataset.pass_at is None:
         raise InputError(

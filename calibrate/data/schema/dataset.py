@@ -14,8 +14,9 @@ from calibrate.data.cells import quoted
 from calibrate.data.column_names import PERHAPS_GENERATOR, TEXTS, column_key
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.data.schema.blind_codes import unseal
+from calibrate.data.schema.claims import label_sources
 from calibrate.data.schema.criteria import criterion_of
-from calibrate.data.schema.ids import positions_by_id
+from calibrate.data.schema.ids import positions_by_id, without_other_items
 from calibrate.data.schema.judged_text import (
     JUDGED,
     fingerprints_for,
@@ -26,8 +27,8 @@ from calibrate.data.schema.label_notes import CRITERION, QUEUE
 from calibrate.data.schema.label_rows import Labels, as_labels
 from calibrate.data.schema.labels import labels_in, load_labels
 from calibrate.data.schema.repeats import with_same_text_grouped, without_repeated_rows
-from calibrate.data.schema.samples import load_samples, samples_frame
-from calibrate.data.sources import NoRowsError, load_table
+from calibrate.data.schema.samples import load_samples, samples_frame, with_other_id
+from calibrate.data.sources import NoRowsError, load_table, with_rows_for_each
 from calibrate.data.table import Table
 
 
@@ -45,7 +46,13 @@ def read_dataset(
     Without `scale`, the labels are binary or pairwise; grades need their scale.
     """
     declared = None if scale is None else Scale.parse(scale)
+    options, pass_mark = (
+        with_rows_for_each(options, samples=samples, labels=labels),
+        pass_at is not None,
+    )
     table = load_samples(samples, options)
+    if labels is not None or not need_labels:
+        table = with_other_id(table)
     table, frame = without_repeated_rows(table, samples_frame(table))
     pairs = "answer_a" in frame and "answer_b" in frame
     if unseal(frame["id"].iloc[0]):
@@ -64,10 +71,17 @@ def read_dataset(
             own = own.assign(label=None)
         judged = recorded_fingerprints(table)
         rows, found = labels_in(
-            replace(table, frame=own), judged, declared, options, pairs, only_labels=False
+            replace(table, frame=own),
+            judged,
+            declared,
+            options,
+            pairs,
+            only_labels=False,
+            pass_mark=pass_mark,
         )
     else:
-        rows, found, dev_only = load_labels(labels, declared, options, frame)
+        rows, found, dev_only = load_labels(labels, declared, options, frame, pass_mark=pass_mark)
+        rows = without_other_items(rows, frame, table.sources)
         positions_by_id(rows, frame)
         frame = _kept_out_of_test(frame, dev_only, rows)
         if "label" in frame and table.name != rows.name:
@@ -83,7 +97,7 @@ def read_dataset(
     read = replace(read, warnings=tuple(dict.fromkeys([*table.warnings, *rows.warnings])))
     dataset = dataset_of(frame, read, pass_at, options)
     refuse_labels_of_other_text(dataset, rows.name, frame, table.name)
-    return dataset
+    return replace(dataset, sources=table.sources | label_sources(rows, options))
 
 
 def dataset_of(

@@ -1,5 +1,7 @@
 """Which sample each row of labels or verdicts is about."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,11 +11,47 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import counted
+from calibrate.core.records import Dataset
 from calibrate.data.cells import quoted, read_number, trimmed
-from calibrate.data.column_names import TEXTS
+from calibrate.data.column_names import TEXTS, column_key, keys_of
 from calibrate.data.options import ReadOptions, column_option
-from calibrate.data.schema.samples import NUMBERED
+from calibrate.data.schema.samples import NUMBERED, with_other_id
 from calibrate.data.table import Table, with_our_names
+
+_ANSWER_KEYS = keys_of({name: TEXTS[name] for name in ("answer", "answer_a")})
+
+
+def matched_rows(
+    table: Table, dataset: Dataset, options: ReadOptions
+) -> tuple[Table, NDArray[Any]]:
+    """The rows of verdicts, and the position of each one's sample."""
+    samples = dataset.samples
+    has_text = any(column_key(name) in _ANSWER_KEYS for name in table.frame.columns)
+    if has_text and "id" not in table and not {"answer", "answer_a"}.isdisjoint(samples.columns):
+        with suppress(InputError):
+            return table, positions_by_text(table, samples, options)
+    if samples.attrs.get(NUMBERED):
+        named = with_other_id(Table("the samples", samples.drop(columns="id")))
+        if "id" in named:
+            samples = named.frame[["id"]]
+            samples.attrs = {}
+        elif has_text:  # Its `id`, if it has one, names the question.
+            return table, positions_by_text(table, samples, options)
+    table = with_other_id(table, unique=False)
+    if "id" not in table:
+        return table, positions_by_text(table, samples, options)
+    table = without_other_items(table, samples, dataset.sources)
+    return table, positions_by_id(table, samples)
+
+
+def without_other_items(table: Table, samples: pd.DataFrame, sources: Mapping[str, str]) -> Table:
+    """Where `rows` picked the samples, another table may speak of those that it left out."""
+    if "rows" not in sources or not (known := table.values("id").isin(samples["id"])).any():
+        return table
+    if not known.all():
+        table.warn(f"{counted((~known).sum(), 'row')} left out, on items that `rows` did not pick.")
+    return table.only(known)
 
 
 def positions_by_id(table: Table, samples: pd.DataFrame) -> NDArray[Any]:

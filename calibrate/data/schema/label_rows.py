@@ -11,8 +11,10 @@ import pandas as pd
 from calibrate.core.label_queue import SKIP
 from calibrate.core.messages import counted
 from calibrate.core.scales import BINARY, PAIRWISE, Scale
-from calibrate.data.cells import Mask, quoted, read_number, translate
+from calibrate.data.cells import Mask, numbers, quoted, read_number, translate
 from calibrate.data.options import WORD_OPTION
+from calibrate.data.questions import MAX_WORDS, about_words
+from calibrate.data.sheet_cells import out_of, read_column
 from calibrate.data.table import Table
 from calibrate.data.words import own_word, plain, read_label
 
@@ -54,29 +56,32 @@ def holds_labels(written: pd.Categorical, scale: Scale | None, words: Mapping[st
     """Whether most of a column reads as labels, which a column of notes does not."""
 
     def label(text: str) -> str | None:
-        if scale:
-            return read_label(text, scale, words)
         grade = own_word(text, words) or text
         named = read_label(text, BINARY, words) or read_label(text, PAIRWISE, words)
         return named or (grade if read_number(grade) in range(11) else None)
 
     written = without_blank_words(written, words)
-    return bool(2 * (~translate(written, label).isna()).sum() > (~written.isna()).sum())
+    read = (
+        read_column(written, scale, words, pass_mark=True) if scale else translate(written, label)
+    )
+    return bool(2 * (~read.isna()).sum() > (~written.isna()).sum())
 
 
 def infer_scale(rows: Table, words: Mapping[str, str], pairs: bool) -> Scale:
     """Binary or pairwise. Grades are never inferred: the ends of their scale may be unused."""
     written = without_blank_words(rows.values("label"), words)
-    read = {
-        scale: ~translate(written, partial(read_label, scale=scale, words=words)).isna()
-        for scale in (BINARY, PAIRWISE)
-    }
+    read = {scale: ~read_column(written, scale, words).isna() for scale in (BINARY, PAIRWISE)}
+    # Without a pair of answers, 1 and 2 are grades.
+    read[PAIRWISE] &= (
+        ~np.isfinite(numbers(pd.Series(written)))
+        | ~translate(written, partial(own_word, words=words)).isna()
+    )
     if pairs or read[PAIRWISE].sum() > read[BINARY].sum():
         return PAIRWISE
 
     def number(text: str) -> str | None:
         meant = own_word(text, words) or text
-        return text if math.isfinite(read_number(meant.removesuffix("分"))) else None
+        return text if math.isfinite(out_of(meant)[0]) else None
 
     grades = ~translate(written, number).isna() & ~read[BINARY]
     if grades.any():
@@ -90,10 +95,12 @@ def infer_scale(rows: Table, words: Mapping[str, str], pairs: bool) -> Scale:
     return BINARY
 
 
-def on_scale(rows: Table, scale: Scale, words: Mapping[str, str]) -> tuple[Table, Mask]:
+def on_scale(
+    rows: Table, scale: Scale, words: Mapping[str, str], pass_mark: bool = False
+) -> tuple[Table, Mask]:
     """The rows with our word for each label, and which held something that is no label."""
     written = without_blank_words(rows.values("label"), words)
-    labels = translate(written, lambda text: read_label(text, scale, words))
+    labels = read_column(written, scale, words, pass_mark=pass_mark)
     column = pd.Series(labels).astype("str")
     if scale == PAIRWISE:
         stored = column.replace({"a": "b", "b": "a"})
@@ -109,9 +116,9 @@ def with_skips(rows: Table, skipped: Mask) -> Table:
     )
 
 
-def settle(rows: Table, scale: Scale, words: Mapping[str, str]) -> Table:
+def settle(rows: Table, scale: Scale, words: Mapping[str, str], pass_mark: bool = False) -> Table:
     """Rows of `id`, `rater` and `label`: no blanks, no unknown labels, each rater once an item."""
-    read, unknown = on_scale(rows, scale, words)
+    read, unknown = on_scale(rows, scale, words, pass_mark)
     if unknown.any():
         meant = translate(rows.values("label"), lambda text: plain(own_word(text, words) or text))
         skipped = unknown & meant.isin(_SKIP_WORDS)
@@ -122,12 +129,17 @@ def settle(rows: Table, scale: Scale, words: Mapping[str, str]) -> Table:
             if scale.task == "graded"
             else ", ".join(reversed(scale.labels))
         )
-        raise rows.error(
-            unknown,
-            f"{quoted(rows.values('label')[unknown][:1])} is not a label",
-            f"The labels are {allowed}. Correct it, leave it blank, or say what it means with "
-            f"{WORD_OPTION}.",
+        texts = list(rows.values("label")[unknown].unique())
+        problem = (
+            f"{quoted(texts, MAX_WORDS)} {'are not labels' if texts[1:] else 'is not a label'}"
         )
+        fix = (
+            f"The labels are {allowed}. Correct it, leave it blank, or say what it means with "
+            f"{WORD_OPTION}."
+        )
+        if scale.task == "graded" and not pass_mark and any(out_of(t)[0] % 1 > 0 for t in texts):
+            raise rows.error(unknown, problem, f"{fix} Decimals need a pass mark (`--pass-at`).")
+        raise about_words(str(rows.error(unknown, problem, fix)), texts, scale)
     read = read.only(read.frame["label"].notna().to_numpy())
     frame = pd.DataFrame({"id": read.filled("id").array, "rater": _raters(read)}, read.frame.index)
     frame = frame.astype("str").fillna(UNNAMED_RATER).assign(label=read.frame["label"].array)

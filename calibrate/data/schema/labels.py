@@ -11,6 +11,7 @@ from calibrate.data.schema.judged_text import fingerprints_in, recorded_fingerpr
 from calibrate.data.schema.label_notes import notes_in, with_notes
 from calibrate.data.schema.label_rows import Labels, as_labels, infer_scale, settle
 from calibrate.data.schema.rater_columns import label_rows
+from calibrate.data.schema.samples import with_other_id
 from calibrate.data.schema.stray_columns import refuse_stray_columns
 from calibrate.data.sources import NoRowsError, load_table
 from calibrate.data.table import Table, with_our_names
@@ -21,11 +22,12 @@ def read_labels(
     *,
     scale: Scale | str | None = None,
     options: ReadOptions = DEFAULT_OPTIONS,
+    pass_mark: bool = False,
 ) -> Labels:
     """Labels with no samples: a row for each label, a column for each rater, or an export."""
     declared = None if scale is None else Scale.parse(scale)
     try:
-        return as_labels(*load_labels(source, declared, options))
+        return as_labels(*load_labels(source, declared, options, pass_mark=pass_mark))
     except NoRowsError as error:
         empty = pd.DataFrame(columns=["id", "rater", "label"], dtype="str")
         return Labels(empty, declared or BINARY, (str(error),))
@@ -36,13 +38,15 @@ def load_labels(
     scale: Scale | None,
     options: ReadOptions,
     samples: pd.DataFrame | None = None,
+    *,
+    pass_mark: bool = False,
 ) -> tuple[Table, Scale, frozenset[str]]:
     """Settled labels that still know their rows, their scale, and `Labels.dev_only`."""
     pairs = samples is not None and "answer_a" in samples and "answer_b" in samples
     table = load_table(source, "labels", options)
     if export := label_export_of(table):
         return export.read(table, scale, options, pairs)
-    table = with_our_names(table, LABELS, options)
+    table = with_other_id(with_our_names(table, LABELS, options), unique=False)
     if "id" not in table:
         raise table.lacks("id")
     if samples is not None:
@@ -51,7 +55,9 @@ def load_labels(
     opened, scale = open_codes(table, "id", scale)
     # A blind sheet's own text is rearranged for the rater.
     judged = fingerprints_in(table, options) if opened is table else recorded_fingerprints(table)
-    rows, scale = labels_in(opened, judged, scale, options, pairs, only_labels=True)
+    rows, scale = labels_in(
+        opened, judged, scale, options, pairs, only_labels=True, pass_mark=pass_mark
+    )
     return rows, scale, dev_only_ids(opened, "id")
 
 
@@ -63,9 +69,10 @@ def labels_in(
     pairs: bool,
     *,
     only_labels: bool,
+    pass_mark: bool,
 ) -> tuple[Table, Scale]:
     """The settled labels, with their notes, in a table that has our column names."""
     notes = notes_in(table, judged)
     rows = label_rows(table, scale, options, only_labels=only_labels)
     scale = scale or infer_scale(rows, options.label_words, pairs)
-    return with_notes(settle(rows, scale, options.label_words), notes), scale
+    return with_notes(settle(rows, scale, options.label_words, pass_mark), notes), scale

@@ -14,11 +14,20 @@ from calibrate.core.records import VERDICT_COLUMNS, JudgeProfile
 from calibrate.core.scales import Scale
 from calibrate.data.cells import quoted, read_number
 from calibrate.data.column_names import SAMPLES, column_key, keys_of
+from calibrate.data.options import ReadOptions
 from calibrate.data.schema.passages import read_passages
 from calibrate.data.table import Table
 from calibrate.data.words import plain
 
-PROFILE_COLUMNS = ("scale", "pass_at", "score_threshold", "family", "own_names")
+PROFILE_COLUMNS = (
+    "scale",
+    "pass_at",
+    "score_threshold",
+    "family",
+    "own_names",
+    "score_range",
+    "lower_is_better",
+)
 _ABOUT_ITEMS = keys_of(SAMPLES) - {"prompt"}
 
 
@@ -29,6 +38,8 @@ class Stated:
     scale: Scale | None = None
     pass_at: int | None = None
     score_threshold: float | None = None
+    score_range: tuple[float, float] | None = None
+    lower_is_better: bool = False
 
 
 def constant_columns(table: Table, judge_rows: Sequence[NDArray[Any]]) -> list[dict[str, str]]:
@@ -75,10 +86,16 @@ def stated_for(table: Table, judge: str, constants: dict[str, str], given: State
             table.warn(f"the judge '{judge}' is read on the labels' scale, since {error}")
     pass_at = number("pass_at", whole=True) if given.pass_at is None else given.pass_at
     threshold = given.score_threshold
+    own = ReadOptions.parse(
+        {name: constants[name] for name in ("score_range", "lower_is_better") if name in constants},
+        table.name,
+    )
     return Stated(
         scale,
         None if pass_at is None else int(pass_at),
         number("score_threshold", whole=False) if threshold is None else threshold,
+        given.score_range or own.score_range,
+        given.lower_is_better or own.lower_is_better,
     )
 
 
@@ -129,6 +146,10 @@ def profile_of(
         "score_threshold": profile.score_threshold,
         "factors": factors,
     }
+    if stated.score_range:
+        configuration["score_range"] = "{:g}..{:g}".format(*stated.score_range)
+    if stated.lower_is_better:
+        configuration["lower_is_better"] = True
     return replace(profile, configuration=configuration)
 
 

@@ -11,6 +11,12 @@ from calibrate.core.scales import Scale
 from calibrate.data.cells import quoted, trimmed
 from calibrate.data.column_names import KNOWN_KEYS, column_key
 from calibrate.data.options import ReadOptions
+from calibrate.data.schema.claims import (
+    HUMAN_LABEL,
+    check_not_a_review,
+    refuse_rival_labels,
+    warn_of_bad_ones,
+)
 from calibrate.data.schema.label_rows import holds_labels
 from calibrate.data.table import Table, check_named_columns, matching_column
 from calibrate.data.words import plain
@@ -20,6 +26,7 @@ _ROLES = (
     "标注员|标注人|标注者|评分人|评审员|专家|人工|标注|标签"
 )
 _PERSON = rf"(?:{_ROLES})(?:[^a-z]|[a-d]$)"
+_HUMAN = "human|expert|人工|专家"
 _NOT_A_PERSONS_LABEL = (
     r"note|comment|reason|explan|confiden|count|agree|source|seconds|minutes|duration|flag|"
     r"(?<![a-z])(?:id|time|date|name|ai|auto|done|checked|reviewed|verified)(?![a-z])|"
@@ -42,8 +49,15 @@ def label_rows(
     be a judge's, so there its header must say that it is a person's.
     """
     raters = _listed(table, options) or _rater_columns(table, scale, options, only_labels)
+    if options.columns.get("judge_correct") not in (None, options.columns.get("label")):
+        raise InputError("`judge_correct` is read only by `certify` and in a study.")
+    for header in raters or [table.sources.get("label", "label")]:
+        check_not_a_review(table, header, options)
+        if "judge_correct" not in options.columns:
+            warn_of_bad_ones(table, [header], table.values(header if raters else "label"), options)
     if not raters:
         return table
+    table = replace(table, sources=table.sources | {"label": ", ".join(raters)})
     shared = table.frame[[name for name in ("id", "shown_order") if name in table]]
     if len(raters) == 1 and "rater" in table:
         return replace(table, frame=table.frame.assign(label=table.frame[raters[0]]))
@@ -74,8 +88,19 @@ def _rater_columns(
     """The columns that hold labels; none if the `label` column does."""
     check_named_columns(table, ["label", "rater"], options)
     others = [name for name in table.frame.columns if column_key(name) not in KNOWN_KEYS]
-    people = [name for name in others if re.match(_PERSON, plain(name))]
+    people = [name for name in others if re.match(_PERSON, plain(name)) or _is_sure(name)]
     if "label" in table and table.values("label").notna().any():
+        rivals = [
+            name
+            for name in table.frame.columns.drop("label")
+            if _is_sure(name)
+            or (
+                re.match(_HUMAN, plain(name))
+                and not _is_numbered(name)
+                and _is_rater(table, name, scale, options)
+            )
+        ]
+        refuse_rival_labels(table, rivals, options)
         if unused := [name for name in people if _is_rater(table, name, scale, options)]:
             table.warn(
                 msg(
@@ -95,6 +120,8 @@ def _rater_columns(
         raise table.lacks("label", "" if only_labels else "Or give a labels file.")
     if len(raters) > 1 and ("rater" in table or column_key(raters[0]) in _ALSO_LABEL):
         raise table.lacks("label", f"It could be any of {quoted(raters)}.")
+    if raters[1:] and not all(re.match(_PERSON, plain(name)) for name in filter(_is_sure, raters)):
+        raise table.lacks("label", f"It could be any of {quoted(raters)}.")
     passed_over = [n for n in candidates if n not in raters and table.values(n).notna().any()]
     if passed_over or not all(map(_is_numbered, raters)):
         table.warn(_where_labels_are(raters, passed_over))
@@ -111,6 +138,10 @@ def _where_labels_are(raters: list[str], passed_over: list[str]) -> Message:
     )
 
 
+def _is_sure(header: str) -> bool:
+    return HUMAN_LABEL.fullmatch(column_key(header)) is not None
+
+
 def _is_numbered(header: str) -> bool:
     """Such as `rater_1`, which can be nothing else; `human_relevance` may be another question."""
     return (
@@ -121,7 +152,11 @@ def _is_numbered(header: str) -> bool:
 
 def _is_rater(table: Table, name: str, scale: Scale | None, options: ReadOptions) -> bool:
     # One rater who wrote in other words must raise an error, not be passed over.
-    return _is_numbered(name) or (
-        not re.search(_NOT_A_PERSONS_LABEL, plain(name))
-        and holds_labels(table.values(name), scale, options.label_words)
+    return (
+        _is_numbered(name)
+        or _is_sure(name)
+        or (
+            not re.search(_NOT_A_PERSONS_LABEL, plain(name))
+            and holds_labels(table.values(name), scale, options.label_words)
+        )
     )

@@ -3,19 +3,21 @@
 import re
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from calibrate.core.errors import InputError, suggest
+from calibrate.core.errors import InputError, UnclearError, suggest
 from calibrate.core.messages import counted
 from calibrate.core.packed_lists import PackedList, unpacked
 from calibrate.core.records import ALONE
 from calibrate.data.cells import as_typed, categories, quoted, translate, trimmed
-from calibrate.data.column_names import LABELS, SAMPLES, column_key
+from calibrate.data.column_names import LABELS, OTHER_IDS, SAMPLES, column_key
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
-from calibrate.data.schema.passages import is_broken_list, read_passages
+from calibrate.data.row_filter import rows_flags
+from calibrate.data.schema.passages import is_broken_list, read_passages, tuple_as_list
 from calibrate.data.sources import load_table, load_tables
 from calibrate.data.table import Table, check_named_columns, matching_column, with_our_names
 from calibrate.data.words import plain
@@ -74,6 +76,23 @@ def load_samples(source: TableSource, options: ReadOptions) -> Table:
     return _named(load_table(source, "samples", options), options)
 
 
+def other_ids(table: Table) -> list[str]:
+    """The columns such as `trace_id`, the likeliest first."""
+    headers = {column_key(name): name for name in table.frame.columns}
+    return [headers[key] for key in OTHER_IDS if key in headers]
+
+
+def with_other_id(table: Table, *, unique: bool = True) -> Table:
+    """A table that has no `id`, with a column such as `trace_id` as its id."""
+    for name in [] if "id" in table else other_ids(table):
+        ids = trimmed(table.frame[name])
+        if ids.notna().all() and (ids.is_unique or not unique):
+            return replace(
+                table, frame=table.frame.assign(id=ids), sources=table.sources | {"id": name}
+            )
+    return table
+
+
 def _named(table: Table, options: ReadOptions) -> Table:
     table = with_our_names(table, SAMPLES, options)
     check_named_columns(table, [name for name in SAMPLES if name not in LABELS], options)
@@ -107,7 +126,12 @@ def _ids(table: Table, first_number: int) -> pd.Series:
         first = ids.iloc[repeated.argmax()]
         problem = f"the id {quoted([first])} is also in {table.at(int((ids == first).argmax()))}"
         fix = "Give each item its own id and one row; several raters' labels go in a column each."
-        raise table.error(repeated, problem, fix)
+        flags = rows_flags(table, ids)
+        if flags:
+            fix += f" If it holds people's rows and a judge's, give `{' '.join(flags)}`."
+        elif "question" in table and "answer" in table and "group" not in table:
+            fix += f" If the id names the question, give `--column group={table.sources['id']}`."
+        raise UnclearError(str(table.error(repeated, problem, fix)), flags)
     return ids
 
 
@@ -141,7 +165,7 @@ def _lists(table: Table, name: str) -> pd.Series:
     broken = np.zeros(len(table.frame), bool)
     while parts:
         for cell in parts.popleft().tolist():
-            passages = read_passages(cell)
+            passages = read_passages(cell if name == "reference" else tuple_as_list(cell))
             broken[len(lists)] = is_broken_list(cell, passages)
             lists.append(PackedList(passages))
         pa.default_memory_pool().release_unused()

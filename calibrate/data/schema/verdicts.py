@@ -1,9 +1,9 @@
 """The verdicts table: what each judge said about each item."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +23,12 @@ from calibrate.data.cells import (
     quoted,
     translate,
 )
-from calibrate.data.column_names import SAMPLES, VERDICTS
+from calibrate.data.column_names import SAMPLES, VERDICTS, column_key
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource, column_option
 from calibrate.data.schema.answers import column_holds_scores, read_answers
-from calibrate.data.schema.ids import positions_by_id, positions_by_text
-from calibrate.data.schema.judged_text import refuse_verdicts_on_other_text
+from calibrate.data.schema.claims import check_not_the_labels, warn_of_bad_ones
+from calibrate.data.schema.failed_calls import NO_FAILURE, failed_calls
+from calibrate.data.schema.ids import matched_rows
 from calibrate.data.schema.label_rows import is_reversed, without_blank_words
 from calibrate.data.schema.profiles import (
     Stated,
@@ -39,6 +40,7 @@ from calibrate.data.schema.profiles import (
 )
 from calibrate.data.schema.samples import find_column
 from calibrate.data.schema.stray_columns import refuse_stray_columns
+from calibrate.data.sheet_cells import out_of, read_column
 from calibrate.data.sources import load_table
 from calibrate.data.table import (
     Table,
@@ -47,9 +49,11 @@ from calibrate.data.table import (
     matching_column,
     with_our_names,
 )
-from calibrate.data.words import own_word, plain, read_label
+from calibrate.data.words import own_word, plain
 
-_NO_FAILURE = frozenset({"false", "no", "0", "0.0", "none", "null", "nan", "na", "n/a", "ok", "-"})
+_JUDGES_LABEL = re.compile(
+    r"(?:pred(?:icted)?|judge|llm|model|eval|auto|ai)label|(?:预测|模型|机器)(?:标签|判定)"
+)
 
 
 def read_verdicts(
@@ -62,21 +66,25 @@ def read_verdicts(
     options: ReadOptions = DEFAULT_OPTIONS,
 ) -> Verdicts:
     """Verdicts that were recorded on the samples of `dataset`, by this tool or any other."""
-    given = _given(scale, pass_at, score_threshold)
+    given = _given(scale, pass_at, score_threshold, options)
     table = with_our_names(load_table(source, "verdicts", options), VERDICTS, options)
     answer_columns = ["verdict", "score"]
     if not any(name in table for name in [*answer_columns, "failure"]):
         check_named_columns(table, answer_columns, options)
-        raise table.lacks("verdict", "For continuous scores, name it as 'score'.")
+        usual = [name for name in table.frame.columns if _JUDGES_LABEL.fullmatch(column_key(name))]
+        if len(usual) != 1:
+            raise table.lacks("verdict", "For continuous scores, name it as 'score'.")
+        table = with_our_names(table, {"verdict": ()}, ReadOptions(columns={"verdict": usual[0]}))
+    if (answered := next((name for name in answer_columns if name in table), None)) is not None:
+        check_not_the_labels(table, answered, dataset)
+        if (failed := failed_calls(table, table.frame[answered], options)).any():
+            failure = np.where(failed, "error", table.values("failure"))
+            table = replace(table, frame=table.frame.assign(failure=failure))
     for name in VERDICTS:
-        if name != "id" and name in options.columns and name not in table:
+        if name != "id" and options.columns.get(name) and name not in table:
             table.warn(f"no column '{options.columns[name]}', which is given for '{name}'.")
     refuse_stray_columns(table, dataset.samples, "group", "split", "queue")
-    if "id" in table:
-        items = positions_by_id(table, dataset.samples)
-        refuse_verdicts_on_other_text(table, dataset, options)
-    else:
-        items = positions_by_text(table, dataset.samples, options)
+    table, items = matched_rows(table, dataset, options)
     if "judge" in table:
         judges = categories(table.filled("judge"))
     else:
@@ -95,9 +103,10 @@ def verdicts_from_columns(
     options: ReadOptions = DEFAULT_OPTIONS,
 ) -> Verdicts:
     """Verdicts or scores among the samples' own columns, each named `COLUMN` or `COLUMN=MODEL`."""
-    given = _given(scale, pass_at, score_threshold)
+    given = _given(scale, pass_at, score_threshold, options)
     parts: dict[str, pd.DataFrame] = {}
-    warnings = []
+    warnings: list[str] = []
+    sheet = Table("the samples", dataset.samples, warnings=warnings)
     for typed in columns:
         name, column, model = _judge_column(dataset, typed, options)
         if name in parts:
@@ -106,26 +115,45 @@ def verdicts_from_columns(
         own_words = any(
             own_word(text, options.label_words) for text in cells.dropna().unique()[:50]
         )
-        scores = not own_words and column_holds_scores(numbers(cells), given, dataset)
-        if scores and score_threshold is None:
+        if cells.isna().all():
+            raise InputError(f"The column '{name}' is empty, so there is no verdict to measure.")
+        check_not_the_labels(sheet, column, dataset)
+        failed = failed_calls(sheet, cells, options, column, alone=len(columns) == 1)
+        values = _score_numbers(cells, given, dataset)
+        scores = not own_words and column_holds_scores(values[~failed], given, dataset)
+        if scores and score_threshold is None and not given.score_range:
             warnings.append(
-                f"The column '{name}' is read as scores, which pass from 0.5 up. "
+                f"The column '{name}' is read as scores, which pass from 0.5 "
+                f"{'down' if given.lower_is_better else 'up'}. "
                 "`--score-threshold` sets another mark."
             )
         parts[name] = pd.DataFrame({"score" if scores else "verdict": cells, "model": model})
+        if failed.any():
+            parts[name]["failure"] = np.where(failed, "error", "")
     if not parts:
         raise InputError("No judge is named. Name a column of verdicts, or give a verdicts file.")
     size = len(dataset.samples)
     table = Table("the samples", pd.concat(parts.values()), warnings=warnings)
     items = np.tile(np.arange(size), len(parts))
     judges = from_codes(np.repeat(np.arange(len(parts)), size), list(parts))
-    return _verdicts(table, items, judges, dataset, given, options)
+    return replace(
+        _verdicts(table, items, judges, dataset, given, options),
+        sources={"verdict": ", ".join(parts)},
+    )
 
 
-def _given(scale: Scale | str | None, pass_at: int | None, threshold: float | None) -> Stated:
+def _given(
+    scale: Scale | str | None, pass_at: int | None, threshold: float | None, options: ReadOptions
+) -> Stated:
     if threshold is not None and not math.isfinite(threshold):
         raise InputError(f"The score threshold is {threshold}. Give a number, such as 0.5.")
-    return Stated(None if scale is None else Scale.parse(scale), pass_at, threshold)
+    return Stated(
+        None if scale is None else Scale.parse(scale),
+        pass_at,
+        threshold,
+        options.score_range,
+        options.lower_is_better,
+    )
 
 
 def _judge_column(
@@ -171,7 +199,7 @@ def _verdicts(
     }
     _check_each_call_once(table, columns)
     written = without_blank_words(table.values("verdict"), options.label_words)
-    scores, failures = _scores(table), _failures(table)
+    scores, failures = _scores(table, given, dataset), _failures(table)
     verdicts = np.full(len(items), -1, np.int16)
     labels: dict[str, int] = {}
     profiles = []
@@ -183,6 +211,12 @@ def _verdicts(
         answers = read_answers(
             where, written[rows], scores[rows], failures[rows], stated, dataset, options.label_words
         )
+        stated = answers.stated
+        header = table.sources.get("verdict") or table.sources.get("score") or ""
+        said = written[rows] if "verdict" in table else table.values("score")[rows[:100]]
+        if not stated.lower_is_better and answers.scale == BINARY:
+            scored = not np.isnan(answers.scores).all()
+            warn_of_bad_ones(table, [name, header], None if scored else said, options)
         # One pass mark may be given for a table in which only some judges grade.
         if answers.scale.task != "graded" and given.pass_at is not None:
             stated = replace(stated, pass_at=None)
@@ -200,18 +234,39 @@ def _verdicts(
         "failure": from_codes(failures, FAILURE_KINDS),
     }
     frame = pd.DataFrame({name: columns[name] for name in VERDICT_COLUMNS}, copy=False)
-    return Verdicts(frame, with_varying_axes(profiles), tuple(table.warnings))
+    return Verdicts(frame, with_varying_axes(profiles), tuple(table.warnings), table.sources)
 
 
 def _numbers(table: Table, name: str) -> Numbers:
     return numbers(table.frame[name]) if name in table else np.full(len(table.frame), np.nan)
 
 
-def _scores(table: Table) -> Numbers:
+def _score_numbers(cells: pd.Series, given: Stated, dataset: Dataset) -> Numbers:
+    """`4/5` and `80%` are 4 and 80 where a scale, range or threshold says so, and else 0.8."""
+    values = numbers(cells)
+    if pd.api.types.is_numeric_dtype(cells):
+        return values
+    scale, top = given.scale or dataset.scale, (given.score_range or (0, 1))[1]
+    highest_grade = int(scale.labels[-1]) if scale.task == "graded" else None
+    unusual = np.isinf(values) | as_typed(cells).str.contains("[%％]").to_numpy(bool)
+    texts = categories(cells[unusual])
+    read = []
+    for value, most in map(out_of, texts.categories):
+        as_written = math.isnan(most) or most in (top, highest_grade)
+        as_written = as_written or (top == 1 and (given.score_threshold or 0) > 1)
+        read.append(value if as_written else top * value / most if most else math.nan)
+    found = np.array([*read, math.nan])[texts.codes]
+    values[unusual] = np.where(np.isnan(found), values[unusual], found)
+    return values
+
+
+def _scores(table: Table, given: Stated, dataset: Dataset) -> Numbers:
     """A yes-or-no metric writes its scores as true and false."""
-    scores = _numbers(table, "score")
+    if "score" not in table:
+        return np.full(len(table.frame), np.nan)
+    scores = _score_numbers(table.frame["score"], given, dataset)
     if (words := np.isinf(scores)).any():
-        said = translate(table.only(words).values("score"), partial(read_label, scale=BINARY))
+        said = read_column(table.only(words).values("score"), BINARY, {})
         scores[words] = np.where(said.isna(), np.inf, said == "pass")
     return scores
 
@@ -242,7 +297,7 @@ def _confidences(table: Table) -> Numbers:
 
 def _failures(table: Table) -> NDArray[np.int8]:
     def kind(word: str) -> int:
-        if word in _NO_FAILURE:
+        if word in NO_FAILURE:
             return -1
         return FAILURE_KINDS.index(word if word in FAILURE_KINDS else "error")
 

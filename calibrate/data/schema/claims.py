@@ -1,0 +1,155 @@
+"""Columns that could be taken for the human labels, and would then mislead."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from calibrate.core.errors import InputError
+from calibrate.core.records import Dataset, Verdicts
+from calibrate.core.scales import BINARY
+from calibrate.data.cells import numbers, quoted
+from calibrate.data.column_names import column_key
+from calibrate.data.options import ReadOptions, column_option
+from calibrate.data.questions import about_columns
+from calibrate.data.sheet_cells import read_column
+from calibrate.data.table import Table
+from calibrate.data.words import own_word, plain
+
+HUMAN_LABEL = re.compile(
+    r"(?:true|truth|groundtruth|gt|gold|golden|expert|manual|human)"
+    r"(?:labels?|verdict|annotation|judge?ment)|(?:真实|专家|人工)(?:标签|标注|判定|判断|结论)|金标"
+)
+"""The keys of headers that can only be people's labels."""
+_EITHER_SIDE = ("label", "labels", "标签", "標籤", "标注", "標註")
+_BAD = re.compile(r"hallucin|toxic|harmful|unsafe|unfaithful|incorrect|wrong|幻觉|有害|违规|错误")
+_NEGATED = re.compile(r"^(?:is)?no[nt]?|(?:no|not|non)(?:hallucin|toxic|harm)|free|[无没非]")
+_REVIEW = re.compile(
+    r"agree|isaccepted|(?:judge|verdict)(?:is|was)?(?:correct|right)|同意|认可|判定.*正确"
+)
+_FEWEST_TO_TELL = 20
+
+
+def refuse_rival_labels(table: Table, rivals: Sequence[str], options: ReadOptions) -> None:
+    """Stop where `label` differs from what people's own columns say."""
+    header = table.sources.get("label", "label")
+    if column_key(header) not in _EITHER_SIDE:
+        rivals = [name for name in rivals if HUMAN_LABEL.fullmatch(column_key(name))]
+    if "label" in options.columns or not rivals:
+        return
+
+    def said(name: str) -> pd.Series:
+        cells = table.values(name)
+        return (
+            pd.Series(read_column(cells, BINARY, {}))
+            .astype("str")
+            .fillna(pd.Series(cells).astype("str"))
+        )
+
+    own, others = said("label"), pd.concat(map(said, rivals), axis=1)
+    if (others.notna().any(axis=1) & ~others.eq(own, axis=0).any(axis=1) & own.notna()).any():
+        raise about_columns(
+            f"{table.name}: {quoted([header, *rivals])} could each hold the human labels, and "
+            f"they differ. Say which does, with {column_option('label', rivals[0])}.",
+            label=rivals[0],
+        )
+
+
+def check_not_the_labels(table: Table, column: str, dataset: Dataset) -> None:
+    """Stop where a judge would be measured against its own verdicts."""
+    header, ours = dataset.sources.get("label", ""), dataset.sources
+    same_rows = table.name == ours.get("file") and table.sources.get("rows") == ours.get("rows")
+    if same_rows and table.sources.get(column) == header:
+        raise InputError(
+            f"{table.name}: the same cells of '{header}' would be the labels and the verdicts. "
+            "Tell them apart with `--rows labels.COLUMN=VALUE --rows verdicts.COLUMN=VALUE`."
+        )
+    one_sheet = table.frame is dataset.samples or same_rows
+    if not (one_sheet and column == "score" and "label" in table and "unnamed" in ours):
+        return
+    scores = numbers(table.frame[column])
+    pairs = pd.DataFrame({"label": table.values("label"), "score": scores}).dropna()
+    distinct = pairs.drop_duplicates()
+    twins = len(distinct) == 2 and bool((distinct.nunique() == 2).all())
+    if (
+        twins
+        and set(distinct["score"]) == {0, 1}
+        and (len(pairs) >= _FEWEST_TO_TELL or "explanation" in table)
+    ):
+        raise InputError(
+            f"'{header}' only repeats 'score', so both may be the judge's, as Phoenix writes "
+            f"them. Say which column holds the human labels, with {column_option('label')}."
+        )
+
+
+def label_sources(rows: Table, options: ReadOptions) -> dict[str, str]:
+    """Where the labels came from. `unnamed` is there if only a bare `label` header says so."""
+    found = {
+        name: rows.sources[name] for name in ("label", "rater", "rows") if name in rows.sources
+    }
+    bare = "label" not in options.columns and column_key(found.get("label", "")) in _EITHER_SIDE
+    return found | {"file": rows.name} | ({"unnamed": ""} if bare else {})
+
+
+def warn_of_bad_ones(
+    table: Table, headers: Sequence[str], cells: pd.Categorical | None, options: ReadOptions
+) -> None:
+    """Warn where 1 passes in a column named for a fault. `cells` is None for scores."""
+    keys = {name: column_key(name) for name in headers}
+    bad = [name for name, key in keys.items() if _BAD.search(key) and not _NEGATED.search(key)]
+    if bad and cells is None:
+        table.warn(f"a high '{bad[0]}' is read as a pass. If it is bad, give `--lower-is-better`.")
+    elif bad and cells is not None:
+        for text in cells.remove_unused_categories().categories:
+            yes = plain(text) in ("1", "1.0", "true", "yes", "y", "是")
+            if yes and own_word(text, options.label_words) is None:
+                no = {"true": "false", "yes": "no", "y": "n", "是": "否"}.get(plain(text), "0")
+                table.warn(
+                    f"{text} in '{bad[0]}' is read as a pass. If it marks a bad answer, give "
+                    f"`--label-word {text}=fail --label-word {no}=pass`."
+                )
+                return
+
+
+def check_not_a_review(table: Table, header: str, options: ReadOptions) -> None:
+    """A column such as `human_agrees` is about the judge, and not about the answer."""
+    if not _REVIEW.search(column_key(header)) or "judge_correct" in options.columns:
+        return
+    problem = (
+        f"'{header}' may say whether the judge was right, and not whether the answer is good. "
+        f"If so, name it with {column_option('judge_correct', header)}, and not as `label`."
+    )
+    if "label" not in options.columns:
+        raise about_columns(f"{table.name}: {problem}", judge_correct=header)
+    table.warn(problem)
+
+
+def reviews_as_labels(options: ReadOptions) -> ReadOptions:
+    """The options with which a `judge_correct` column is read, for `labels_from_reviews`."""
+    if not (column := options.columns.get("judge_correct")):
+        return options
+    return options.model_copy(update={"columns": options.columns | {"label": column}})
+
+
+def labels_from_reviews(dataset: Dataset, verdicts: Sequence[Verdicts]) -> Dataset:
+    """Where people said whether the first judge was right, what they thereby said of the answer."""
+    if not verdicts or {dataset.scale, verdicts[0].judges[0].scale} != {BINARY}:
+        raise InputError("`judge_correct` needs yes or no, and a recorded judge's pass or fail.")
+    judge, table = verdicts[0].judges[0], verdicts[0].table
+    calls = table[(table["judge"] == judge.name) & table["failure"].isna()].drop_duplicates("id")
+    by_score = judge.upright(calls["score"]) >= judge.score_threshold
+    passed = by_score.where(calls["verdict"].isna(), calls["verdict"] == "pass")
+    said = dataset.labels["id"].map(passed.set_axis(calls["id"].astype("str")))
+    if said.isna().any():
+        ids = quoted(dataset.labels["id"][said.isna()])
+        raise InputError(f"'{judge.name}' gave no verdict to review on {ids}. Label the answers.")
+    labels = np.where(said == (dataset.labels["label"] == "pass"), "pass", "fail")
+    warning = (
+        f"The labels come from people's review of '{judge.name}'. People who see a verdict tend "
+        "to accept it, so confirm the result on blind labels."
+    )
+    return replace(
+        dataset, labels=dataset.labels.assign(label=labels), warnings=(*dataset.warnings, warning)
+    )
