@@ -65,6 +65,8 @@ class LabelSet(_Part):
     by_text: str
     """A fingerprint of every label with its item's text."""
     by_id: str | None
+    queue: str | None = None
+    """The name of the labelling queue that chose the items."""
     includes: tuple[str, ...] = ()
     """The sets from a reply store that share an item with it."""
     labels: Hashes

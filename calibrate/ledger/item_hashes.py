@@ -53,11 +53,13 @@ class HashedItems:
             file=key_of(self._file),
             beside=tuple(sorted(map(key_of, dataset.samples.columns))) if named else (),
         )
+        queue = dataset.look.queue.name if dataset.look else None
         text_key, id_key = (
             key_of([str(dataset.scale), dataset.pass_at, given]) for given in (by_text, by_id)
         )
         return LabelSet(
-            key=key_of([text_key, id_key, question.criterion, question.file]),
+            key=key_of([text_key, id_key, question.criterion, question.file, queue]),
+            queue=queue,
             items=len(self),
             question=question,
             by_text=text_key,

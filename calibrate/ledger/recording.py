@@ -56,7 +56,7 @@ def decide_and_record(
         answered = set(verdicts.table["judge"][verdicts.table["failure"].isna()].unique())
         names = [judge.name for judge in verdicts.judges if judge.name in answered]
         entries = [*inherited, *tries.entries(names)]
-        if names and not attempt.dev_only:
+        if names and attempt.tests:
             labels = attempt.test.label_set.key
             entries += _outcomes(findings, names, tries, labels)
             tested, began = zip(*map(tries.times, names), strict=True)

@@ -39,6 +39,11 @@ class Attempt:
     """How many other judges the user says were scored on these items."""
     dev_only: bool = False
 
+    @property
+    def tests(self) -> bool:
+        """Whether any test label is read. Before a queue's first look, none is."""
+        return not self.dev_only and len(self.test) > 0
+
     @cached_property
     def test(self) -> HashedItems:
         return HashedItems(self.dataset, self.labels_file)
@@ -79,8 +84,8 @@ class Tries:
         self._now = {name: each.model_copy(update=common) for name, each in alone.items()}
 
     def history(self) -> History:
-        if self._attempt.dev_only:
-            return History(round=self._attempt.round, dev_only=True)
+        if not self._attempt.tests:
+            return History(round=self._attempt.round, dev_only=self._attempt.dev_only)
         tests = [each for each in (*self._earlier, *self._now.values()) if each.look != NO_LOOK]
         this_round = self._attempt.round or ""
         began = min((each.at for each in tests if each.round == this_round), default=self._at)
@@ -101,7 +106,7 @@ class Tries:
     def entries(self, names: Sequence[str]) -> list[Entry]:
         """What the ledger must keep of these judges' tries."""
         entries: list[Entry] = []
-        if names and not self._attempt.dev_only:
+        if names and self._attempt.tests:
             stored = tuple(sorted(key for key in self._shared if not self._sets[key].question))
             labels = self._attempt.test.label_set.model_copy(update={"includes": stored})
             entries += [shortened(labels), self._policy, *(self._now[name] for name in names)]
@@ -118,7 +123,21 @@ class Tries:
         this = self._now[name]
         own = [t for t in (*self._earlier, this) if t.judge == this.judge and t.look != NO_LOOK]
         in_round = [t for t in own if t.round == this.round or this.verdicts is not None]
-        return min(t.at for t in in_round if t.look == this.look), min(t.at for t in in_round)
+        items = len(self._attempt.test)  # A queue's looks differ in this alone.
+        in_look = [t for t in in_round if t.look == this.look]
+        same = [t for t in in_look if t is this or self._sets[t.label_set].items == items]
+        return min(t.at for t in same), min(t.at for t in in_round)
+
+    @cached_property
+    def _look(self) -> str:
+        """A queue pays for its own looks, so here they are one, until a label is changed."""
+        labels = self._attempt.test.label_set
+        for each in self._earlier if labels.queue else ():
+            then, shared = self._sets[each.label_set], self._shared[each.label_set]
+            continued = then.queue == labels.queue and each.look != NO_LOOK
+            if continued and all(then.labels[a] == labels.labels[b] for a, b in shared):
+                return each.look
+        return labels.by_text
 
     def _first_policy(self, tries: Sequence[Try]) -> dict[str, Any]:
         stated = (self._policies[each.policy] for each in tries if each.policy in self._policies)
@@ -148,7 +167,7 @@ class Tries:
             name=judge.name,
             judge=key_of(judge.configuration),
             label_set=labels.key,
-            look=labels.by_text,
+            look=self._look,
             round=self._attempt.round or "",
             policy=self._policy.key,
         )
@@ -163,7 +182,7 @@ class Tries:
         looks = [t.look for t in same if self._sets[t.label_set].by_id == labels.by_id]
         recorded = {
             "judge": same[0].judge if same else key_of([settings, labels.by_text, verdicts]),
-            "look": looks[0] if looks else labels.by_text,
+            "look": looks[0] if looks else self._look,
             "settings": settings,
             "all_verdicts": key_of(verdicts),
             "verdicts": tuple(verdicts[:KEPT_ITEMS]),

@@ -221,3 +221,19 @@ def test_an_eased_policy_stays_on_the_certificate(tmp_path):
 def test_only_asking_less_is_easing(key, strict, easy):
     assert list(easings({key: strict}, {key: easy})) == [(key, strict, easy)]
     assert not list(easings({key: easy}, {key: strict}))
+
+
+def test_a_queues_planned_looks_are_one_until_a_label_is_changed(tmp_path):
+    pool = sheet(400)
+    samples, verdicts = pool.drop(columns=["label", "j"]), pool[["id"]].assign(verdict=pool["j"])
+    queue = calibrate.label_queue(samples, verdicts, size=40, policy=LOW_BAR)
+    labels = pool.set_index("id").loc[queue.ids, ["label"]].reset_index()
+
+    def looks(given):
+        more = {"policy": LOW_BAR, "queue": queue, "out": tmp_path}
+        return counted(calibrate.certify(samples, given, verdicts, **more))
+
+    assert len(queue.looks) > 1
+    assert {looks(labels[:count]) for count in (3, *queue.looks)} == {(1, 1)}
+    labels.loc[0, "label"] = "fail" if labels.loc[0, "label"] == "pass" else "pass"
+    assert looks(labels) == (1, 2)
