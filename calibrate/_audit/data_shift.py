@@ -6,6 +6,7 @@ from scipy.stats import rankdata
 from calibrate._audit.overlap import Overlap
 from calibrate.core.arrays import Floats
 from calibrate.core.intervals import side_of
+from calibrate.metrics.differences import difference_apart
 from calibrate.metrics.items import Items
 from calibrate.results.audit import DataShift
 from calibrate.stats.differences import difference
@@ -21,7 +22,7 @@ def label_mix(then: Items, now: Items, overlap: Overlap, alpha: float) -> dict[s
         label: DataShift(
             earlier=float(then.design.mean(old)),
             now=float(now.design.mean(new)),
-            changed=_differ(old, new, overlap, each),
+            changed=_differ((then, old), (now, new), overlap, each),
         )
         for label, old, new in zip(labels, then.human.T, now.human.T, strict=True)
     }
@@ -33,11 +34,22 @@ def answer_length(then: Items, now: Items, overlap: Overlap, alpha: float) -> Da
         return None
     lengths = np.concatenate([then.lengths.mean(axis=1), now.lengths.mean(axis=1)])
     old, new = np.split(rankdata(lengths) / len(lengths), [len(then)])
-    before, after = float(np.median(then.lengths)), float(np.median(now.lengths))
-    return DataShift(earlier=before, now=after, changed=_differ(old, new, overlap, alpha))
+    before, after = then.design.median(then.lengths), now.design.median(now.lengths)
+    return DataShift(
+        earlier=before, now=after, changed=_differ((then, old), (now, new), overlap, alpha)
+    )
 
 
-def _differ(old: Floats, new: Floats, overlap: Overlap, alpha: float) -> bool:
-    now = proportion(new).placed(np.arange(len(new)), overlap.size)
-    earlier = proportion(old).placed(overlap.places, overlap.size)
-    return side_of(difference(now, earlier, overlap.design, alpha)) != 0
+def _differ(
+    earlier: tuple[Items, Floats], later: tuple[Items, Floats], overlap: Overlap, alpha: float
+) -> bool:
+    """Each side is its items, and a value on 0..1 for each."""
+    old, new = (proportion(values) for _, values in (earlier, later))
+    if overlap.apart:
+        sides = new.evidence(later[0].design), old.evidence(earlier[0].design)
+        return side_of(difference_apart("share", *sides, alpha).difference) != 0
+    now = new.placed(np.arange(len(new.mass)), overlap.size)
+    return (
+        side_of(difference(now, old.placed(overlap.places, overlap.size), overlap.design, alpha))
+        != 0
+    )

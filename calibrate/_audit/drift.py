@@ -18,7 +18,7 @@ from calibrate.core.policy import Policy
 from calibrate.core.records import FAILURE_KINDS
 from calibrate.design.error_budget import MIN_ALPHA
 from calibrate.metrics.confidence import item_votes
-from calibrate.metrics.differences import MetricDifference, difference_in
+from calibrate.metrics.differences import MetricDifference, difference_apart, difference_in
 from calibrate.metrics.gates import gates_for
 from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.measures import comparable, evidence_for
@@ -27,6 +27,7 @@ from calibrate.results.audit import Outcome
 from calibrate.results.findings import Findings
 from calibrate.results.gates import GateResult
 from calibrate.results.judge import JudgeResult, Unattended
+from calibrate.stats.bounds import Evidence
 from calibrate.stats.measurement import Measurement
 from calibrate.stats.paired_means import paired_mean
 
@@ -131,16 +132,24 @@ def find_drift(
     ours = _placed(new, fresh, np.arange(len(fresh)), overlap, share) if fresh.any() else {}
     theirs = _placed(then, then.seen, overlap.places, overlap, share) if ours else {}
     gaps = np.where(fresh, new.agreement, np.nan)[overlap.shared] - then.agreement[overlap.kept]
-    partly_shared = 0 < np.isfinite(gaps).sum() < max(fresh.sum(), then.seen.sum())
+    partly_shared = not overlap.apart and 0 < np.isfinite(gaps).sum() < max(
+        fresh.sum(), then.seen.sum()
+    )
     main_alpha = (1 - policy.confidence) / (2 * judges)
     alarming = [name for name in ours if name in theirs and metric_named(name).raises_alarm]
     # Besides agreement: the other metrics, the shared items, and a newly failed gate.
     other_tests = len(set(alarming) - {"agreement"}) + partly_shared + 1
     alpha = max(main_alpha / other_tests, MIN_ALPHA)
-    changes = {}
+    changes, apart = {}, []
+    if overlap.apart and ours:
+        apart = [_evidence(new.subset(fresh), share), _evidence(then.subset(then.seen), share)]
     for name in ours | theirs:
         level = main_alpha if name == "agreement" else alpha
-        changes[name] = difference_in(name, ours.get(name), theirs.get(name), overlap.design, level)
+        if apart:
+            changes[name] = difference_apart(name, apart[0].get(name), apart[1].get(name), level)
+        else:
+            sides = ours.get(name), theirs.get(name)
+            changes[name] = difference_in(name, *sides, overlap.design, level)
     on_shared = None
     if partly_shared:
         on_shared = paired_mean(gaps, overlap.design.subset(overlap.shared)).interval(alpha)
@@ -163,6 +172,21 @@ def _placed(
         sure = votes.sure(share.min_confidence)[:, None]
         measurements["sure_agreement"] = replace(agreement, mass=agreement.mass * sure)
     return {name: each.placed(places[kept], overlap.size) for name, each in measurements.items()}
+
+
+def _evidence(side: JudgedItems, share: Unattended | None) -> dict[str, Evidence]:
+    """As `_placed`, for a side that is bounded by itself."""
+    evidence = evidence_for(side)
+    if share:
+        votes = item_votes(
+            side.calls, side.judge, share.confidence_from, pairwise=side.items.pairwise
+        )
+        sure = JudgedItems.always_saying(side.items, votes.codes).subset(
+            votes.sure(share.min_confidence)
+        )
+        metric = held_by("min_agreement", side.items.scale.task)
+        evidence["sure_agreement"] = evidence_for(sure, [metric])[metric]
+    return evidence
 
 
 def _on_current_labels(then: JudgedItems, now: JudgedItems, overlap: Overlap) -> JudgedItems:

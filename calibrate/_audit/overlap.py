@@ -26,6 +26,9 @@ class Overlap:
     new_items: int
     size: int
     design: SamplingDesign
+    apart: bool
+    """Whether the two were sampled in ways that no one design covers. `design` is then of no use,
+    and each side is bounded by itself."""
 
     @property
     def kept(self) -> Flags:
@@ -54,9 +57,15 @@ def find_overlap(earlier: Findings, then: Items, new: Findings, now: Items) -> O
         found[:] = False
     size = len(now) + np.count_nonzero(~found)
     places[~found] = np.arange(len(now), size)
-    return Overlap(
-        places, len(now), int(size), SamplingDesign(_joined_groups(then, places, now, int(size)))
-    )
+    design = SamplingDesign(_joined_groups(then, places, now, int(size)))
+    apart = then.has_skips or now.has_skips
+    if then.design.weighted or now.design.weighted:
+        queues = [side.dataset.look and side.dataset.look.queue for side in (earlier, new)]
+        design, apart = (
+            now.design,
+            apart or queues[0] != queues[1] or not len(then) == size == len(now),
+        )
+    return Overlap(places, len(now), int(size), design, apart)
 
 
 def _keys(samples: pd.DataFrame, columns: list[str]) -> pd.MultiIndex:

@@ -186,7 +186,7 @@ def _shared_across_split(samples: pd.DataFrame) -> int:
 def _people_always_pick_one_length(items: Items) -> bool:
     if not items.pairwise or items.lengths is None:
         return False
-    side = longer_side(items.lengths)
+    side = longer_side(items.lengths, items.design.weights)
     longer, shorter = (
         items.human[side > 0, end].sum() + items.human[side < 0, 2 - end].sum() for end in (2, 0)
     )

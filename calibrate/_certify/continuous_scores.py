@@ -8,6 +8,7 @@ import pandas as pd
 
 from calibrate.core.intervals import tidy
 from calibrate.core.records import JudgeProfile
+from calibrate.design.sampling import SamplingDesign
 from calibrate.metrics.calls import Calls
 from calibrate.metrics.items import Labelled
 from calibrate.results.judge import CutOff, MeanMeasure
@@ -22,7 +23,9 @@ def suggested_cut_off(
     items = labelled.readable
     if calls.scores is None or not items.binary:
         return None
-    best = scores.best_cut_off(mean_or_nan(calls.scores[items.rows]), items.human[:, 1])
+    best = scores.best_cut_off(
+        mean_or_nan(calls.scores[items.rows]), items.human[:, 1], items.design
+    )
     if best is None:
         return None
     best = replace(best, threshold=tidy(judge.upright(best.threshold)))
@@ -31,16 +34,21 @@ def suggested_cut_off(
     )
 
 
-def mean_measures(table: pd.DataFrame, calls: Calls) -> dict[str, MeanMeasure]:
+def mean_measures(
+    table: pd.DataFrame, calls: Calls, design: SamplingDesign
+) -> dict[str, MeanMeasure]:
     """The mean of each measure, such as NDCG, that the judge's passage verdicts gave."""
     if calls.table_rows is None:
         return {}
-    details = table["details"].iloc[calls.table_rows[calls.table_rows >= 0]].dropna()
-    measures = pd.DataFrame([_measures(text) for text in details])
-    return {
-        str(name): MeanMeasure(mean=tidy(values.mean()), n=int(values.count()))
-        for name, values in measures.items()
-    }
+    item, call = np.nonzero(calls.table_rows >= 0)
+    details = table["details"].iloc[calls.table_rows[item, call]]
+    has_details = details.notna().to_numpy()
+    means = {}
+    for name, values in pd.DataFrame([_measures(text) for text in details[has_details]]).items():
+        known = values.notna().to_numpy()
+        mean = design.repeated(item[has_details][known]).mean(values.to_numpy(float)[known])
+        means[str(name)] = MeanMeasure(mean=tidy(mean), n=int(known.sum()))
+    return means
 
 
 def _measures(details: str) -> dict[str, float]:

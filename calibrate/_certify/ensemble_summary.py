@@ -23,7 +23,7 @@ def ensemble_summary(
     combination = combination_of(judge)
     if combination is None:
         return None
-    votes, members = combined_votes(judge, dataset, verdicts, items.rows)
+    votes, members = combined_votes(judge, dataset, verdicts, items.rows, items.design)
     settled: dict[str, float] = {}
     shared: list[SharedErrors] = []
     if combination.cascade:

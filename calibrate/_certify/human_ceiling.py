@@ -4,6 +4,7 @@ import numpy as np
 
 from calibrate.core.arrays import Floats, Ints
 from calibrate.core.intervals import Measured, tidy
+from calibrate.core.messages import msg
 from calibrate.metrics.items import Items, Labelled
 from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.measures import evidence_for
@@ -46,6 +47,9 @@ def majority_baseline(items: Items, alpha: float) -> Baseline:
 
 def alt_test_result(labelled: Labelled, shares: Floats, epsilon: float) -> AltTest:
     """The alt-test for a judge with these verdict shares on the test items."""
+    if labelled.test.design.weighted:
+        unweighted = msg("the alt-test has no form for the weighted labels of a queue")
+        return AltTest(winning_rate=None, advantage=None, reason=unweighted)
     found = alt_test(labelled.ratings, labelled.votes, shares, epsilon, graded=labelled.test.graded)
     if found is None:
         reason = f"no rater shares {MIN_ALT_TEST_ITEMS} items with other raters"

@@ -99,7 +99,7 @@ def judge_result(
         suggested_cut_off=continuous_scores.suggested_cut_off(
             labelled, on_samples, study.dev_only, judge
         ),
-        measures=continuous_scores.mean_measures(study.verdicts.table, calls),
+        measures=continuous_scores.mean_measures(study.verdicts.table, calls, items.design),
         slices=_slice_results(by_slice),
         worst_slice=_worst_slice(by_slice, held_by("min_agreement", items.scale.task)),
         model=judge.model,

@@ -10,15 +10,16 @@ from calibrate.core.intervals import advantage, side_of, tidy
 from calibrate.core.messages import Message, msg
 from calibrate.core.packed_lists import unpacked
 from calibrate.core.records import JudgeProfile
-from calibrate.metrics.differences import MetricDifference, difference_in
+from calibrate.metrics.differences import MetricDifference, difference_apart, difference_in
 from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.labels_needed import fewest_that_pass
-from calibrate.metrics.measures import comparable
+from calibrate.metrics.measures import comparable, evidence_for
 from calibrate.results.changes import differing, rubric_diff
 from calibrate.results.comparison import AAndB, ComparisonResult, Costs
 from calibrate.results.findings import Findings
 from calibrate.stats.bounds import Evidence
 from calibrate.stats.paired_means import paired_mean
+from calibrate.stats.skips import spanning
 
 
 def head_to_head(findings: Findings, first: str, second: str) -> ComparisonResult:
@@ -31,13 +32,15 @@ def head_to_head(findings: Findings, first: str, second: str) -> ComparisonResul
     a, b = on_test[first].subset(seen), on_test[second].subset(seen)
     ours, theirs, design = comparable(a), comparable(b), a.items.design
     metric = findings.result.main_metrics[0]
-    lead = paired_mean(a.gated_agreement - b.gated_agreement, design)
+    lead = _lead(a, b)
+    others = [name for name in ours | theirs if name != metric]
     estimates = ours[metric].estimate(design), theirs[metric].estimate(design)
-    changes = {metric: MetricDifference(*estimates, lead.interval(alpha))} | {
-        name: difference_in(name, ours.get(name), theirs.get(name), design, alpha)
-        for name in ours | theirs
-        if name != metric
-    }
+    changes = {metric: MetricDifference(*estimates, lead.interval(alpha))}
+    if a.items.has_skips:
+        one, other = evidence_for(a), evidence_for(b)
+        changes |= {n: difference_apart(n, one.get(n), other.get(n), alpha) for n in others}
+    else:
+        changes |= {n: difference_in(n, ours.get(n), theirs.get(n), design, alpha) for n in others}
     differences = {name: change.difference for name, change in changes.items()}
     winner = (None, first, second)[side_of(differences[metric])]
     return ComparisonResult(
@@ -67,6 +70,16 @@ def head_to_head(findings: Findings, first: str, second: str) -> ComparisonResul
         broken=_listed(findings, readable[first], readable[second], b_is_better=False),
         warnings=list(_warnings(findings, a, b)),
     )
+
+
+def _lead(a: JudgedItems, b: JudgedItems) -> Evidence:
+    """A skipped item may favour either judge, as far as their verdicts differ."""
+    gaps, items = a.gated_agreement - b.gated_agreement, a.items
+    if items.skipped is None or not items.has_skips:
+        return paired_mean(gaps, items.design)
+    apart = np.abs(a.shares - b.shares).sum(axis=1) / 2
+    ends = (np.where(items.skipped, sign * apart, gaps) for sign in (-1, 1))
+    return spanning(*(paired_mean(each, items.design) for each in ends))
 
 
 def _costs(a: float | None, b: float | None) -> Costs:

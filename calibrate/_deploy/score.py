@@ -190,7 +190,13 @@ def _first_pass(stream: _Stream, spot_check: int) -> _FirstPass:
 
 
 def _shift_warnings(findings: Findings, judge: str, compared: pd.DataFrame) -> list[str]:
-    tested = findings.dataset.samples.iloc[findings.labelled.test.rows]
+    samples, look = findings.dataset.samples, findings.dataset.look
+    # A queue's items are chosen for being hard; its pool is what stands for the traffic.
+    tested = (
+        samples[samples["id"].isin(look.queue.pool)]
+        if look
+        else samples.iloc[findings.labelled.test.rows]
+    )
     tested = tested.iloc[np.argsort(uniform_hash(tested["id"], "compared"))[:_MAX_COMPARED]]
     signs = list(unlike_items(tested, compared, list(findings.result.judge(judge).slices)))
     return [" ".join([_UNLIKE, *signs])] if signs else []

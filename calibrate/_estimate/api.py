@@ -3,13 +3,16 @@
 import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from os import PathLike
 from typing import Any
 
 from calibrate._estimate.diagnosis import DEFAULT_MIN_RATE, where_to_look
 from calibrate._estimate.estimator import ASSUMPTIONS, Estimator, with_baseline
+from calibrate._estimate.queued import queued_estimate
 from calibrate._estimate.system_versions import align, version_of
 from calibrate._estimate.tables import TableSettings, read_scored
 from calibrate.core.errors import InputError, suggest
+from calibrate.core.label_queue import LabelQueue
 from calibrate.data.options import RowFilter, TableSource, read_options
 from calibrate.results.estimate import Estimate, Estimates, Method
 
@@ -39,6 +42,7 @@ def estimate(
     records: str | None = None,
     score_range: str | tuple[float, float] | None = None,
     lower_is_better: bool = False,
+    queue: LabelQueue | str | PathLike[str] | None = None,
 ) -> Estimate:
     """The share of the judged items that people would pass, with a two-sided interval.
 
@@ -68,6 +72,7 @@ def estimate(
         records: Where a JSON file keeps its list of records, such as `results.results`.
         score_range: The lowest and highest score, such as `0-100`. Unset, 0 to 1.
         lower_is_better: Whether a low score is a pass.
+        queue: The `LabelQueue` that chose the labels, or its file. They are then weighted.
 
     Returns:
         The rate as `estimate`, `low` and `high`, and its `difference` from any baseline. `passed`
@@ -103,6 +108,14 @@ def estimate(
         judge, scale, pass_at, judge_scale, judge_pass_at, score_threshold, options
     )
     dataset, judged = read_scored(labels, verdicts, samples, settings)
+    if queue is not None:
+        if baseline is not None:
+            raise InputError(
+                "A queue's labels give no valid difference from a baseline. Label a random sample "
+                "of this version for that."
+            )
+        drawn = queue if isinstance(queue, LabelQueue) else LabelQueue.load(queue)
+        return replace(queued_estimate(dataset, judged, drawn, confidence), limits=limits)
     versions = [version_of(dataset, judged)]
     if baseline is not None:
         earlier, judged = read_scored(baseline_labels, baseline, samples, settings, dataset.scale)

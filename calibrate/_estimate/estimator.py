@@ -64,7 +64,7 @@ class Estimator:
             self.confidence,
             self.method,
             judge=version.judge.name,
-            metric=str(version.judge.factors.get("rubric", version.judge.name)),
+            metric=version.metric,
             pairwise=self.pairwise,
             judge_rate=tidy(np.nan_to_num(verdicts).mean()),
             items=len(verdicts),

@@ -31,6 +31,11 @@ class SystemVersion:
     outcomes: Outcomes
     warnings: tuple[str, ...]
 
+    @property
+    def metric(self) -> str:
+        """What was judged: the verdicts' rubric, or else the judge's name."""
+        return str(self.judge.factors.get("rubric", self.judge.name))
+
 
 def version_of(dataset: Dataset, verdicts: Verdicts) -> SystemVersion:
     """Labels on dev items, or on items that were picked for being hard, are left out."""

@@ -40,6 +40,9 @@ def estimate(
         Literal["ppi", "recall"],
         typer.Option(help="Use recall if the labelled items are no random sample."),
     ] = "ppi",
+    queue: Annotated[
+        Path | None, typer.Option(help="The file of the queue that chose the labels.")
+    ] = None,
     confidence: Annotated[float, typer.Option(help="Of the two-sided intervals.")] = 0.95,
     baseline: Annotated[
         list[Path] | None,
@@ -85,6 +88,7 @@ def estimate(
         metrics,
         samples=samples,
         method=method,
+        queue=queue,
         confidence=confidence,
         min_rate=min_rate,
         max_drop=max_drop,

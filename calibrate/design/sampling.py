@@ -81,6 +81,13 @@ class SamplingDesign:
         """The mean over the items, which are on the first axis."""
         return np.asarray(values.mean(axis=0))
 
+    def median(self, values: Floats) -> float:
+        """The median of all the values; an item may have a row of them."""
+        if self.weights is None:
+            return float(np.median(values))
+        weights = np.repeat(self.weights, values.size // len(values))
+        return float(np.quantile(values.ravel(), 0.5, weights=weights, method="inverted_cdf"))
+
     def largest_group(self, counted: Floats | Flags) -> float:
         """The most `counted` items in any one group."""
         return 1.0 if self.groups is None else float(np.bincount(self.groups, counted).max())

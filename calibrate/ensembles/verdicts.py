@@ -20,6 +20,7 @@ from calibrate.core.records import (
     Usage,
     Verdicts,
 )
+from calibrate.design.sampling import INDEPENDENT, SamplingDesign
 from calibrate.ensembles.recipe import Combination
 from calibrate.ensembles.voting import combination_of, combine, member_source
 from calibrate.metrics.calls import Calls, calls_by_judge
@@ -119,7 +120,11 @@ def _probed(judge: JudgeProfile, dataset: Dataset, verdicts: Verdicts) -> Iterat
 
 
 def combined_votes(
-    judge: JudgeProfile, dataset: Dataset, verdicts: Verdicts, rows: Ints
+    judge: JudgeProfile,
+    dataset: Dataset,
+    verdicts: Verdicts,
+    rows: Ints,
+    design: SamplingDesign = INDEPENDENT,
 ) -> tuple[Votes, list[Member]]:
     """A combined judge's votes on some rows of the samples, and those of its members."""
     combination, pairwise = combination_of(judge), dataset.scale.task == "pairwise"
@@ -138,7 +143,8 @@ def combined_votes(
         )
 
     def ask(name: str, items: Ints) -> Votes:
-        member = members[name] = replace(members[name], asked=len(items) / len(rows))
+        asked = float(design.mean(np.bincount(items, minlength=len(rows)) > 0))
+        member = members[name] = replace(members[name], asked=asked)
         return Votes(member.votes.codes[items], member.votes.confidence[items])
 
     votes = combine(combination, ask, np.arange(len(rows)), pairwise=pairwise)

@@ -40,6 +40,10 @@ class Items:
         return len(self.rows)
 
     @property
+    def has_skips(self) -> bool:
+        return self.skipped is not None and bool(self.skipped.any())
+
+    @property
     def binary(self) -> bool:
         return self.scale.task == "binary"
 

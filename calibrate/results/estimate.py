@@ -20,7 +20,7 @@ class Estimate:
     low: float
     high: float
     confidence: float
-    method: Method
+    method: Method | Literal["queue"]
     judge: str
     metric: str
     """What was judged: the verdicts' rubric, or else the judge's name."""

@@ -34,6 +34,11 @@ def worst_case(
     return _Extremes(lowest, highest, signed)
 
 
+def spanning(lowest: Evidence, highest: Evidence) -> Evidence:
+    """For a difference: the bounds of both extremes, with the estimate of the lowest."""
+    return _Extremes(lowest, highest, signed=False)
+
+
 def _extreme(
     start: Measurement, options: Floats, skipped: Flags, design: SamplingDesign, sign: int
 ) -> Measurement:

@@ -11,6 +11,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 
 from calibrate.core.arrays import Floats
 from calibrate.core.messages import localize, msg, msg_in
+from calibrate.design.sampling import SamplingDesign
 from calibrate.metrics.calls import calls_by_judge
 from calibrate.metrics.items import Items
 from calibrate.metrics.registry import whole_share, written_limit
@@ -36,7 +37,7 @@ def length_charts(
     items = findings.labelled.test
     if items.lengths is None:
         return
-    side = longer_side(items.lengths)
+    side = longer_side(items.lengths, items.design.weights)
     longest, shortest = items.lengths.max(axis=1), items.lengths.min(axis=1)
     length = longest / np.maximum(shortest, 1) if items.pairwise else longest
     profiles = {judge.name: judge for judge in findings.verdicts.judges}
@@ -48,19 +49,21 @@ def length_charts(
         if items.pairwise:
             both = np.where(side[:, None] > 0, both, 1 - both)
         kept = (side != 0) & np.isfinite(judged)
-        bins = _binned(length[kept], both[kept])
+        if items.skipped is not None:
+            kept &= ~items.skipped
+        bins = _binned(length[kept], both[kept], items.design.subset(kept))
         if len(bins) > 1:
             yield judge.name, _length_chart(judge.name, bins, items, language)
 
 
-def _binned(length: Floats, values: Floats) -> Floats:
+def _binned(length: Floats, values: Floats, design: SamplingDesign) -> Floats:
     """For bins of about as many items each: the median length, and the mean of each column."""
     count = min(_MAX_BINS, len(length) // _MIN_IN_A_BIN)
     if count < 2:
         return np.empty((0, 3))
     bin_of = (pd.Series(length).rank().to_numpy() - 1) * count // len(length)
-    bins = (bin_of == each for each in np.unique(bin_of))
-    return np.array([[np.median(length[within]), *values[within].mean(axis=0)] for within in bins])
+    bins = [(design.subset(bin_of == each), bin_of == each) for each in np.unique(bin_of)]
+    return np.array([[part.median(length[at]), *part.mean(values[at])] for part, at in bins])
 
 
 def _length_chart(name: str, bins: Floats, items: Items, language: str) -> Chart:
