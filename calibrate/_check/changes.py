@@ -12,6 +12,7 @@ from calibrate.core.fingerprints import label_rows, row_hashes, verdict_rows
 from calibrate.core.messages import Message, msg, plural
 from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, JudgeProfile
+from calibrate.core.secrets import without_keys
 from calibrate.ensembles.recipe import parts_of
 from calibrate.ensembles.verdicts import combined_profiles
 from calibrate.judges.registry import profile_of
@@ -27,6 +28,7 @@ def changes_since(
     certificate: Certificate, study: Study, judge: str, findings: Findings | None
 ) -> Iterator[Message]:
     """With the result's `findings`, it can also name the items that changed."""
+    judge = without_keys(judge) if without_keys(judge) in study.names else judge
     profiles = _as_configured(study, judge)
     if judge not in profiles:
         known = [*study.names, *(each.name for each in study.combined)]

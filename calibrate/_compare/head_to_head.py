@@ -10,6 +10,7 @@ from calibrate.core.intervals import advantage, side_of, tidy
 from calibrate.core.messages import Message, msg
 from calibrate.core.packed_lists import unpacked
 from calibrate.core.records import JudgeProfile
+from calibrate.core.secrets import shown_configuration
 from calibrate.metrics.differences import MetricDifference, difference_apart, difference_in
 from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.labels_needed import fewest_that_pass
@@ -88,7 +89,8 @@ def _costs(a: float | None, b: float | None) -> Costs:
 
 def _settings(judge: JudgeProfile) -> dict[str, Any]:
     """Its factors name the rubric, whose text has a diff of its own."""
-    plain = {k: v for k, v in judge.configuration.items() if k not in ("rubric", "factors")}
+    settings = shown_configuration(judge.configuration)
+    plain = {k: v for k, v in settings.items() if k not in ("rubric", "factors")}
     return {**plain, **judge.factors}
 
 

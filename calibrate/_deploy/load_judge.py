@@ -1,6 +1,7 @@
 """From a result and its study to the judge that may run, or the reasons why it may not."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
@@ -13,6 +14,7 @@ from calibrate._deploy.deployed_judge import DeployedJudge, refusal
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.records import ConfidenceSource
 from calibrate.core.scales import Scale
+from calibrate.core.secrets import without_keys
 from calibrate.data.options import ReadOptions
 from calibrate.ensembles.recipe import Combination, parts_of
 from calibrate.judges.config import JudgeConfig
@@ -63,6 +65,7 @@ def load_judge(
         [False, False]
     """
     findings, loaded = findings_of(result), load_study(study, only=judge)
+    loaded = _named_as_in(findings, loaded)
     judged = findings.result.judge(judge)
     certificate, unattended = judged.certificate, judged.unattended
     recipes = {each.name: each for each in loaded.combined}
@@ -100,6 +103,13 @@ def load_judge(
         objections=tuple(reasons),
         allow_uncertified=allow_uncertified,
     )
+
+
+def _named_as_in(findings: Findings, study: Study) -> Study:
+    """In an older result, a name from a grid of addresses may hold a key that is now hidden."""
+    then = {without_keys(name): name for name in findings.result.judges}
+    judges = (c.model_copy(update={"name": then.get(c.name, c.name)}) for c in study.judges)
+    return replace(study, judges=tuple(judges), names=tuple(then.get(n, n) for n in study.names))
 
 
 def _shown_columns(configs: Iterable[JudgeConfig]) -> list[str]:

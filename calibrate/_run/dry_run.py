@@ -93,4 +93,5 @@ def _preview(
         tokens = Tokens(input_tokens=input_tokens, output_tokens=output_tokens)
         cost = price(tokens, config.prices, batch=options.batch) if config.prices else None
     _, _, first = next(plan_requests(judge, plan.rows, options.round))
-    return JudgePreview(config.name, judge.client.endpoint, calls, stored, tokens, cost, first)
+    shown = judge.client.shown(first)
+    return JudgePreview(config.name, judge.client.endpoint, calls, stored, tokens, cost, shown)

@@ -9,6 +9,7 @@ from pydantic import Field, JsonValue, field_validator, model_validator
 
 from calibrate.core.errors import suggest
 from calibrate.core.scales import Scale
+from calibrate.core.secrets import VARIABLE
 from calibrate.core.settings import Settings
 from calibrate.judges.kinds import KINDS, JudgeKind, load_kind
 
@@ -29,7 +30,7 @@ class Prices(Settings, use_attribute_docstrings=True):
     cached_input: float | None = Field(default=None, ge=0)
     """For input read from the provider's prompt cache. Unset, it is priced as `input`."""
     cache_write: float | None = Field(default=None, ge=0)
-    """For input written to that cache. Unset, it is priced as `input`."""
+    """For input written to that cache. Unset, it is 1.25 times `input`."""
     batch_factor: float = Field(default=0.5, ge=0, le=1)
     """The share of the price that a call through the batch service costs."""
 
@@ -64,7 +65,7 @@ class JudgeConfig(Settings, use_attribute_docstrings=True):
     """The model's family, where its name does not show it."""
 
     base_url: Annotated[str | None, AXIS, CHAT] = None
-    """The address of a compatible server."""
+    """The address of a compatible server. `${NAME}` is a value from the environment."""
     api_key_env: Annotated[str | None, CHAT, NEUTRAL] = None
     """The name of the environment variable, or `.env` line, that holds the key."""
     structured_output: Annotated[bool | Literal["json_object"], AXIS, CHAT] = True
@@ -78,7 +79,7 @@ class JudgeConfig(Settings, use_attribute_docstrings=True):
     logprobs: Annotated[bool | None, AXIS, CHAT] = None
     """Ask for log-probabilities, which give each verdict a confidence."""
     extra_body: Annotated[dict[str, JsonValue], CHAT] = Field(default_factory=dict)
-    """Further fields of the request, sent as written. Null removes a field."""
+    """Further fields of the request, which may use `${NAME}` too. Null removes a field."""
 
     concurrency: Annotated[int, NEUTRAL] = Field(default=8, ge=1, le=1000)
     """The most calls in flight. Judges at one endpoint share the lowest that any of them sets."""
@@ -87,7 +88,7 @@ class JudgeConfig(Settings, use_attribute_docstrings=True):
     retries: Annotated[int, NEUTRAL] = Field(default=5, ge=0, le=100)
     """How often a call that got no reply is sent again within one run."""
     timeout: Annotated[float, NEUTRAL] = Field(default=300, gt=0)
-    """Seconds to wait for one reply."""
+    """Seconds to wait for the whole of one reply."""
     prices: Annotated[Prices | None, NEUTRAL] = None
     check_retirement: Annotated[bool | None, CHAT, NEUTRAL] = None
     """Ask when the model retires. Unset, only the provider's own endpoint is asked."""
@@ -140,7 +141,7 @@ class JudgeConfig(Settings, use_attribute_docstrings=True):
     @field_validator("base_url")
     @classmethod
     def _check_url(cls, url: str | None) -> str | None:
-        if url is not None and not is_address(url):
+        if url is not None and not (is_address(url) or VARIABLE.search(url)):
             raise ValueError("expected an address such as http://localhost:8000/v1.")
         return url
 

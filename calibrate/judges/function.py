@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import json
 import math
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,9 +20,16 @@ from typing import Any
 
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.records import FAILURE_KINDS
-from calibrate.judges.chat.endpoints import likely_secrets
+from calibrate.judges.chat.environment import likely_secrets
 from calibrate.judges.config import JudgeConfig
-from calibrate.judges.interface import CallError, InProcessJudge, Json, ParsedReply, Sample
+from calibrate.judges.interface import (
+    CallError,
+    InProcessJudge,
+    Json,
+    OutageError,
+    ParsedReply,
+    Sample,
+)
 from calibrate.judges.kinds import JudgeKind
 from calibrate.judges.parsing.reply_labels import label_of
 from calibrate.judges.scores import on_scale
@@ -136,7 +144,7 @@ class FunctionJudge(InProcessJudge):
             cause = f"{self.endpoint} raised {type(error).__name__}: {error}"
             for secret in self._secrets:
                 cause = cause.replace(secret, "[key]")
-            raise CallError(cause) from error
+            raise (OutageError if _is_outage(error) else CallError)(cause) from error
 
     @cached_property
     def _secrets(self) -> list[str]:
@@ -206,3 +214,18 @@ def _as_json(value: Any) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     return value if value is None or isinstance(value, str | int) else repr(value)
+
+
+def _is_outage(error: BaseException) -> bool:
+    """Whether a service that the function calls has failed. Each library has its own errors."""
+    chain = [error]
+    while (cause := chain[-1].__cause__ or chain[-1].__context__) and cause not in chain:
+        chain.append(cause)
+    for each in chain:
+        status = getattr(getattr(each, "response", each), "status_code", None)
+        if isinstance(status, int) and (status >= 500 or status in (401, 402, 407, 408, 429)):
+            return True
+        names = " ".join(kind.__name__ for kind in type(each).__mro__)
+        if re.search("Connect|Timeout|Proxy|RateLimit", names):
+            return True
+    return False

@@ -48,7 +48,11 @@ class CallError(Exception):
     """No reply arrived. Nothing is stored, so the next run asks again."""
 
 
-class TransientError(CallError):
+class OutageError(CallError):
+    """A server or the network failed, which says nothing of the judge or the item."""
+
+
+class TransientError(OutageError):
     """The same call may well work in a moment, so it is retried."""
 
     def __init__(
@@ -76,6 +80,10 @@ class AccountError(FatalError):
     """The key or its account is refused, which stops every judge that uses it there."""
 
 
+class QueueFullError(FatalError):
+    """A batch holds more tokens than may wait at the provider at once."""
+
+
 class NotRunError(CallError):
     """A batch expired, or was cancelled, before this request was reached."""
 
@@ -87,7 +95,7 @@ class BatchState:
     id: str
     ended: bool
     described: Json
-    failure: str | None = None
+    failure: FatalError | None = None
     """Why the whole batch was refused."""
 
 
@@ -127,7 +135,7 @@ class Client(ABC):
 
     config: JudgeConfig
     endpoint: str
-    """Where requests go. With the request and the repeat, it keys the reply store."""
+    """Where requests go, as it may be written."""
     batch_size: int = 1
     """How many requests `send` takes at once."""
     account: str = ""
@@ -135,6 +143,19 @@ class Client(ABC):
     batch_service: BatchService | None = None
     states_retirement: bool = False
     """Whether `retirement` is called when `check_retirement` is unset."""
+
+    @property
+    def keyed_endpoint(self) -> str:
+        """With the request and the repeat, it keys the reply store. It may hold an API key."""
+        return self.endpoint
+
+    def shown(self, request: Json) -> Json:
+        """A request as it may be printed."""
+        return request
+
+    def settings(self) -> Json:
+        """The settings that a certificate holds in another form than they were typed in."""
+        return {}
 
     def check_ready(self) -> None:  # noqa: B027
         """Raise `InputError` if a key or package is missing. Runs only when calls are due."""

@@ -45,6 +45,7 @@ def _configuration(judge: Judge) -> Json:
     # What is unset stays out, so that a setting added in a later release voids no certificate.
     settings = config.model_dump(mode="json", exclude=left_out)
     configuration = {name: value for name, value in settings.items() if value not in (None, [], {})}
+    configuration |= judge.client.settings()
     configuration |= {"endpoint": judge.client.endpoint, "rubric": judge.rubric.describe()}
     if config.probes:
         configuration |= {"probes": sorted(set(config.probes)), "probe_format": PROBE_FORMAT}

@@ -1,6 +1,7 @@
 """The few things that we ask of a Label Studio server."""
 
 import re
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from calibrate.core.errors import InputError, StoppedError
-from calibrate.judges.chat.endpoints import environment_value
+from calibrate.judges.chat.environment import environment_value
 from calibrate.judges.config import is_address
 
 URL_VARIABLE = "LABEL_STUDIO_URL"
@@ -16,6 +17,8 @@ KEY_VARIABLE = "LABEL_STUDIO_API_KEY"
 
 _TIMEOUT_SECONDS = 300
 _TASKS_AT_ONCE = 500
+_IMPORT_SECONDS = 600
+_POLL_SECONDS = 1.0
 # People paste the address of the page that they have open.
 _PAGE = re.compile(r"(/(api|projects|user|organization)(/.*)?)?/*([?#].*)?$")
 
@@ -114,7 +117,26 @@ class Server:
         with self._asking():
             for start in range(0, len(data), _TASKS_AT_ONCE):
                 tasks = [{"data": fields} for fields in data[start : start + _TASKS_AT_ONCE]]
-                self._client.projects.import_tasks(project.id, request=tasks)
+                added = self._client.projects.import_tasks(project.id, request=tasks)
+                if added.import_ is not None:
+                    self._wait_for_import(project, added.import_)
+
+    def _wait_for_import(self, project: Project, number: int) -> None:
+        """The Enterprise edition answers at once, and checks and adds the tasks later."""
+        deadline = time.monotonic() + _IMPORT_SECONDS
+        while True:
+            job = self._client.projects.imports.get(project.id, number)
+            if job.status == "completed":
+                return
+            if job.status == "failed":
+                why = self._told(job.error or "no reason given")
+                raise InputError(f"Label Studio at {self.url} could not add the tasks: {why}.")
+            if time.monotonic() > deadline:
+                raise StoppedError(
+                    f"Label Studio at {self.url} is still adding tasks. Wait until they show in "
+                    "the project, so that none is added twice, and run the same command again."
+                )
+            time.sleep(_POLL_SECONDS)
 
     def export(self, project: Project) -> list[dict[str, Any]]:
         with self._asking():

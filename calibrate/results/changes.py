@@ -6,6 +6,7 @@ from difflib import SequenceMatcher, unified_diff
 from typing import Any, Literal
 
 from calibrate.core.messages import Message, joined, msg
+from calibrate.core.secrets import shown_configuration
 
 _SHORT_TEXT = 60
 _CONTEXT = 20
@@ -32,6 +33,7 @@ def setting_changes(
     then: Mapping[str, Any], now: Mapping[str, Any], owner: Literal["judge", "policy", "data set"]
 ) -> list[Message]:
     """A sentence for each setting that differs."""
+    then, now = shown_configuration(then), shown_configuration(now)
     return [
         msg(
             "The {owner}'s {name} changed{how}{why}.",

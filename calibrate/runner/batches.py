@@ -6,7 +6,7 @@ answer is lost, the next run finds the batch in the provider's list and does not
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, nullcontext
 from typing import TypeVar
 
@@ -19,11 +19,11 @@ from calibrate.judges.interface import (
     FatalError,
     Json,
     NotRunError,
+    QueueFullError,
     RejectedError,
     TransientError,
     UnreachableError,
 )
-from calibrate.runner.cost import BudgetError
 from calibrate.runner.pacing import with_retries
 from calibrate.runner.run_state import RunState, Workload
 from calibrate.runner.store import lock_path
@@ -37,7 +37,7 @@ T = TypeVar("T")
 
 
 class BatchDispatcher:
-    """Sends one workload as batches."""
+    """Submits and collects the batches of one workload."""
 
     def __init__(self, workload: Workload, service: BatchService, state: RunState) -> None:
         self._client, self._requests = workload.client, workload.requests
@@ -45,26 +45,16 @@ class BatchDispatcher:
         self._state = state
         self._store = state.store
         self._unanswered: dict[str, CallError] = {}
+        self.turned_away: tuple[QueueFullError, int] | None = None
+        """The last batch for which the provider's queue had no room, and its size."""
 
-    async def run(self) -> None:
-        """Submit what is neither answered nor submitted, and collect it all."""
-        over_budget = None
-        async with self._exclusive():
-            for number in self._open_batches():
-                await self._find_or_release(number)
-            try:
-                await self._submit_due()
-            except BudgetError as error:
-                over_budget = error
-        await self.collect()
-        not_run = self._record_failed_lines()
-        if over_budget:
-            raise over_budget
-        if not_run:
-            raise FatalError(
-                f"The batch service did not get to {not_run:,} requests, which cost nothing. "
-                "The next run submits only those."
-            )
+    def due(self) -> Iterator[tuple[str, Json]]:
+        """The requests that are not answered, at the provider, or failed in this run."""
+        seen = set(self._unanswered)
+        for key, request in self._requests():
+            if not (key in seen or self._store.has(key) or self._store.batch_of(key)):
+                seen.add(key)
+                yield key, request
 
     async def collect(self) -> None:
         """Wait for the batches that hold any of these calls, and store their replies."""
@@ -90,27 +80,25 @@ class BatchDispatcher:
         numbers = (self._store.batch_of(key) for key, _ in self._requests())
         return sorted(set(filter(None, numbers)))
 
-    async def _submit_due(self) -> None:
-        service, config, budget = self._service, self._client.config, self._state.budget
-        lines: dict[str, bytes] = {}
-        size = 0
-        for key, request in self._requests():
-            if key in lines or self._store.has(key) or self._store.batch_of(key):
-                continue
-            line = service.batch_line(key, request)
-            is_full = len(lines) == service.max_batch_requests
-            if is_full or size + len(line) > service.max_batch_bytes:
+    async def submit(self, requests: Iterable[tuple[str, Json]]) -> int:
+        """Submit them, split at the service's limits on one batch. Return how many were taken."""
+        service, lines = self._service, dict[str, bytes]()
+        size = taken = 0
+        async with self._exclusive():
+            try:
+                for key, request in requests:
+                    line = service.batch_line(key, request)
+                    is_full = len(lines) == service.max_batch_requests
+                    if is_full or size + len(line) > service.max_batch_bytes:
+                        await self._submit(lines)
+                        lines, size = {}, 0
+                    lines[key] = line
+                    size += len(line) + 1
+                    taken += 1
                 await self._submit(lines)
-                lines, size = {}, 0
-            if budget and config.prices:
-                try:
-                    budget.commit(request, config, config.prices)
-                except BudgetError:
-                    await self._submit(lines)
-                    raise
-            lines[key] = line
-            size += len(line) + 1
-        await self._submit(lines)
+            except QueueFullError as error:
+                self.turned_away = error, len(lines)
+        return taken
 
     async def _submit(self, keyed_lines: dict[str, bytes]) -> None:
         if not keyed_lines:
@@ -177,8 +165,11 @@ class BatchDispatcher:
 
     async def _keep_results(self, number: int, state: BatchState) -> bool:
         keys = self._store.batched_keys(number)
-        absent = FatalError(f'The batch failed: "{state.failure}"') if state.failure else None
-        unanswered: dict[str, CallError] = dict.fromkeys(keys, absent or NotRunError())
+        if isinstance(state.failure, QueueFullError):
+            self.turned_away = state.failure, len(keys)
+            self._store.release_batch(number)
+            return True
+        unanswered: dict[str, CallError] = dict.fromkeys(keys, state.failure or NotRunError())
         replies: dict[str, Json] = {}
         foreign = ours = 0
         async for key, outcome in self._service.batch_results(state):
@@ -201,20 +192,29 @@ class BatchDispatcher:
         self._report()
         return True
 
-    def _record_failed_lines(self) -> int:
-        """A line that failed is a failed verdict. Return how many requests were never run."""
-        missing = [key for key, _ in self._requests() if not self._store.has(key)]
-        errors = {key: self._unanswered[key] for key in missing if key in self._unanswered}
+    def raise_if_unfit(self) -> None:
+        """Raise the error of a line that shows that no other would fare better."""
+        if not self._unanswered:
+            return
+        errors = self._failed_lines().values()
         settings_work = any(self._store.has(key) for key, _ in self._requests())
-        for error in errors.values():
+        for error in errors:
             if isinstance(error, FatalError) or (
                 isinstance(error, RejectedError) and not settings_work
             ):
                 raise error
-        self._state.errors.update(
-            (key, str(error)) for key, error in errors.items() if not isinstance(error, NotRunError)
-        )
-        return len(set(missing) - self._state.errors.keys())
+
+    def record_failed_lines(self) -> int:
+        """A line that failed is a failed verdict. Return how many requests were never run."""
+        errors = self._state.errors
+        for key, error in self._failed_lines().items():
+            if not isinstance(error, NotRunError):
+                errors[key] = error
+        return len({key for key, _ in self._requests() if not self._store.has(key)} - errors.keys())
+
+    def _failed_lines(self) -> dict[str, CallError]:
+        ours = (key for key, _ in self._requests() if key in self._unanswered)
+        return {key: self._unanswered[key] for key in ours if not self._store.has(key)}
 
     def _report(self) -> None:
         stored = [self._store.has(key) for key, _ in self._requests()]

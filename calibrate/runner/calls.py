@@ -75,9 +75,10 @@ def plan_requests(
     judge: Judge, rows: Iterable[Sample], round_name: str | None
 ) -> Iterator[tuple[Call, str, Json]]:
     """Each call with its key in the store and its request, made one at a time."""
+    endpoint = judge.client.keyed_endpoint
     for call in plan_calls(judge.config, rows):
         request = judge.request(call.sample)
-        yield call, reply_key(judge.client.endpoint, request, call.repeat, round_name), request
+        yield call, reply_key(endpoint, request, call.repeat, round_name), request
 
 
 def _in_order(sample: Sample, order: Order, pairwise: bool) -> Sample:

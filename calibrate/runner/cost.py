@@ -1,20 +1,18 @@
-"""Estimate and add up tokens and cost, and hold a run to its budget."""
+"""Estimate and add up tokens and cost."""
 
-import asyncio
 import json
-from collections import Counter
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from statistics import median
 
 from calibrate.core.records import Usage
 from calibrate.judges.chat.client import estimate_tokens
 from calibrate.judges.config import JudgeConfig, Prices
-from calibrate.judges.interface import FatalError, Json, Tokens
+from calibrate.judges.interface import Json, Tokens
 
 TYPICAL_OUTPUT_TOKENS = 150
 """A verdict with a short explanation. Thinking comes on top, and cannot be foreseen."""
+CACHE_WRITE_FACTOR = 1.25
+"""What OpenAI and Anthropic charge for input that their replies count as written to the cache."""
 
 
 def estimate_request(request: Json, config: JudgeConfig) -> Tokens:
@@ -29,7 +27,7 @@ def price(tokens: Tokens, prices: Prices, *, batch: bool = False) -> float:
     """What one reply cost."""
     fresh = max(tokens.input_tokens - tokens.cached_tokens - tokens.cache_write_tokens, 0)
     read = prices.input if prices.cached_input is None else prices.cached_input
-    write = prices.input if prices.cache_write is None else prices.cache_write
+    write = prices.input * CACHE_WRITE_FACTOR if prices.cache_write is None else prices.cache_write
     per_million = (
         fresh * prices.input
         + tokens.cached_tokens * read
@@ -88,68 +86,3 @@ class UsageCounter:
             cost_per_1000=per_1000,
             latency=round(median(self._latencies), 4) if self._latencies else None,
         )
-
-
-class BudgetError(FatalError):
-    """The next call would cost more than is left."""
-
-
-class SpendingLimit:
-    """A limit on what one run spends. Money is set aside for calls while they are in flight."""
-
-    def __init__(self, limit: float) -> None:
-        self.limit = limit
-        self.spent = 0.0
-        self._held = 0.0
-        self._in_flight: Counter[str] = Counter()
-        self._max_output: dict[str, int] = {}
-        self._input_ratio: dict[str, float] = {}
-        self._settled = asyncio.Event()
-
-    def commit(self, request: Json, config: JudgeConfig, prices: Prices) -> None:
-        """Spend a batch request's estimated cost now, since its real cost is known too late."""
-        cost = price(estimate_request(request, config), prices, batch=True)
-        if not self._fits(cost):
-            raise self._used_up()
-        self.spent += cost
-
-    @asynccontextmanager
-    async def reserve(
-        self, request: Json, config: JudgeConfig, prices: Prices
-    ) -> AsyncIterator[list[Tokens]]:
-        """Wait until there is money for a call. The caller adds the reply's tokens to the list."""
-        name, guess = config.name, estimate_request(request, config)
-        while True:
-            likely = Tokens(
-                input_tokens=round(guess.input_tokens * self._input_ratio.get(name, 1)),
-                output_tokens=self._max_output.get(name, guess.output_tokens),
-            )
-            cost = price(likely, prices)
-            # A judge's first call goes alone: only its reply shows what the model really uses.
-            if self._fits(cost) and (name in self._max_output or not self._in_flight[name]):
-                break
-            if not self._in_flight.total():
-                raise self._used_up()
-            self._settled.clear()
-            await self._settled.wait()
-        self._held += cost
-        self._in_flight[name] += 1
-        reported: list[Tokens] = []
-        try:
-            yield reported
-        finally:
-            self._held -= cost
-            self._in_flight[name] -= 1
-            for tokens in reported:
-                used = tokens if tokens.input_tokens else guess
-                ratio = used.input_tokens / guess.input_tokens
-                self.spent += price(used, prices)
-                self._max_output[name] = max(self._max_output.get(name, 0), used.output_tokens)
-                self._input_ratio[name] = max(self._input_ratio.get(name, 0), ratio)
-            self._settled.set()
-
-    def _fits(self, cost: float) -> bool:
-        return self.spent + self._held + cost <= self.limit * (1 + 1e-9)
-
-    def _used_up(self) -> BudgetError:
-        return BudgetError(f"The next call would pass this run's budget of {self.limit:g}.")

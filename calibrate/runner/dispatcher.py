@@ -119,7 +119,7 @@ class Dispatcher:
         ):
             self._state.stop(self._client, error)
             return
-        self._state.errors.update(dict.fromkeys(due, str(error)))
+        self._state.errors.update(dict.fromkeys(due, error.with_traceback(None)))
         self._advance(len(due))
         if isinstance(error, TransientError | RejectedError):
             self._failed_in_a_row += 1

@@ -2,13 +2,14 @@
 
 import asyncio
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from calibrate.core.errors import InputError
 from calibrate.judges.interface import AccountError, Client, Json
-from calibrate.runner.cost import SpendingLimit
+from calibrate.runner.budget import SpendingLimit
 from calibrate.runner.pacing import ConcurrencyLimiter
 from calibrate.runner.store import Store
 
@@ -67,12 +68,14 @@ class RunState:
             for endpoint in {client.endpoint for client in clients}
         }
         self.in_flight: set[str] = set()
-        self.errors: dict[str, str] = {}
+        self.errors: dict[str, Exception] = {}
         """Why a request got no reply, by its key. Never stored, so the next run asks again."""
         self.stopped_by: dict[Client, Exception] = {}
         self.got_new_replies: set[Client] = set()
         self.idle_workers: dict[asyncio.Task[Any], Client] = {}
         """Workers with no call in flight, which can be cancelled at no loss."""
+        self.queued: Counter[str] = Counter()
+        """How many waves of batches wait at each endpoint."""
         self.submitting = asyncio.Lock()
 
     def report(self, client: Client, done: int, total: int) -> None:

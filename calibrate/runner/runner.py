@@ -13,7 +13,15 @@ from calibrate.core.errors import InputError
 from calibrate.core.messages import quoting_data
 from calibrate.core.records import JudgeProfile
 from calibrate.judges.config import JudgeConfig
-from calibrate.judges.interface import CallError, Client, Json, ParsedReply, Sample
+from calibrate.judges.interface import (
+    CallError,
+    Client,
+    Json,
+    OutageError,
+    ParsedReply,
+    RejectedError,
+    Sample,
+)
 from calibrate.judges.registry import build_judge, profile_of
 from calibrate.runner.calls import plan_calls, plan_requests
 from calibrate.runner.cost import UsageCounter
@@ -59,7 +67,7 @@ class Runner(Session):
         for call, key, request in plan_requests(judge, rows, self._state.options.round):
             stored = self._state.store.get(key)
             if stored is None:
-                cause = self._state.errors.get(key, "No reply arrived.")
+                cause = str(self._state.errors.get(key, "No reply arrived."))
                 parsed = ParsedReply(failure="error", explanation=cause)
             else:
                 parsed = judge.read(request, stored.reply, call.sample)
@@ -73,6 +81,22 @@ class Runner(Session):
                     counted.add(hash(key))
                     summary.usage.add_reply(parsed.tokens, stored.latency, batch=stored.batch)
             yield call.to_row(name, parsed)
+
+    def outages(self, name: str, rows: Sequence[Sample]) -> dict[int, str]:
+        """The places, among the rows of `read`, of calls that the server may answer next time."""
+        if not self._state.errors:
+            return {}
+        workload, store = self._workload(name, rows), self._state.store
+        errors = {
+            place: self._state.errors[key]
+            for place, (key, _) in enumerate(workload.requests())
+            if key in self._state.errors and not store.has(key)
+        }
+        passing: tuple[type[CallError], ...] = (OutageError,)
+        is_unclear = any(isinstance(error, RejectedError) for error in errors.values())
+        if is_unclear and not self._loop.run(self._still_answers(workload)):
+            passing += (RejectedError,)
+        return {place: str(error) for place, error in errors.items() if isinstance(error, passing)}
 
     def profile(self, name: str) -> JudgeProfile:
         """The judge's profile, with the usage and warnings of all that was read so far."""

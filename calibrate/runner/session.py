@@ -2,15 +2,18 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Self
 
 from calibrate.core.errors import InputError, StoppedError
-from calibrate.judges.interface import CallError, Client
+from calibrate.judges.interface import CallError, Client, Tokens
 from calibrate.runner.background import BackgroundLoop, fewer_collections
 from calibrate.runner.batches import BatchDispatcher
 from calibrate.runner.dispatcher import Dispatcher
+from calibrate.runner.pacing import with_retries
 from calibrate.runner.run_state import RunOptions, RunState, Workload
 from calibrate.runner.store import Store
+from calibrate.runner.waves import Waves
 
 RESUME = "Every reply so far is kept, and the same command resumes."
 
@@ -75,6 +78,24 @@ class Session:
                 )
             self._ready.add(client)
 
+    async def _still_answers(self, workload: Workload) -> bool:
+        """Whether a request that worked before works now. If so, a refusal was about its item.
+
+        The reply is not kept, so the judge gets no second try at that request.
+        """
+        client, config, budget = workload.client, workload.client.config, self._state.budget
+        request = next((r for key, r in workload.requests() if self._state.store.has(key)), None)
+        if request is None:
+            return False
+        paid = budget.reserve(request, config, config.prices) if budget and config.prices else None
+        try:
+            async with paid or nullcontext(list[Tokens]()) as reported:
+                [reply] = await with_retries(lambda: client.send([request]), config.retries)
+                reported.append(client.tokens(reply))
+        except CallError:
+            return False
+        return True
+
     async def _fetch_all(self, workloads: Sequence[Workload]) -> None:
         try:
             async with asyncio.TaskGroup() as group:
@@ -91,14 +112,13 @@ class Session:
     async def _fetch_one(self, workload: Workload) -> None:
         state = self._state
         if service := workload.client.batch_service:
-            batches = BatchDispatcher(workload, service, state)
             try:
                 if state.options.batch:
-                    await batches.run()
+                    await Waves(workload, service, state).run()
                     return
                 # What an earlier run submitted is paid for already.
                 if state.store.batched_keys(limit=1):
-                    await batches.collect()
+                    await BatchDispatcher(workload, service, state).collect()
             except CallError as error:
                 state.stop(workload.client, error)
                 return

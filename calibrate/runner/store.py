@@ -22,6 +22,8 @@ from typing import Any, NamedTuple, Self
 from filelock import FileLock
 
 from calibrate.core.errors import CalibrateError, InputError, StoppedError
+from calibrate.judges.chat.server_errors import finish_reason
+from calibrate.judges.chat.services import FAULT_STOPS
 from calibrate.judges.interface import Json
 
 STORE_NAME = "replies.sqlite"
@@ -189,7 +191,7 @@ class Store:
         return self.get(key) is not None
 
     def get(self, key: str) -> StoredReply | None:
-        """None also for a damaged row, so that its call is made again."""
+        """None also for a damaged row, or a server's fault that an older release kept."""
         statement = (
             "SELECT CAST(reply AS BLOB), latency, batch, received_at FROM replies WHERE key = ?"
         )
@@ -197,7 +199,8 @@ class Store:
             rows = [self._unsaved[key]] if key in self._unsaved else self.execute(statement, key)
         for text, latency, batch, received_at in rows:
             with suppress(ValueError, TypeError, RecursionError):
-                if isinstance(reply := json.loads(text), dict):
+                reply = json.loads(text)
+                if isinstance(reply, dict) and finish_reason(reply) not in FAULT_STOPS:
                     return StoredReply(
                         reply, latency and float(latency), bool(batch), float(received_at)
                     )

@@ -8,7 +8,8 @@ from typing import Any
 
 from calibrate.core.errors import InputError
 from calibrate.core.scales import Scale
-from calibrate.judges.chat.endpoints import public_address
+from calibrate.core.secrets import without_keys
+from calibrate.judges.chat.endpoints import find_endpoint
 from calibrate.judges.config import AXIS, JudgeConfig, settings_marked
 from calibrate.judges.kinds import KINDS, load_kind
 from calibrate.study.study_file import JudgeEntry
@@ -63,7 +64,7 @@ def _member(settings: Mapping[str, Any], axes: list[str], where: str) -> JudgeCo
     Scale.parse(judge.scale).check_pass_at(None if "pass_at" in unused else judge.pass_at, where)
     factors = {axis: getattr(judge, axis) for axis in axes if axis not in unused}
     if factors.get("base_url") and (client := judge.kind.chat_client):
-        factors["base_url"] = public_address(factors["base_url"], client.provider)
+        factors["base_url"] = without_keys(find_endpoint(judge, client.provider).address)
     point = ",".join(f"{axis}={_as_yaml(value)}" for axis, value in factors.items())
     own = {key: value for key, value in given.items() if key not in unused}
     name = f"{judge.name}[{point}]" if point else judge.name

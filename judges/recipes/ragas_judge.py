@@ -5,11 +5,12 @@ from ragas.llms import llm_factory
 from ragas.metrics.collections import Faithfulness
 
 MODEL = "gpt-6-luna"
+MAX_TOKENS = 16_000  # Ragas's own limit is 1,024, which thinking alone can use up.
 
 
 async def faithfulness(sample):
     async with AsyncOpenAI() as client:
-        metric = Faithfulness(llm=llm_factory(MODEL, client=client))
+        metric = Faithfulness(llm=llm_factory(MODEL, client=client, max_tokens=MAX_TOKENS))
         result = await metric.ascore(
             user_input=sample["question"],
             response=sample["answer"],

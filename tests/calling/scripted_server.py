@@ -107,6 +107,8 @@ HANG_UP = Http(0, "")
 """Close the connection without a response."""
 CUT_SHORT = Http(0, "")
 """Close the connection in the middle of the response's body."""
+DRIP = Http(0, "")
+"""Answer 200, and then send blank lines for ever."""
 
 
 def verdict(label, explanation="Scripted."):
@@ -125,10 +127,14 @@ class Batch:
     input_file_id: str | None = None
     created: datetime = field(default_factory=lambda: datetime.now(UTC))
     answers: list | None = None
+    failure: dict | None = None
 
 
 class ScriptedServer:
-    def __init__(self, script=lambda asked: verdict("pass"), *, latency=0.0, remember=True):
+    def __init__(
+        self, script=lambda asked: verdict("pass"), *, latency=0.0, remember=True, tls=None
+    ):
+        self._tls = tls
         self.script = script
         self.latency = latency
         self.remember = remember
@@ -141,11 +147,15 @@ class ScriptedServer:
         self.batches = {}
         self.batches_end = True
         """While false, batches stay in progress."""
+        self.ending = set()
+        """The ids of batches that end all the same."""
         self.polls_before_end = 0
         self.create_errors = []
         """Responses for the next batch creations, as (Http, whether the batch is still made)."""
         self.batch_failure = None
         """A message with which OpenAI batches fail validation."""
+        self.queue_limit = None
+        """The most requests that may wait in OpenAI batches at once."""
         self._files = {}
 
     def __enter__(self):
@@ -178,6 +188,7 @@ class ScriptedServer:
             [
                 web.post("/v1/chat/completions", self._chat),
                 web.post("/v1/messages", self._chat),
+                web.post("/{gateway}/v1/chat/completions", self._chat),
                 web.get("/v1/models/{model:.+}", self._model),
                 web.post("/v1/files", self._upload),
                 web.get("/v1/files/{id}/content", self._download),
@@ -194,8 +205,10 @@ class ScriptedServer:
             app, access_log=None, shutdown_timeout=0.1, handler_cancellation=True
         )
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=2048).start()
-        self.anthropic_url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=2048, ssl_context=self._tls).start()
+        self.anthropic_url = (
+            f"{'https' if self._tls else 'http'}://127.0.0.1:{self._runner.addresses[0][1]}"
+        )
         self.openai_url = f"{self.anthropic_url}/v1"
 
     async def _answer(self, asked):
@@ -218,6 +231,12 @@ class ScriptedServer:
             await asyncio.sleep(self.latency)
         finally:
             self.in_flight -= 1
+        if answer is DRIP:
+            response = web.StreamResponse()
+            await response.prepare(request)
+            while True:
+                await response.write(b"\n")
+                await asyncio.sleep(0.02)
         if answer is CUT_SHORT:
             request.transport.write(b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{")
         if answer is HANG_UP or answer is CUT_SHORT:
@@ -252,6 +271,15 @@ class ScriptedServer:
         else:
             lines = map(json.loads, self._files[batch.input_file_id].splitlines())
             batch.requests = [(line["custom_id"], line["body"]) for line in lines]
+        waiting = [
+            each for each in self.batches.values() if each.answers is None and not each.failure
+        ]
+        if self.batch_failure:
+            batch.failure = {"message": self.batch_failure}
+        elif (
+            self.queue_limit and sum(len(b.requests) for b in (*waiting, batch)) > self.queue_limit
+        ):
+            batch.failure = {"code": "token_limit_exceeded", "message": "The queue is full."}
         self.batches[batch.id] = batch
         return refusal.response() if refusal else web.json_response(self._describe(batch))
 
@@ -265,10 +293,11 @@ class ScriptedServer:
         if batch is None:
             return error(404, "No such batch.").response()
         self.polls_before_end -= 1
-        if self.batches_end and self.polls_before_end < 0 and batch.answers is None:
+        is_due = batch.id in self.ending or (self.batches_end and self.polls_before_end < 0)
+        if is_due and batch.answers is None:
             batch.answers = [
                 (key, await self._answer(Asked(batch.api, body, batch=True)))
-                for key, body in reversed([] if self.batch_failure else batch.requests)
+                for key, body in reversed([] if batch.failure else batch.requests)
             ]
         return web.json_response(self._describe(batch))
 
@@ -291,9 +320,8 @@ class ScriptedServer:
             "created_at": int(batch.created.timestamp()),
             "status": "in_progress",
         }
-        if ended and self.batch_failure:
-            problems = {"data": [{"message": self.batch_failure}]}
-            return described | {"status": "failed", "errors": problems}
+        if ended and batch.failure:
+            return described | {"status": "failed", "errors": {"data": [batch.failure]}}
         if ended:
             expired = any(answer is EXPIRED for _, answer in batch.answers)
             described["status"] = "expired" if expired else "completed"

@@ -120,16 +120,17 @@ def test_a_parameter_that_every_line_rejects_stops_the_judge(run, server):
 
 
 def test_a_batch_that_fails_validation_gives_the_services_words(server):
-    server.batch_failure = "Enqueued token limit reached."
-    with pytest.raises(StoppedError, match="Enqueued token limit"):
+    server.batch_failure = "Line 1 is not valid."
+    with pytest.raises(StoppedError, match="Line 1 is not valid"):
         judged(server.judge(), batch=True)
 
 
 def test_a_budget_limits_what_is_submitted(run, server):
     with pytest.raises(StoppedError, match="budget"):
-        run(budget=0.3)
-    assert verdicts(run(budget=0.3)) == RIGHT
-    assert sizes(server) == [4, 2]
+        run(budget=0.07)
+    assert sizes(server) == []
+    assert verdicts(run(budget=0.08)) == RIGHT
+    assert sizes(server) == [1, 4, 1]
 
 
 def test_the_command_batches_what_it_can_and_runs_the_rest(server, tmp_path, cli):

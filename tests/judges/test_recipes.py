@@ -81,3 +81,5 @@ def test_a_recipe_judges_a_study_and_a_rerun_makes_no_call(tmp_path, library, fu
     result = json.loads(Path(tmp_path, "out/result.json").read_bytes())
     assert result["judges"][library]["metrics"]["agreement"]["estimate"] == 1
     assert calls[0] == calls[1] >= 6
+    body = server.asked[0].body
+    assert (body.get("max_completion_tokens") or body.get("max_tokens") or 4096) >= 4096

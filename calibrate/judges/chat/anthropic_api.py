@@ -35,7 +35,9 @@ _STATUS_OF_ERROR = {
 
 
 class AnthropicClient(ChatClient):
-    provider = Provider("anthropic", "https://api.anthropic.com", r"/v1(/messages)?$")
+    provider = Provider(
+        "anthropic", "AsyncAnthropic", "https://api.anthropic.com", r"/v1(/messages)?$"
+    )
     chat_path = "/v1/messages"
     models_path = "/v1/models"
     retirement_field = "retires_at"
@@ -52,14 +54,6 @@ class AnthropicClient(ChatClient):
                 )
         if config.structured_output == "json_object":
             raise ValueError("structured_output: Anthropic's API takes only true or false.")
-
-    def _connect(self, **options: Any) -> Any:
-        if header := self.service.messages_key_header:
-            options["default_headers"] = {
-                header: options["api_key"],
-                "Authorization": self._sdk.omit,
-            }
-        return self._sdk.AsyncAnthropic(**options)
 
     def _body(self, prompt: Prompt) -> Json:
         output: Json = {}
@@ -114,13 +108,15 @@ class AnthropicClient(ChatClient):
         return str(len(lines))
 
     async def create_batch(self, lines: Sequence[bytes], mark: str) -> str:
-        return id_of(await self._post_json(_BATCHES, b'{"requests":[' + b",".join(lines) + b"]}"))
+        return id_of(
+            await self.connection.post_json(_BATCHES, b'{"requests":[' + b",".join(lines) + b"]}")
+        )
 
     async def find_batches(self, mark: str, since: float) -> list[str]:
         found: list[str] = []
         after: Json = {}
         while True:
-            page = await self._get_json(_BATCHES, params={"limit": 100, **after})
+            page = await self.connection.get_json(_BATCHES, params={"limit": 100, **after})
             batches = page.get("data") or []
             recent = [batch for batch in batches if _created(batch) >= since]
             found += [id_of(batch) for batch in recent if str(_size(batch)) == mark]
@@ -129,15 +125,15 @@ class AnthropicClient(ChatClient):
             after = {"after_id": id_of(batches[-1])}
 
     async def batch_state(self, batch_id: str) -> BatchState:
-        batch = await self._get_json(f"{_BATCHES}/{batch_id}")
+        batch = await self.connection.get_json(f"{_BATCHES}/{batch_id}")
         return BatchState(batch_id, batch.get("processing_status") == "ended", batch)
 
     async def batch_results(self, state: BatchState) -> AsyncIterator[tuple[str, Json | CallError]]:
         # The key goes with this request, so a `results_url` at another server is not followed.
         url = str(state.described.get("results_url"))
-        if not url.startswith(f"{self.server.url}/"):
+        if not url.startswith(f"{self.connection.url}/"):
             url = f"{_BATCHES}/{state.id}/results"
-        for line in await self._get_lines(url):
+        for line in await self.connection.get_lines(url):
             yield str(line.get("custom_id")), self._line_outcome(line.get("result"))
 
     def _line_outcome(self, result: Any) -> Json | CallError:

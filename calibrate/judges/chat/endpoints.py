@@ -1,26 +1,23 @@
-"""Where a chat judge's requests go, and which key may go with them."""
+"""Where a chat judge's requests go, and whether the provider's usual key may go with them."""
 
-import os
 import re
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from io import StringIO
-from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
-
-from dotenv import dotenv_values
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from calibrate.core.errors import InputError
-from calibrate.core.text_files import read_text
+from calibrate.core.secrets import VARIABLE
+from calibrate.judges.chat.environment import environment_value, with_settings
+from calibrate.judges.chat.services import Service, service_at
 from calibrate.judges.config import JudgeConfig, is_address
 
-_PUBLIC_QUERY = "api-version"
+PUBLIC_QUERY = "api-version"
 
 
 class Provider(NamedTuple):
     name: str
     """Also the name of its SDK, and the prefix of its environment variables."""
+    client_class: str
     url: str
     added_by_sdk: str
     """A pattern for the end of a URL that the SDK adds itself, and that people paste in."""
@@ -28,14 +25,17 @@ class Provider(NamedTuple):
 
 @dataclass(frozen=True)
 class Endpoint:
-    """A server. Only `address` and `key_name` may be printed or stored."""
+    """A server. The fields that `repr` leaves out may hold keys."""
 
-    address: str
-    """The URL without its credentials."""
+    service: Service
     is_providers_own: bool
+    is_usual: bool
+    """Whether the SDK itself would go here, given no address."""
     key_name: str | None
     """The variable whose value is sent as the key, if one is."""
+    address: str = field(repr=False)
     url: str = field(repr=False)
+    login: str = field(repr=False)
     query: dict[str, str] = field(repr=False)
 
 
@@ -45,78 +45,40 @@ def find_endpoint(config: JudgeConfig, provider: Provider) -> Endpoint:
     usual = environment_value(f"{prefix}_BASE_URL", config.folder) or provider.url
     if not is_address(usual):
         raise InputError(f"{prefix}_BASE_URL is not an address such as http://localhost:8000/v1.")
-    typed = config.base_url or usual
-    address = public_address(typed, provider)
+    typed = with_settings(config.base_url or usual, config)
+    if not is_address(typed) or VARIABLE.search(host := _host(typed)):
+        raise InputError(
+            f"Judge '{config.name}': base_url is not an address such as http://localhost:8000/v1 "
+            "once its variables are filled in. One that is named like a key cannot give the host."
+        )
+    address = plain_address(typed, provider)
     is_own = address == provider.url
-    is_usual = is_own or address == public_address(usual, provider)
-    key_name = config.api_key_env or (f"{prefix}_API_KEY" if is_usual else None)
+    is_usual = is_own or address == plain_address(usual, provider)
     parts = urlsplit(typed)
-    url = f"{parts.scheme}://{parts.netloc}{_base_path(parts.path, provider)}"
-    return Endpoint(address, is_own, key_name, url, dict(parse_qsl(parts.query)))
+    login = parts.netloc.rpartition("@")[0]
+    return Endpoint(
+        service=service_at(address),
+        is_providers_own=is_own,
+        is_usual=is_usual,
+        key_name=config.api_key_env or (f"{prefix}_API_KEY" if is_usual and not login else None),
+        address=address,
+        url=f"{parts.scheme}://{host}{_base_path(parts.path, provider)}",
+        login=login,
+        query=dict(parse_qsl(parts.query)),
+    )
 
 
-def public_address(url: str, provider: Provider) -> str:
-    """A base URL spelled one way, without the login or query that may hold a key."""
+def plain_address(url: str, provider: Provider) -> str:
+    """A base URL spelled one way, without its login or query. Its path may still hold a key."""
     parts = urlsplit(url)
-    query = urlencode([pair for pair in parse_qsl(parts.query) if pair[0] == _PUBLIC_QUERY])
-    host = parts.netloc.rpartition("@")[2].lower()
-    return f"{parts.scheme}://{host}{_base_path(parts.path, provider)}{'?' if query else ''}{query}"
+    query = urlencode([pair for pair in parse_qsl(parts.query) if pair[0] == PUBLIC_QUERY])
+    path = _base_path(parts.path, provider)
+    return f"{parts.scheme}://{_host(url).lower()}{path}{'?' if query else ''}{query}"
+
+
+def _host(url: str) -> str:
+    return urlsplit(url).netloc.rpartition("@")[2]
 
 
 def _base_path(path: str, provider: Provider) -> str:
     return re.sub(provider.added_by_sdk, "", path.rstrip("/"))
-
-
-def environment_value(name: str, folder: Path) -> str | None:
-    """From the environment, or a `.env` beside the study, above it, or in the working folder."""
-    return next((value for variable, value in _variables(folder) if variable == name), None)
-
-
-def _variables(folder: Path) -> Iterator[tuple[str, str]]:
-    def sources() -> Iterator[Mapping[str, str | None]]:
-        yield os.environ
-        for place in (folder.absolute(), folder.absolute().parent, Path.cwd()):
-            if (place / ".env").is_file():
-                yield dotenv_values(stream=StringIO(read_text(place / ".env")))
-
-    for source in sources():
-        yield from ((name, text.strip()) for name, text in source.items() if text and text.strip())
-
-
-def likely_secrets(folder: Path) -> list[str]:
-    """Whatever a user's own code might hold as a key, to be taken out of its error messages."""
-    return [
-        value
-        for name, value in _variables(folder)
-        if len(value) >= 8 and re.search("KEY|TOKEN|SECRET|PASSWORD", name, re.IGNORECASE)
-    ]
-
-
-def find_key(endpoint: Endpoint, config: JudgeConfig) -> str | None:
-    """The key to send, or `InputError` if one is called for and missing."""
-    if endpoint.key_name is None:
-        return None
-    key = environment_value(endpoint.key_name, config.folder)
-    name = shown_name(endpoint.key_name)
-    if key is None:
-        raise InputError(
-            f"Judge '{config.name}' needs an API key, and {name} is not set. Set it in the "
-            f"environment, or add it as NAME=key to {config.folder / '.env'}."
-        )
-    if not (key.isascii() and key.isprintable()):
-        raise InputError(f"{name} holds characters that no API key has. Copy the key again.")
-    return key
-
-
-def shown_name(key_name: str) -> str:
-    """A variable's name for a message, unless it might be a key that was pasted in its place."""
-    looks_like_a_key = len(key_name) >= 20 and re.search(r"[a-z].*\d|\d.*[a-z]|\w{48}", key_name)
-    return "the variable that api_key_env names" if looks_like_a_key else key_name
-
-
-def secrets_of(endpoint: Endpoint, key: str | None) -> list[str]:
-    """Every text that must be taken out of a server's words, longest first."""
-    parts = urlsplit(endpoint.url)
-    login = parts.password or parts.username or ""
-    hidden = [value for name, value in endpoint.query.items() if name != _PUBLIC_QUERY]
-    return sorted({key or "", login, unquote(login), *hidden} - {""}, key=len, reverse=True)

@@ -16,9 +16,17 @@ from calibrate.judges.chat.client import (
 )
 from calibrate.judges.chat.endpoints import Provider
 from calibrate.judges.chat.judge import chat_kind
-from calibrate.judges.chat.server_errors import dig, server_words
-from calibrate.judges.chat.services import FAULT_STOPS, FILTER_STOPS
-from calibrate.judges.interface import BatchState, CallError, Json, NotRunError, Tokens
+from calibrate.judges.chat.server_errors import dig, finish_reason, server_words
+from calibrate.judges.chat.services import FAULT_STOPS, FILTER_STOPS, QUEUE_FULL
+from calibrate.judges.interface import (
+    BatchState,
+    CallError,
+    FatalError,
+    Json,
+    NotRunError,
+    QueueFullError,
+    Tokens,
+)
 
 _ONLY_THINKING = (
     "The reply's content is empty, and its text is in 'reasoning_content'. Check the server's "
@@ -28,15 +36,12 @@ _ENDED = ("completed", "failed", "expired", "cancelled")
 
 
 class OpenAIClient(ChatClient):
-    provider = Provider("openai", "https://api.openai.com/v1", r"/chat/completions$")
+    provider = Provider("openai", "AsyncOpenAI", "https://api.openai.com/v1", r"/chat/completions$")
     chat_path = "/chat/completions"
     models_path = "/models"
     retirement_field = "shutdown_date"
     max_batch_requests = 50_000
     max_batch_bytes = 190_000_000
-
-    def _connect(self, **options: Any) -> Any:
-        return self._sdk.AsyncOpenAI(**options)
 
     def _body(self, prompt: Prompt) -> Json:
         config = self.config
@@ -71,7 +76,7 @@ class OpenAIClient(ChatClient):
         return {"type": "json_schema", "json_schema": schema}
 
     def _is_reply(self, body: Any) -> bool:
-        stop = _stop_of(body)
+        stop = finish_reason(body)
         has_message = isinstance(dig(body, "choices", 0, "message"), dict)
         return (has_message and stop not in FAULT_STOPS) or stop in FILTER_STOPS
 
@@ -88,7 +93,7 @@ class OpenAIClient(ChatClient):
         )
 
     def _content(self, reply: Json) -> ChatReply:
-        stop = _stop_of(reply)
+        stop = finish_reason(reply)
         message = dig(reply, "choices", 0, "message")
         text = _text_of(dig(message, "content"))
         refusal = dig(message, "refusal")
@@ -106,11 +111,11 @@ class OpenAIClient(ChatClient):
         return to_bytes(line | {"body": self._as_sent(request)})
 
     async def stage_batch(self, lines: Sequence[bytes]) -> str:
-        with self._translated_errors():
-            response = await self._client.files.with_raw_response.create(
+        async with self.connection.translated_errors():
+            response = await self.connection.client.files.with_raw_response.create(
                 file=("requests.jsonl", b"\n".join([*lines, b""])), purpose="batch"
             )
-        return id_of(self._as_object(response.http_response.text))
+        return id_of(self.connection.as_object(response.http_response.text))
 
     async def create_batch(self, lines: Sequence[bytes], mark: str) -> str:
         order = {
@@ -118,12 +123,12 @@ class OpenAIClient(ChatClient):
             "endpoint": "/v1/chat/completions",
             "completion_window": "24h",
         }
-        return id_of(await self._post_json("/batches", to_bytes(order)))
+        return id_of(await self.connection.post_json("/batches", to_bytes(order)))
 
     async def find_batches(self, mark: str, since: float) -> list[str]:
         after: Json = {}
         while True:
-            page = await self._get_json("/batches", params={"limit": 100, **after})
+            page = await self.connection.get_json("/batches", params={"limit": 100, **after})
             batches = page.get("data") or []
             found = [id_of(batch) for batch in batches if dig(batch, "input_file_id") == mark]
             if found or not (batches and page.get("has_more")):
@@ -133,16 +138,18 @@ class OpenAIClient(ChatClient):
             after = {"after": id_of(batches[-1])}
 
     async def batch_state(self, batch_id: str) -> BatchState:
-        batch = await self._get_json(f"/batches/{batch_id}")
+        batch = await self.connection.get_json(f"/batches/{batch_id}")
         failure = None
         if batch.get("status") == "failed":
-            failure = server_words(dig(batch, "errors", "data", 0) or "no reason given")
+            reason = dig(batch, "errors", "data", 0) or "no reason given"
+            kind = QueueFullError if QUEUE_FULL.search(json.dumps(reason)) else FatalError
+            failure = kind(f'The batch failed: "{server_words(reason)}"')
         return BatchState(batch_id, batch.get("status") in _ENDED, batch, failure)
 
     async def batch_results(self, state: BatchState) -> AsyncIterator[tuple[str, Json | CallError]]:
         for name in ("output_file_id", "error_file_id"):
             if file_id := state.described.get(name):
-                for line in await self._get_lines(f"/files/{file_id}/content"):
+                for line in await self.connection.get_lines(f"/files/{file_id}/content"):
                     yield str(line.get("custom_id")), self._line_outcome(line)
 
     def _line_outcome(self, line: Json) -> Json | CallError:
@@ -154,10 +161,6 @@ class OpenAIClient(ChatClient):
 
 
 KIND = chat_kind(OpenAIClient)
-
-
-def _stop_of(reply: Any) -> str:
-    return str(dig(reply, "choices", 0, "finish_reason")).partition(":")[0]
 
 
 def _text_of(content: Any) -> str:

@@ -9,12 +9,21 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from calibrate.judges.chat.services import MODERATED, MODERATED_403, NO_MONEY, THROTTLED
+from calibrate.judges.chat.network import PROXY_LOGIN_HINT
+from calibrate.judges.chat.services import (
+    MODERATED,
+    MODERATED_403,
+    NO_MONEY,
+    NOT_WITH_THINKING,
+    QUEUE_FULL,
+    THROTTLED,
+)
 from calibrate.judges.interface import (
     AccountError,
     CallError,
     FatalError,
     Json,
+    QueueFullError,
     RejectedError,
     TransientError,
 )
@@ -32,6 +41,13 @@ _SCHEMA_HINT = "If this server cannot take a reply schema, set 'structured_outpu
 _SETTINGS_HINT = "Mend the judge's settings; 'extra_body' adds or removes any field of the request."
 
 
+def parse_body(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
 def dig(value: Any, *path: str | int) -> Any:
     """What lies at `path` in JSON of unknown shape, or None."""
     for step in path:
@@ -40,6 +56,11 @@ def dig(value: Any, *path: str | int) -> Any:
         else:
             value = value[step] if isinstance(value, list) and step < len(value) else None
     return value
+
+
+def finish_reason(reply: Any) -> str:
+    """Of a Chat Completions reply, without any detail after a colon."""
+    return str(dig(reply, "choices", 0, "finish_reason")).partition(":")[0]
 
 
 def server_words(body: Any) -> str:
@@ -66,12 +87,16 @@ def classify(
     """The error for a response that holds no reply."""
     said = f'HTTP {status}: "{server_words(body)}"'
     whole = json.dumps(body, ensure_ascii=False)
+    if QUEUE_FULL.search(whole) and not request:
+        return QueueFullError(said)
     if THROTTLED.search(whole):
         return _passing_fault(said, 429, headers)
     if status == 402 or NO_MONEY.search(whole):
         return AccountError(f"{said} The account is out of money, or at its spending limit.")
     if status == 401:
         return AccountError(f"{said} {key_hint}")
+    if status == 407:
+        return AccountError(f"{said} {PROXY_LOGIN_HINT}")
     if status == 403:
         return FatalError(f"{said} The key may not cover this model. {key_hint}")
     if status in (404, 405) or 300 <= status < 400:
@@ -91,6 +116,12 @@ def _passing_fault(said: str, status: int, headers: Mapping[str, str]) -> CallEr
 
 
 def _rejection(said: str, whole: str, request: Json) -> CallError:
+    unfit = [name for name in NOT_WITH_THINKING if name in request and name in whole]
+    if unfit and request.get("reasoning_effort") != "none":
+        return FatalError(
+            f"{said} A model that thinks may take '{unfit[0]}' only with 'reasoning_effort: none'. "
+            f"Add that, or remove '{unfit[0]}'."
+        )
     if _SCHEMA.search(whole):
         return FatalError(f"{said} {_SCHEMA_HINT}")
     sent_schema = "response_format" in request or dig(request, "output_config", "format")

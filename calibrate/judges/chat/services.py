@@ -20,8 +20,10 @@ class Service:
     hosts: str = ""
     always_sent: Mapping[str, Any] = field(default_factory=dict)
     """Fields that cannot change a reply, added as a request leaves."""
-    messages_key_header: str | None = None
-    """Where its Messages API wants the key, if not in `Authorization`."""
+    key_headers: Mapping[str, str] = field(default_factory=dict)
+    """For each API, where the key goes if not in `Authorization`."""
+    not_with_thinking: tuple[str, ...] = ()
+    """Fields that its newer models take only with `reasoning_effort: none`."""
 
     moderated: str = ""
     """An error that turns one item away."""
@@ -50,6 +52,7 @@ SERVICES = (
         "OpenAI",
         hosts=r"([\w-]+\.)?api\.openai\.com",
         always_sent={"store": False},
+        not_with_thinking=("temperature", "top_p", "logprobs"),
         moderated=r"invalid_prompt|cyber_policy|bio_policy",
         moderated_403=r"cyber_policy|bio_policy",
         no_money=r"billing_not_active|billing_hard_limit|spend_limit",
@@ -60,7 +63,7 @@ SERVICES = (
     Service(
         "Azure",
         hosts=r".+\.(openai|services\.ai|cognitiveservices)\.azure\.(com|us|cn)",
-        messages_key_header="x-api-key",
+        key_headers={"anthropic": "x-api-key"},
     ),
     Service(
         "DashScope",
@@ -113,5 +116,6 @@ MODERATED_403 = _of_any(lambda service: service.moderated_403)
 THROTTLED = _of_any(lambda service: service.throttled)
 NO_MONEY = _of_any(lambda service: service.no_money)
 QUEUE_FULL = _of_any(lambda service: service.queue_full)
+NOT_WITH_THINKING = [name for service in SERVICES for name in service.not_with_thinking]
 FILTER_STOPS = {stop for service in SERVICES for stop in service.filter_stops}
 FAULT_STOPS = {stop for service in SERVICES for stop in service.fault_stops}

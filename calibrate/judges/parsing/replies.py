@@ -11,6 +11,7 @@ from typing import Any
 from calibrate.core.scales import Scale
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.interface import Json, ParsedReply, Sample
+from calibrate.judges.parsing.channels import final_channel
 from calibrate.judges.parsing.parts import good_share, passage_details, share_passes
 from calibrate.judges.parsing.reply_json import UnreadableError, whole_object
 from calibrate.judges.parsing.reply_labels import bare, label_of, mark_of
@@ -54,7 +55,7 @@ class _Reader:
     def read(self, text: str) -> ParsedReply:
         fields = _only_object(text)
         if fields is None:
-            text = after_thinking(text, self._judged_text)
+            text = after_thinking(final_channel(text, self._judged_text), self._judged_text)
             fields = _only_object(text)
         if fields is not None:
             return self._from_fields(fields)

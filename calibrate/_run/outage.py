@@ -1,0 +1,93 @@
+"""An outage is never a verdict on a judge.
+
+Calls that a server left unanswered count as failures only where that cannot matter: the outcome
+must be the same if they all come back right, all wrong, or all on one side.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from calibrate.core.arrays import Flags, Floats
+from calibrate.core.errors import StoppedError
+from calibrate.core.records import Dataset, Verdicts
+from calibrate.metrics.items import labelled_items
+from calibrate.results.findings import Findings
+from calibrate.runner.session import RESUME
+
+_NAMED_ITEMS = 5
+_Imagine = Callable[[Floats], Floats]
+"""From the right verdicts to imagined ones, each as a place from 0 to 1 along the scale."""
+_IMAGINED: tuple[_Imagine, ...] = (np.copy, lambda right: np.where(right < 0.5, 1.0, 0.0), np.zeros_like, np.ones_like)
+
+Decide = Callable[[Verdicts], Findings]
+
+
+@dataclass(frozen=True)
+class Outage:
+    dataset: Dataset
+    verdicts: Verdicts
+    """Without the combined judges, which are made afresh from each imagined table."""
+    errors: Mapping[str, Mapping[int, str]]
+    """For each judge that it touched: the places of its unanswered calls, and why."""
+
+    def could_change(self, findings: Findings, decide: Decide) -> bool:
+        """Whether the missing replies could lead to another outcome than `findings`."""
+        if not self.errors:
+            return False
+        table = self.verdicts.table
+        answered = set(table["judge"][~self._missing].unique())
+        imagined = (self._filled(self.verdicts, self._missing, how) for how in _IMAGINED)
+        return not answered >= set(self.errors) or any(
+            _outcome(decide(verdicts)) != _outcome(findings) for verdicts in imagined
+        )
+
+    def stop(self) -> StoppedError:
+        return StoppedError("\n".join([*self._causes(), RESUME]))
+
+    @property
+    def _missing(self) -> Flags:
+        judges = self.verdicts.table["judge"]
+        missing = np.zeros(len(judges), dtype=bool)
+        for name, errors in self.errors.items():
+            missing[np.flatnonzero(judges == name)[list(errors)]] = True
+        return missing
+
+    def _filled(self, verdicts: Verdicts, chosen: Flags, imagine: _Imagine) -> Verdicts:
+        """With imagined verdicts in the chosen rows."""
+        table, labelled = verdicts.table.copy(), labelled_items(self.dataset)
+        parts = [items for items in (labelled.test, labelled.dev) if items is not None]
+        ids = self.dataset.samples["id"].iloc[np.concatenate([items.rows for items in parts])]
+        human = np.concatenate([items.human.argmax(axis=1) for items in parts])
+        place = pd.Series(human / (len(labelled.test.scale.labels) - 1), index=ids.to_numpy())
+        for judge in verdicts.judges:
+            own = (table["judge"] == judge.name).to_numpy(bool)
+            right = table["id"][own & chosen].map(place).fillna(0).to_numpy(float)
+            labels = np.array(judge.scale.labels)
+            codes = np.rint(imagine(right) * (len(labels) - 1)).astype(int)
+            table.loc[own & chosen, "verdict"] = labels[codes]
+            if table["confidence"][own].notna().any():
+                table.loc[own & chosen, "confidence"] = 1.0
+        table.loc[chosen, ["failure", "score"]] = np.nan
+        return replace(verdicts, table=table)
+
+    def _causes(self) -> Iterator[str]:
+        table = self.verdicts.table
+        for name, errors in self.errors.items():
+            ids = table["id"][table["judge"] == name].iloc[list(errors)].unique()
+            items = ", ".join(ids[:_NAMED_ITEMS]) + ", ..." * (len(ids) > _NAMED_ITEMS)
+            yield (
+                f"judge '{name}' got no reply to {len(errors):,} of its calls ({items}). "
+                f"The first: {next(iter(errors.values()))}"
+            )
+        yield "Those replies could change the decision, so none was made."
+
+
+def _outcome(findings: Findings) -> list[tuple[str, bool, bool]]:
+    """Each decision, whether the judge may run on a share, and whether more labels could help."""
+    return [
+        (judge.decision, judge.unattended is None, judge.labels_needed is None)
+        for judge in findings.result.judges.values()
+    ]
