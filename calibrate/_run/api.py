@@ -13,13 +13,17 @@ from filelock import FileLock, Timeout
 from calibrate._certify.analysis import analyse
 from calibrate._certify.result import Result, saved_result
 from calibrate._run.early_stop import ask_with_early_stop
+from calibrate._run.outage import Outage
 from calibrate._run.run_plan import RunPlan, check_out, plan_run
 from calibrate.core.errors import StoppedError
 from calibrate.core.messages import parse_language
-from calibrate.core.records import Verdicts
+from calibrate.core.records import History, Verdicts
 from calibrate.ensembles.verdicts import with_combined
+from calibrate.judges.interface import Sample
+from calibrate.ledger.file import Ledger, append, locked, read_ledger
 from calibrate.ledger.recording import decide_and_record
-from calibrate.ledger.stored_trials import stored_entries
+from calibrate.ledger.tries import Attempt, Tries
+from calibrate.results.findings import Findings
 from calibrate.runner.run_state import ProgressCallback, RunOptions
 from calibrate.runner.runner import Runner
 from calibrate.runner.session import RESUME
@@ -86,16 +90,17 @@ def run(
                 runner.check_ready(plan.rows)
                 for warning in warnings:
                     notify(warning)
-                verdicts = _collect_verdicts(plan, runner, early_stop)
-            verdicts = with_combined(plan.dataset, verdicts, plan.combined)
-        policy, slices = plan.study.policy, plan.study.slices
+                asked = _collect_verdicts(plan, runner, early_stop)
+                outage = _outage(plan, runner, asked)
+            verdicts = with_combined(plan.dataset, asked, plan.combined)
+        attempt = plan.attempt(round)
         return decide_and_record(
             plan.ledger_path,
-            plan.attempt(round),
+            attempt,
             verdicts,
-            lambda history: analyse(plan.dataset, verdicts, policy, slices=slices, history=history),
+            partial(_decide, plan, attempt, verdicts, outage),
             partial(saved_result, out=out, language=language, text=text),
-            inherited=list(stored_entries(plan.store_path)),
+            inherited=plan.inherited_tries(),
         )
     except KeyboardInterrupt:
         raise StoppedError(f"interrupted. {RESUME}") from None
@@ -132,11 +137,43 @@ def _collect_verdicts(plan: RunPlan, runner: Runner, early_stop: bool) -> Verdic
     profiles = {judge.name: judge for judge in plan.recorded}
     for judge in plan.asked:
         seen = stopped.get(judge.name)
-        rows = plan.rows if seen is None else [row for row in plan.rows if row["id"] in seen]
-        tables.append(verdict_frame(runner.read(judge.name, rows)))
+        tables.append(verdict_frame(runner.read(judge.name, _rows_seen(plan, seen))))
         profiles[judge.name] = replace(runner.profile(judge.name), stopped_after=seen)
     return Verdicts(
         join_frames([*tables, *plan.recorded_tables()]),
         tuple(profiles[name] for name in study.names),
         tuple(warning for verdicts in study.recorded for warning in verdicts.warnings),
     )
+
+
+def _rows_seen(plan: RunPlan, ids: frozenset[str] | None) -> list[Sample]:
+    return plan.rows if ids is None else [row for row in plan.rows if row["id"] in ids]
+
+
+def _outage(plan: RunPlan, runner: Runner, verdicts: Verdicts) -> Outage:
+    seen = {judge.name: judge.stopped_after for judge in verdicts.judges}
+    errors = {j.name: runner.outages(j.name, _rows_seen(plan, seen[j.name])) for j in plan.asked}
+    return Outage(plan.dataset, verdicts, {name: each for name, each in errors.items() if each})
+
+
+def _decide(
+    plan: RunPlan, attempt: Attempt, verdicts: Verdicts, outage: Outage, history: History
+) -> Findings:
+    """The findings, or `StoppedError` if calls that got no reply could change them."""
+    study = plan.study
+    decide = partial(
+        analyse, plan.dataset, policy=study.policy, slices=study.slices, history=history
+    )
+
+    def imagine(asked: Verdicts) -> Findings:
+        return decide(with_combined(plan.dataset, asked, plan.combined))
+
+    findings = decide(verdicts)
+    if not outage.could_change(findings, imagine):
+        return findings
+    ledger = Ledger([*read_ledger(plan.ledger_path), *plan.inherited_tries()])
+    tries = Tries(ledger, attempt, verdicts.judges, verdicts.table)
+    if entries := tries.entries(outage.had_a_chance(imagine)):
+        with locked(plan.unfinished_path):
+            append(plan.unfinished_path, entries)
+    raise outage.stop()

@@ -20,7 +20,6 @@ from calibrate.runner.session import RESUME
 _NAMED_ITEMS = 5
 _Imagine = Callable[[Floats], Floats]
 """From the right verdicts to imagined ones, each as a place from 0 to 1 along the scale."""
-_IMAGINED: tuple[_Imagine, ...] = (np.copy, lambda right: np.where(right < 0.5, 1.0, 0.0), np.zeros_like, np.ones_like)
 
 Decide = Callable[[Verdicts], Findings]
 
@@ -39,10 +38,25 @@ class Outage:
             return False
         table = self.verdicts.table
         answered = set(table["judge"][~self._missing].unique())
-        imagined = (self._filled(self.verdicts, self._missing, how) for how in _IMAGINED)
+        ways: tuple[_Imagine, ...] = (np.copy, _wrong, np.zeros_like, np.ones_like)
+        imagined = (self._filled(self.verdicts, self._missing, how) for how in ways)
         return not answered >= set(self.errors) or any(
             _outcome(decide(verdicts)) != _outcome(findings) for verdicts in imagined
         )
+
+    def had_a_chance(self, decide: Decide) -> list[str]:
+        """The judges that better replies would have passed in spite of the missing ones.
+
+        Their try must count even if it is never resumed. Otherwise one could try judges on a
+        faulty server, keep the one that passes, and pay for none of the near misses.
+        """
+        judges = self.verdicts.judges
+        asked = self.verdicts.table["judge"].isin([j.name for j in judges if not j.recorded])
+        flawless = self._filled(self.verdicts, asked.to_numpy(bool), np.copy)
+        decided = decide(self._filled(flawless, self._missing, _wrong)).result.judges
+        untouched = {judge.name for judge in judges} - self.errors.keys()
+        passed = (name for name, judge in decided.items() if judge.certified or judge.unattended)
+        return [name for name in passed if name not in untouched]
 
     def stop(self) -> StoppedError:
         return StoppedError("\n".join([*self._causes(), RESUME]))
@@ -83,6 +97,10 @@ class Outage:
                 f"The first: {next(iter(errors.values()))}"
             )
         yield "Those replies could change the decision, so none was made."
+
+
+def _wrong(right: Floats) -> Floats:
+    return np.where(right < 0.5, 1.0, 0.0)
 
 
 def _outcome(findings: Findings) -> list[tuple[str, bool, bool]]:

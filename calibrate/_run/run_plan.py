@@ -13,6 +13,7 @@ from calibrate.core.records import Dataset, JudgeProfile
 from calibrate.ensembles.verdicts import combined_profiles
 from calibrate.judges.interface import Sample
 from calibrate.judges.registry import profile_of
+from calibrate.ledger.entries import Entry
 from calibrate.ledger.file import Ledger, ledger_in, read_ledger
 from calibrate.ledger.recording import seen_from
 from calibrate.ledger.stored_trials import stored_entries
@@ -56,6 +57,15 @@ class RunPlan:
         judges = [*self.asked, *self.recorded]
         return combined_profiles(self.study.combined, judges, self.dataset, self.recorded_tables())
 
+    @property
+    def unfinished_path(self) -> Path:
+        """Tries that an outage cut short wait here, and reach the ledger with the next result."""
+        return self.store_path.with_name(f".{STORE_NAME}-unfinished")
+
+    def inherited_tries(self) -> list[Entry]:
+        """Those that count, though the ledger may not have them yet."""
+        return [*stored_entries(self.store_path), *read_ledger(self.unfinished_path)]
+
     def recorded_tables(self) -> list[pd.DataFrame]:
         tables = (verdicts.table for verdicts in self.study.recorded)
         return [table[table["id"].isin(self.dataset.samples["id"])] for table in tables]
@@ -64,7 +74,7 @@ class RunPlan:
         """Refuse what does not fit, and return the warnings for the start. No store is made."""
         judges = [*self.asked, *self.recorded, *self.combined]
         recorded = join_frames(self.recorded_tables()) if self.study.recorded else None
-        ledger = Ledger([*read_ledger(self.ledger_path), *stored_entries(self.store_path)])
+        ledger = Ledger([*read_ledger(self.ledger_path), *self.inherited_tries()])
         history = Tries(ledger, self.attempt(round_name), judges, recorded).history()
         policy, slices = self.study.policy, self.study.slices
         warnings = check_design(self.dataset, judges, policy, slices=slices, history=history)

@@ -45,7 +45,7 @@ def map_texts(value: Any, change: Callable[[str, bool], str], named_secret: bool
     """JSON with each text changed. `change` is also told whether its field is named like a key."""
     if isinstance(value, Mapping):
         return {
-            name: map_texts(inner, change, named_secret or bool(SECRET_NAME.search(name)))
+            name: map_texts(inner, change, named_secret or bool(SECRET_NAME.search(str(name))))
             for name, inner in value.items()
         }
     if isinstance(value, list | tuple):

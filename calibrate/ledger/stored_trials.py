@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from struct import iter_unpack
 
+from calibrate.core.secrets import without_keys
 from calibrate.ledger.entries import Entry, LabelSet, Try, key_of
 from calibrate.ledger.item_hashes import WHOLE, short_item, short_verdict
 from calibrate.ledger.label_sets import KEPT_ITEMS
@@ -31,7 +32,7 @@ def stored_entries(path: Path) -> Iterator[Entry]:
         verdicts = [short_verdict(each) for each in _numbers(trial.verdicts or b"")]
         yield Try(
             at=datetime.fromtimestamp(trial.tried_at, UTC),
-            name=trial.name,
+            name=without_keys(trial.name),
             judge=trial.judge[:16],
             label_set=key,
             look=look,

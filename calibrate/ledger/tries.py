@@ -17,6 +17,7 @@ import pandas as pd
 from calibrate.core.clock import now
 from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, History, JudgeProfile
+from calibrate.core.secrets import as_typed
 from calibrate.ledger.easing import easings
 from calibrate.ledger.entries import NO_LOOK, Entry, LabelSet, StatedPolicy, Try, key_of
 from calibrate.ledger.file import Ledger
@@ -165,7 +166,7 @@ class Tries:
         asked = Try(
             at=self._at,
             name=judge.name,
-            judge=key_of(judge.configuration),
+            judge=key_of(as_typed(judge.configuration)),
             label_set=labels.key,
             look=self._look,
             round=self._attempt.round or "",

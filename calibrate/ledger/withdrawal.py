@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from calibrate.core.messages import Message, joined, msg, restored, translations
+from calibrate.core.secrets import shown_configuration
 from calibrate.ledger.entries import Issued, Withdrawal, key_of
 from calibrate.ledger.file import Ledger
 from calibrate.ledger.label_sets import same_question, shared_items
@@ -16,14 +17,23 @@ _MAX_REASONS = 2
 
 def judge_key(name: str, configuration: Mapping[str, Any]) -> str:
     """A recorded judge's configuration says too little, so its name counts too."""
-    return key_of([configuration, name if configuration.get("recorded") else None])
+    return key_of(
+        [shown_configuration(configuration), name if configuration.get("recorded") else None]
+    )
 
 
 def certificate_key(certificate: Certificate, round_name: str | None) -> str:
     """It names the evidence alone, so deciding again on the same evidence renews nothing."""
     tested = certificate.tested
     verdicts = tested.verdicts or [round_name, certificate.issued_on.isoformat()]
-    return key_of([certificate.configuration, certificate.covers, tested.labels, verdicts])
+    return key_of(
+        [
+            shown_configuration(certificate.configuration),
+            certificate.covers,
+            tested.labels,
+            verdicts,
+        ]
+    )
 
 
 def sentences(reasons: Iterable[str]) -> tuple[dict[str, str], ...]:
