@@ -7,6 +7,7 @@ from typing import Any
 from calibrate.core.clock import now, today
 from calibrate.core.errors import InputError
 from calibrate.core.messages import msg, quoting_data
+from calibrate.core.secrets import shown_configuration
 from calibrate.ledger.entries import Withdrawal
 from calibrate.ledger.file import append, locked
 from calibrate.ledger.links import link_of, linked_ledger, own_ledger
@@ -56,7 +57,9 @@ def _withdrawals(
     for name, judge in audit.judges.items():
         old, fresh = (side[name] for side in profiles)
         # Another configuration under the same name says nothing against the one that was certified.
-        same = old.configuration == fresh.configuration or (old.recorded and fresh.recorded)
+        same = _are_alike(old.configuration, fresh.configuration) or (
+            old.recorded and fresh.recorded
+        )
         swapped = old.asked_on and fresh.asked_on and fresh.asked_on < old.asked_on
         if judge.outcome != "alarm" or not same or swapped:
             continue
@@ -79,10 +82,14 @@ def _withdrawals(
         )
 
 
+def _are_alike(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    return shown_configuration(one) == shown_configuration(other)
+
+
 def _certificates(
     sources: Sequence[ResultSource], name: str, configuration: Mapping[str, Any]
 ) -> Iterator[str]:
     for result in map(result_of, sources):
         certificate = result.judges[name].certificate if name in result.judges else None
-        if certificate and certificate.configuration == configuration:
+        if certificate and _are_alike(certificate.configuration, configuration):
             yield certificate_key(certificate, result.round)

@@ -64,7 +64,9 @@ def test_a_judge_that_misses_the_rare_class_is_stopped(server, tmp_path):
 def test_calls_that_got_no_reply_do_not_stop_a_judge(server, tmp_path):
     server.script = lambda asked: perfect(asked) if number_of(asked) % 3 else error(500, "Oops.")
     study = write_study(tmp_path, [server.judge(retries=0)], 60)
-    assert not calibrate.run(study, early_stop=True).to_dict()["judges"]["openai"]["stopped"]
+    with pytest.raises(calibrate.StoppedError, match="no reply to 20 of its calls"):
+        calibrate.run(study, early_stop=True)
+    assert len({number_of(asked) for asked in server.asked}) == 60
 
 
 def test_early_stopping_is_refused_where_a_judge_may_pass_on_a_share(server, tmp_path):

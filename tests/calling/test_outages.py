@@ -37,8 +37,8 @@ def study(server, tmp_path):
     return write
 
 
-def decision(study, **options):
-    return calibrate.run(study, **options).judges["openai"].decision
+def decision(study):
+    return calibrate.run(study).to_dict()["judges"]["openai"]["decision"]
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_an_outage_on_the_last_calls_decides_nothing(answer, batch, study, serve
 
     server.script = perfect
     result = calibrate.run(study(seed=1))
-    assert (result.certified, result.error_budget.judges) == (["openai"], 1)
+    assert (result.certified, result.to_dict()["error_budget"]["judges"]) == (["openai"], 1)
 
 
 def test_the_command_exits_3_and_names_the_items(study, server, cli):
@@ -100,8 +100,8 @@ def test_a_near_miss_counts_once_whether_it_is_resumed_or_dropped(
         decision(study())
     assert not ledger_in(tmp_path).exists()
     server.script = perfect
-    budget = calibrate.run(study(**resumed)).error_budget
-    assert (budget.judges, budget.looks) == (judges, 1)
+    budget = calibrate.run(study(**resumed)).to_dict()["error_budget"]
+    assert (budget["judges"], budget["looks"]) == (judges, 1)
     assert len(read_ledger(ledger_in(tmp_path)).all(Try)) == judges
 
 

@@ -99,7 +99,7 @@ def test_a_certificate_that_holds_a_typed_key_still_matches(server, tmp_path):
         path.write_text(path.read_text("utf-8").replace(without_keys(KEY), KEY), "utf-8")
     [name] = json.loads((tmp_path / "out/result.json").read_bytes())["judges"]
     assert KEY in name
-    assert calibrate.check(tmp_path / "out", judge=name, study=study).reasons == []
+    assert calibrate.check(tmp_path / "out", judge=name, study=study).reasons == ()
     assert calibrate.load_judge(tmp_path / "out", judge=name, study=study).name == name
 
     write_study(tmp_path, [judge | {"extra_body": {"login": {"api_key": f"{KEY}x"}}}])
