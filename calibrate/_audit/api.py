@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
+from calibrate._audit.between import review_between
 from calibrate._audit.result import Audit
 from calibrate._audit.review import review
 from calibrate._audit.trend import NamedResult
@@ -44,7 +45,10 @@ def audit(result: ResultSource, baseline: ResultSource | Sequence[ResultSource])
     given = [_named(each, f"baseline {place}") for place, each in enumerate(baselines, 1)]
     latest = _named(result, "new")
     series = [*_with_earlier_rounds(result, baselines, given, latest), latest]
-    found = review(earlier, new, given[-1].name, series)
+    between = new.dataset.between
+    found = (review_between if between else review)(earlier, new, given[-1].name, series)
+    if between and between.earlier is None and between.a in earlier.result.judges:
+        return Audit(found)  # That B is worse than A says nothing against a certificate of A.
     notes = [*record_alarms(found, [*baselines, result], earlier, new), *found.notes]
     return Audit(found.model_copy(update={"notes": notes}))
 

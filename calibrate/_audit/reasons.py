@@ -104,7 +104,7 @@ def _worse(metric: str, change: MetricDifference) -> Message:
 
 def _doubts(drift: Drift) -> Iterator[Message]:
     if not drift.changes:
-        yield _SAME_VERDICTS if drift.now.judged.judge.recorded else _STORED
+        yield SAME_VERDICTS if drift.now.judged.judge.recorded else _STORED
     for metric in drift.unsettled:
         name, change = title(metric), drift.changes[metric]
         if isinstance(change.difference, Interval):
@@ -130,7 +130,7 @@ _STORED = msg(
     "Both results rest on the same stored replies, which cannot show drift. Ask afresh with "
     "`calibrate run --round NAME`."
 )
-_SAME_VERDICTS = msg(
+SAME_VERDICTS = msg(
     "Both results hold the very same verdicts. If they are one recording, they cannot show "
     "drift: record the judge afresh."
 )

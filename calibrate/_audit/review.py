@@ -51,7 +51,7 @@ def review(
         only_now=only_now,
         label_mix=mix,
         answer_length=length,
-        expiring=_expiring(earlier, new),
+        expiring=expiring(earlier, new),
         trend={name: trend(series, name) for name in names},
         doubts=doubts,
         notes=[
@@ -69,14 +69,14 @@ def _outcome(judges: Mapping[str, Drift], doubts: Sequence[str]) -> Outcome:
     return "inconclusive" if "inconclusive" in outcomes or doubts else "steady"
 
 
-def _expiring(earlier: Findings, new: Findings) -> dict[str, str]:
+def expiring(earlier: Findings, new: Findings) -> dict[str, str]:
     """A notice for each judge whose latest certificate has ended or soon will."""
     judges = [*earlier.result.judges.items(), *new.result.judges.items()]
     latest = {name: judge.certificate for name, judge in judges if judge.certificate}
     return {name: notice for name, each in latest.items() if (notice := each.expiry_notice())}
 
 
-def _check_comparable(earlier: Findings, new: Findings, names: list[str]) -> None:
+def check_scales(earlier: Findings, new: Findings) -> None:
     then, now = (
         str(side.scale) + ("" if side.pass_at is None else f" with a pass at {side.pass_at}")
         for side in (earlier.dataset, new.dataset)
@@ -86,6 +86,10 @@ def _check_comparable(earlier: Findings, new: Findings, names: list[str]) -> Non
             f"The baseline's labels are {then}, and the new result's are {now}. An audit needs "
             "the same scale and pass mark in both."
         )
+
+
+def _check_comparable(earlier: Findings, new: Findings, names: list[str]) -> None:
+    check_scales(earlier, new)
     if not names:
         then, now = (", ".join(side.result.judges) for side in (earlier, new))
         raise InputError(

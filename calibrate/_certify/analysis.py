@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from calibrate._certify import cautions, queued
+from calibrate._certify.between import without_decisions
 from calibrate._certify.candidates import in_turn, why_not_tested
 from calibrate._certify.certificates import with_certificates
 from calibrate._certify.human_ceiling import human_ceiling, majority_baseline
@@ -38,6 +39,8 @@ def analyse(
         raise InputError("There is no judge to certify: the verdicts are empty.")
     check_candidates(policy, [judge.name for judge in verdicts.judges])
     history = history or History()
+    if dataset.between:
+        return without_decisions(dataset, verdicts, policy, history)
     dataset, changed = knowing_pool(dataset, verdicts, policy)
     if changed:
         history = replace(history, other_judges=max(history.other_judges, 1))

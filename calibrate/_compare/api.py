@@ -4,6 +4,7 @@ from itertools import groupby
 from typing import overload
 
 from calibrate._certify.factors import factor_effects, varying_factors
+from calibrate._compare.between import where_they_differ
 from calibrate._compare.head_to_head import head_to_head
 from calibrate._compare.result import Comparison, FactorComparison
 from calibrate.core.errors import InputError
@@ -46,6 +47,8 @@ def compare(
         ['id', 'label', 'verdict_a']
     """
     findings = findings_of(result)
+    if findings.dataset.between:
+        return Comparison(where_they_differ(findings, a, b))
     if a is None and b is None:
         return _by_factor(findings)
     if a is None or b is None or a == b:

@@ -60,16 +60,9 @@ def head_to_head(findings: Findings, first: str, second: str) -> ComparisonResul
             judge: [name for name, each in differences.items() if advantage(each) == behind]
             for judge, behind in ((first, -1), (second, 1))
         },
-        cost_per_1000=_costs(a.judge.cost_per_1000, b.judge.cost_per_1000),
-        settings={
-            name: AAndB(one, other)
-            for name, one, other in differing(_settings(a.judge), _settings(b.judge))
-        },
-        rubric_diff=rubric_diff(a.judge.configuration, b.judge.configuration),
         listed_from="test" if labelled.dev is None else "dev",
-        fixed=_listed(findings, readable[first], readable[second], b_is_better=True),
-        broken=_listed(findings, readable[first], readable[second], b_is_better=False),
         warnings=list(_warnings(findings, a, b)),
+        **side_by_side(findings, readable[first], readable[second]),
     )
 
 
@@ -81,6 +74,29 @@ def _lead(a: JudgedItems, b: JudgedItems) -> Evidence:
     apart = np.abs(a.shares - b.shares).sum(axis=1) / 2
     ends = (np.where(items.skipped, sign * apart, gaps) for sign in (-1, 1))
     return spanning(*(paired_mean(each, items.design) for each in ends))
+
+
+def side_by_side(findings: Findings, a: JudgedItems, b: JudgedItems) -> dict[str, Any]:
+    """The fields of a comparison that are no statistics, from the items that may be listed."""
+    settings = differing(_settings(a.judge), _settings(b.judge))
+    return {
+        "cost_per_1000": _costs(a.judge.cost_per_1000, b.judge.cost_per_1000),
+        "settings": {name: AAndB(one, other) for name, one, other in settings},
+        "rubric_diff": rubric_diff(a.judge.configuration, b.judge.configuration),
+        "fixed": _listed(findings, a, b, b_is_better=True),
+        "broken": _listed(findings, a, b, b_is_better=False),
+    }
+
+
+def failed_calls(*sides: JudgedItems) -> Iterator[Message]:
+    for side in sides:
+        if failed := sum(side.calls.failure_counts().values()):
+            yield msg(
+                "{name} gave no verdict in {failed:,} of {calls:,} calls; each counts against it.",
+                name=side.judge.name,
+                failed=failed,
+                calls=side.calls.codes.size,
+            )
 
 
 def _costs(a: float | None, b: float | None) -> Costs:
@@ -144,14 +160,7 @@ def _warnings(findings: Findings, a: JudgedItems, b: JudgedItems) -> Iterator[Me
             seen=len(a.items),
             items=len(findings.labelled.test),
         )
-    for side in (a, b):
-        if failed := sum(side.calls.failure_counts().values()):
-            yield msg(
-                "{name} gave no verdict in {failed:,} of {calls:,} calls; each counts against it.",
-                name=side.judge.name,
-                failed=failed,
-                calls=side.calls.codes.size,
-            )
+    yield from failed_calls(a, b)
     if (judges := len(findings.verdicts.judges)) > 2:
         yield msg(
             "These intervals are for one planned comparison. If you picked these two from the "

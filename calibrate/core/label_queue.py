@@ -17,10 +17,26 @@ if TYPE_CHECKING:
     from calibrate.core.arrays import Flags, Ints
 
 QUEUE_FORMAT = 1
-MARK_PATTERN = "planned-[0-9a-f]{10}"
+MARK_PATTERN = "(planned|between)-[0-9a-f]{10}"
 """A queue's name, which marks its labels in a column `queue`."""
+BETWEEN_MARK = "between-"
 SKIP = "skip"
 """In place of a label: the rater saw the item and could not say."""
+
+
+class Between(BaseModel):
+    """Two judges, or two rounds. The queue holds only items on which they differ."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    a: str
+    b: str
+    earlier: dict[str, list[list[int]]] | None = None
+    """For rounds: each judge's verdicts on the pool in round `a`, as codes of items x calls."""
+
+    @property
+    def judges(self) -> list[str]:
+        return [self.a, self.b] if self.earlier is None else list(self.earlier)
 
 
 class LabelQueue(BaseModel):
@@ -52,13 +68,22 @@ class LabelQueue(BaseModel):
     ids: list[str]
     pool: list[str]
     strata: list[int]
-    """For each item of the pool."""
+    """For each item of the pool. With `between`, 1 where the two differ and otherwise 0."""
+    between: Between | None = None
 
     @property
     def name(self) -> str:
         """It follows from the content, so an edited or redrawn queue has another."""
         content = json.dumps(self.model_dump(exclude_unset=True), sort_keys=True)
-        return f"planned-{sha256(content.encode()).hexdigest()[:10]}"
+        digest = sha256(content.encode()).hexdigest()
+        return self.pair_mark + digest[:5] if self.between else f"planned-{digest[:10]}"
+
+    @property
+    def pair_mark(self) -> str:
+        """How the name begins of every `between` queue of the same two sides."""
+        rounds = self.between and self.between.earlier and sorted([self.between.a, self.between.b])
+        sides = json.dumps([sorted(self.tested), rounds])
+        return BETWEEN_MARK + sha256(sides.encode()).hexdigest()[:5]
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write it as JSON, to be kept with the labels.

@@ -12,7 +12,7 @@ from calibrate.core.scales import Scale
 if TYPE_CHECKING:
     import pandas as pd
 
-    from calibrate.core.label_queue import Look
+    from calibrate.core.label_queue import Between, Look
 
 FailureKind = Literal["missing", "unreadable", "truncated", "refused", "error"]
 FAILURE_KINDS: tuple[FailureKind, ...] = get_args(FailureKind)
@@ -80,6 +80,11 @@ class Dataset:
     """The queue by which the test items were drawn. Unset, they are a plain random sample."""
     sources: Mapping[str, str] = field(default_factory=dict, kw_only=True)
     """For each of our columns, the header that it was read from. It is not stored."""
+
+    @property
+    def between(self) -> "Between | None":
+        """Set if the test items were drawn only where two judges, or two rounds, differ."""
+        return self.look.queue.between if self.look else None
 
     @property
     def labelled_samples(self) -> "pd.DataFrame":

@@ -174,6 +174,11 @@ def unlabelled_items(dataset: Dataset, rows: Ints) -> Items:
 
 def refuse_without_queue(dataset: Dataset) -> None:
     """A queue favours the items that a judge gets wrong, so its labels need their weights."""
+    if between := dataset.between:
+        raise InputError(
+            f"These labels were chosen where '{between.a}' and '{between.b}' differ, so they give "
+            "no figure of one judge. Only `compare` and `audit` can use them."
+        )
     if dataset.look is not None:
         if not dataset.look.count:
             raise InputError(

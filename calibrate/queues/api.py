@@ -8,6 +8,7 @@ from calibrate.core.policy import PolicySource, load_policy
 from calibrate.data.options import RowFilter, TableSource, read_options
 from calibrate.data.schema.dataset import read_dataset
 from calibrate.data.schema.verdict_sources import verdict_reader
+from calibrate.queues.between import BETWEEN_SIZE, between_judges
 from calibrate.queues.draw import DEFAULT_SIZE, draw_queue
 from calibrate.queues.pool import in_split
 
@@ -16,7 +17,8 @@ def label_queue(
     samples: TableSource,
     verdicts: "TableSource | None" = None,
     *,
-    size: int = DEFAULT_SIZE,
+    size: int | None = None,
+    between: tuple[str, str] | None = None,
     policy: PolicySource = None,
     seed: int = 0,
     labels: "TableSource | None" = None,
@@ -43,6 +45,9 @@ def label_queue(
         samples: The pool: a random sample of the items that the judge will meet, less any `dev`.
         verdicts: Every judge's verdicts on the whole pool. Give this or `judge`.
         size: How many labels to plan for. The looks run from half of it to twice it.
+            Unset, it is 160, or 60 with `between`.
+        between: Two judges, for an A/B test. Only items on which they differ are drawn. Such
+            labels serve `compare` and `audit`, at `size` and twice it, and certify nothing.
         policy: The policy that `certify` will get. Its first candidate shapes the queue.
         seed: The same seed gives the same queue.
         labels: Labels that you have already, of items picked at random. They come first.
@@ -99,4 +104,8 @@ def label_queue(
         options=options,
     )
     pool = in_split(dataset.samples, "test").tolist()
+    if size is None:
+        size = DEFAULT_SIZE if between is None else BETWEEN_SIZE
+    if between is not None:
+        return between_judges(dataset, recorded, between, pool, size, seed)
     return draw_queue(dataset, recorded, rules, pool, size, seed)

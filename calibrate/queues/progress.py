@@ -36,7 +36,7 @@ def at_look(dataset: Dataset, queue: LabelQueue, limit: int | None = None) -> Da
 
 def knowing_pool(dataset: Dataset, verdicts: Verdicts, policy: Policy) -> tuple[Dataset, bool]:
     """The data set with the pool's verdicts in its design, and whether the candidates changed."""
-    if dataset.look is None:
+    if dataset.look is None or dataset.between:
         return dataset, False
     queue = dataset.look.queue
     pool = JudgedPool.of(dataset, verdicts, policy, queue.pool)
@@ -45,7 +45,9 @@ def knowing_pool(dataset: Dataset, verdicts: Verdicts, policy: Policy) -> tuple[
 
 
 def _refuse_misfits(dataset: Dataset, queue: LabelQueue) -> None:
-    if others := sorted(dataset.queues - {queue.name}):
+    # Any label of a queued item is good. But a second draw for one purpose is a second chance.
+    rivals = queue.pair_mark if queue.between else "planned-"
+    if others := sorted(name for name in dataset.queues - {queue.name} if name.startswith(rivals)):
         raise InputError(
             f"Some labels were chosen by the queue {others[0]}, and this queue is {queue.name}. "
             "Restore their own queue, or leave them out."

@@ -7,6 +7,7 @@ from datetime import date
 from calibrate.core.messages import Message, joined, listed, msg
 from calibrate.metrics.registry import whole_share, written, written_limit
 from calibrate.report.advice import next_steps, to_next_look
+from calibrate.report.between import about_queue
 from calibrate.report.sheets.sheet import Tone
 from calibrate.report.standings import Standing, defined
 from calibrate.report.wording import before_another, money
@@ -31,6 +32,9 @@ class Answer:
 
 def answer(study: StudyResult, judges: Sequence[Standing]) -> Answer:
     """`judges` are the study's standings."""
+    if study.queue and study.queue.between:
+        lines, steps = about_queue(study.queue, study.queue.between)
+        return Answer("unsure", msg("These labels certify nothing"), lines, steps=steps)
     if study.queue and study.waiting:
         drawn = msg(
             "A queue is drawn from a pool of {pool:,} judged items. Decisions come at {looks} "

@@ -8,6 +8,7 @@ from pydantic import Field, InstanceOf, PlainSerializer, computed_field
 from calibrate.core.intervals import Interval, tidy
 from calibrate.metrics.gates import Decision
 from calibrate.results.fields import Record, Text, Value
+from calibrate.results.study import Sides
 
 Outcome = Literal["alarm", "inconclusive", "steady"]
 T = TypeVar("T")
@@ -78,6 +79,8 @@ class AuditResult(Record):
     doubts: list[Text] = Field(exclude=True)
     """Why the audit as a whole cannot call the judges steady, whatever their metrics."""
     notes: list[Text] = Field(exclude=True)
+    between: Sides | None = None
+    """Set if the labels were of items on which the two sides differ, and so saw no traffic."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -34,6 +34,15 @@ class Costs(Record):
     difference: float | None
 
 
+class WhereTheyDiffer(Record):
+    """The labels are of items on which the two judges differ."""
+
+    pool: int
+    differing: int
+    look: int
+    next_look: int | None
+
+
 class ComparisonResult(Record):
     """Judge `a` against judge `b`, on the test items that both saw."""
 
@@ -60,6 +69,7 @@ class ComparisonResult(Record):
     """The items on which `b` agrees with people more than `a` does."""
     broken: ItemTable
     warnings: list[Text]
+    between: WhereTheyDiffer | None = None
 
 
 class FactorsResult(Record):

@@ -44,6 +44,15 @@ class Baseline(Record):
     metrics: dict[str, Value]
 
 
+class Sides(Record):
+    """The two judges, or rounds, of a queue that holds only items on which they differ."""
+
+    a: str
+    b: str
+    rounds: bool
+    differing: int
+
+
 class QueueProgress(Record):
     """The queue that chose the labels, and how far it has come."""
 
@@ -57,6 +66,7 @@ class QueueProgress(Record):
     next_look: int | None
     remaining: int
     """How many labels the next look still needs."""
+    between: Sides | None = None
 
 
 class StudyResult(Record):
@@ -108,8 +118,8 @@ class StudyResult(Record):
 
     @property
     def waiting(self) -> bool:
-        """Whether a queue's first look is still to come, so that there is no figure."""
-        return self.queue is not None and not self.queue.look
+        """Whether there is no figure: before a queue's first look, or ever with `between`."""
+        return self.queue is not None and (not self.queue.look or self.queue.between is not None)
 
     @property
     def tested(self) -> list[str]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from calibrate.core.intervals import advantage
 from calibrate.core.messages import Message, joined, listed, msg
 from calibrate.metrics.registry import written
+from calibrate.report.between import labelled_where
 from calibrate.report.sheets.change_table import NOTHING, change_row, with_interval
 from calibrate.report.sheets.sheet import Section, Sheet, Table, Tone
 from calibrate.report.wording import heading, label_word, status_word
@@ -31,7 +32,8 @@ def audit_sheet(found: AuditResult) -> Sheet:
     for place, (name, judge) in enumerate(judges):
         sections.append(_judge(name, judge))
         charted = place < _MAX_CHARTED_JUDGES
-        sections.append(_trend(name, judge, found.trend[name], charted=charted))
+        if name in found.trend:
+            sections.append(_trend(name, judge, found.trend[name], charted=charted))
     deciding = [(name, judge) for name, judge in judges if judge.outcome == found.outcome]
     lines = [
         *_grouped({name: judge.reasons for name, judge in deciding}),
@@ -49,6 +51,8 @@ def _headline(found: AuditResult) -> Message:
         return msg("Alarm for {names}", names=listed(alarmed))
     if found.outcome == "inconclusive":
         return msg("Inconclusive: these data cannot rule out drift")
+    if found.between:
+        return msg("No judge's agreement has drifted on these items")
     return msg("No judge has drifted")
 
 
@@ -62,6 +66,11 @@ def _grouped(sentences: Mapping[str, Sequence[str]]) -> Iterator[Message]:
 
 
 def _items(found: AuditResult) -> Section:
+    if found.between:
+        title = msg("{new} against {baseline}", new=found.between.b, baseline=found.between.a)
+        return Section(
+            title, labelled_where(found.between.differing, found.items.shared, found.items.now)
+        )
     rows = [[msg("Labelled items"), f"{found.items.earlier:,}", f"{found.items.now:,}"]]
     rows += [
         [joined(msg("Labelled "), label_word(label)), f"{s.earlier:.0%}", f"{s.now:.0%}"]

@@ -8,6 +8,7 @@ import pandas as pd
 from calibrate.core.intervals import Interval, advantage
 from calibrate.core.messages import Message, joined, listed, msg, plural
 from calibrate.metrics.registry import title, written
+from calibrate.report.between import lead_lines
 from calibrate.report.sheets.change_table import NOTHING, change_row
 from calibrate.report.sheets.sheet import Card, Section, Sheet, Table, Tone
 from calibrate.report.wording import label_word, money, setting, status_word
@@ -36,7 +37,7 @@ def compare_sheet(found: ComparisonResult, *, text: bool) -> Sheet:
         sections.append(Section(msg("How they differ"), lead, lines=settings, diff=diff))
     sections += _items(found, text)
     tone, headline = _headline(found)
-    lines = [*_answer(found), *found.warnings]
+    lines = [*(lead_lines if found.between else _answer)(found), *found.warnings]
     return Sheet(msg("A/B test"), tone, headline, lines, sections)
 
 
@@ -98,11 +99,12 @@ def _metrics(found: ComparisonResult) -> Section:
         rows.append([msg("Cost per 1,000"), *prices, signed, ""])
     headings = [msg("Figure"), "A", "B", msg("A minus B"), msg("Better")]
     items, level = f"{found.items:,}", f"{found.confidence * 100:g}%"
-    return Section(
-        msg("A is {a}; B is {b}", a=found.a, b=found.b),
-        msg("On the same {items} items, with {level} intervals.", items=items, level=level),
-        Table(headings, rows),
-    )
+    basis = msg("On the same {items} items, with {level} intervals.", items=items, level=level)
+    if found.between:
+        basis = msg(
+            "Over all items, with a {level} interval that holds at every look.", level=level
+        )
+    return Section(msg("A is {a}; B is {b}", a=found.a, b=found.b), basis, Table(headings, rows))
 
 
 def _items(found: ComparisonResult, text: bool) -> Iterator[Section]:
