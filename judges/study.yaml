@@ -4,6 +4,9 @@
 samples: ../human_labels/starter/samples.jsonl # model-written and model-labelled
 labels: ../human_labels/starter/labels.csv
 # slices: [domain] # columns of the samples by which to give every figure too
+# With thousands of unlabelled samples, `sampling` and `candidates` save many labels.
+# `calibrate run` then judges a pool, and `calibrate labels next --study` hands out what to label.
+# sampling: {size: 160, pool: 3000}
 judges:
   - gpt.yaml
   - claude.yaml
@@ -14,5 +17,6 @@ judges:
     pass_at: 5
     reasoning_first: [true, false]
 policy:
+  # candidates: [gpt, claude] # tested in this order; the other judges then cost no labels
   min_agreement: 0.90
   min_kappa: 0.60

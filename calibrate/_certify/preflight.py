@@ -29,12 +29,9 @@ def check_design(
     history: History | None = None,
 ) -> list[str]:
     """Refuse scales and slices that do not fit, and return the warnings to show at the start."""
-    check_candidates(policy, [judge.name for judge in judges])
+    check_judges(dataset, judges, policy)
     history = history or History()
     labelled = labelled_items(dataset)
-    for judge in judges:
-        if not judge.recorded:
-            verdict_codes(dataset, judge)
     parts = find_slices(dataset.samples, labelled.test, slices, policy)
     alpha = ErrorBudget.of(policy, len(judges), history).alpha
     warnings: list[str] = list(cautions.design_warnings(dataset, labelled, policy, history))
@@ -56,6 +53,14 @@ def _missing_probes(
                 probe=probe,
                 names=listed(names),
             )
+
+
+def check_judges(dataset: Dataset, judges: Sequence[JudgeProfile], policy: Policy) -> None:
+    """The part of `check_design` that needs no label."""
+    check_candidates(policy, [judge.name for judge in judges])
+    for judge in judges:
+        if not judge.recorded:
+            verdict_codes(dataset, judge)
 
 
 def perfect_judge_warning(

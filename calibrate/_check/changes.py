@@ -1,7 +1,7 @@
 """What has changed in a study since a certificate was issued."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,12 @@ def changes_since(
 ) -> Iterator[Message]:
     """With the result's `findings`, it can also name the items that changed."""
     judge = without_keys(judge) if without_keys(judge) in study.names else judge
+    look = study.dataset.look
+    if certificate.tested.queue != (look.queue.name if look else None):
+        yield msg("The study's queue is not the one on which it was certified.")
+        return
+    if study.sampling and look:  # Labels beyond its own look take nothing from a certificate.
+        study = replace(study, dataset=study.sampling.dataset(certificate.tested.look))
     profiles = _as_configured(study, judge)
     if judge not in profiles:
         known = [*study.names, *(each.name for each in study.combined)]

@@ -6,6 +6,7 @@ check. The second writes the output afresh from the reply store, which is all th
 
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -127,7 +128,8 @@ def score(
         report = progress or (lambda _: None)
         with (
             sole_writer(folder),
-            Store(folder / STORE_NAME) as store,
+            _pool_replies(findings, Path(study).expanduser()) as pool,
+            Store(folder / STORE_NAME, pool) as store,
             Runner(deployed.running, store, options) as runner,
         ):
             run = ScoringRun(deployed, runner, deployed.always_asked(judge) if batch else ())
@@ -147,6 +149,12 @@ def score(
             return summary
     except KeyboardInterrupt:
         raise StoppedError(f"interrupted. {RESUME}") from None
+
+
+def _pool_replies(findings: Findings, study: Path) -> AbstractContextManager[Store | None]:
+    """A queue's pool was judged already. After a fresh round, those replies are out of date."""
+    path, result = study.parent / STORE_NAME, findings.result
+    return Store(path) if result.queue and not result.round and path.exists() else nullcontext()
 
 
 @dataclass(frozen=True)

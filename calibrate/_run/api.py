@@ -14,7 +14,7 @@ from calibrate._certify.analysis import analyse
 from calibrate._certify.result import Result, saved_result
 from calibrate._run.early_stop import ask_with_early_stop
 from calibrate._run.outage import Outage
-from calibrate._run.run_plan import RunPlan, check_out, plan_run
+from calibrate._run.run_plan import RunPlan, check_out, plan_run, with_queue
 from calibrate.core.errors import StoppedError
 from calibrate.core.messages import parse_language
 from calibrate.core.records import History, Verdicts
@@ -53,6 +53,9 @@ def run(
     Replies are kept in `replies.sqlite` beside the study, so a second run makes no call. What
     was tried is kept there too, in `calibrate-ledger.jsonl`, which is to be committed.
 
+    With `sampling` in the study, the judges see its whole pool, and the first run draws the queue.
+    The result is that of the last completed look, and says how many labels the next one needs.
+
     Args:
         study: The path of the study file.
         out: The folder for the result and its report. Unset, no result is saved.
@@ -83,16 +86,12 @@ def run(
     options = RunOptions(round=round, budget=budget, batch=batch, wait=wait, progress=progress)
     plan = plan_run(study, split, options, early_stop=early_stop)
     check_out(out)
-    warnings = plan.check_design(round)
-    try:
-        with Store(plan.store_path) as store, _one_at_a_time(plan, notify):
-            with Runner(plan.study.judges, store, options) as runner:
-                runner.check_ready(plan.rows)
-                for warning in warnings:
-                    notify(warning)
-                asked = _collect_verdicts(plan, runner, early_stop)
-                outage = _outage(plan, runner, asked)
-            verdicts = with_combined(plan.dataset, asked, plan.combined)
+    verdicts, outage = ask_judges(plan, options, notify, early_stop=early_stop)
+    if plan.study.sampling and not plan.dev_only:
+        queued = with_queue(plan.study, verdicts, outage)
+        plan = replace(plan, study=queued, dataset=queued.dataset)
+        outage = replace(outage, dataset=queued.dataset)
+    with _resumable():
         attempt = plan.attempt(round)
         return decide_and_record(
             plan.ledger_path,
@@ -102,6 +101,27 @@ def run(
             partial(saved_result, out=out, language=language, text=text),
             inherited=plan.inherited_tries(),
         )
+
+
+def ask_judges(
+    plan: RunPlan, options: RunOptions, notify: Callable[[str], None], *, early_stop: bool = False
+) -> tuple[Verdicts, Outage]:
+    """Every judge's verdicts on the plan's rows, and the calls that got no reply."""
+    warnings = plan.check_design(options.round)
+    with _resumable(), Store(plan.store_path) as store, _one_at_a_time(plan, notify):
+        with Runner(plan.study.judges, store, options) as runner:
+            runner.check_ready(plan.rows)
+            for warning in warnings:
+                notify(warning)
+            asked = _collect_verdicts(plan, runner, early_stop)
+            outage = _outage(plan, runner, asked)
+        return plan.with_combined(asked), outage
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
     except KeyboardInterrupt:
         raise StoppedError(f"interrupted. {RESUME}") from None
 
@@ -166,10 +186,10 @@ def _decide(
     )
 
     def imagine(asked: Verdicts) -> Findings:
-        return decide(with_combined(plan.dataset, asked, plan.combined))
+        return decide(plan.with_combined(asked))
 
     findings = decide(verdicts)
-    if not outage.could_change(findings, imagine):
+    if findings.result.waiting or not outage.could_change(findings, imagine):
         return findings
     ledger = Ledger([*read_ledger(plan.ledger_path), *plan.inherited_tries()])
     tries = Tries(ledger, attempt, verdicts.judges, verdicts.table)

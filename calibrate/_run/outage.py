@@ -18,6 +18,8 @@ from calibrate.results.findings import Findings
 from calibrate.runner.session import RESUME
 
 _NAMED_ITEMS = 5
+_FEW = 0.02
+_COULD_CHANGE = "Those replies could change the decision, so none was made."
 _Imagine = Callable[[Floats], Floats]
 """From the right verdicts to imagined ones, each as a place from 0 to 1 along the scale."""
 
@@ -58,8 +60,14 @@ class Outage:
         passed = (name for name, judge in decided.items() if judge.certified or judge.unattended)
         return [name for name in passed if name not in untouched]
 
-    def stop(self) -> StoppedError:
-        return StoppedError("\n".join([*self._causes(), RESUME]))
+    def stop(self, why: str = _COULD_CHANGE) -> StoppedError:
+        return StoppedError("\n".join([*self._causes(), why, RESUME]))
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it took more than a few of any judge's calls."""
+        calls = self.verdicts.table["judge"].value_counts()
+        return any(len(errors) > _FEW * calls[name] for name, errors in self.errors.items())
 
     @property
     def _missing(self) -> Flags:
@@ -96,7 +104,6 @@ class Outage:
                 f"judge '{name}' got no reply to {len(errors):,} of its calls ({items}). "
                 f"The first: {next(iter(errors.values()))}"
             )
-        yield "Those replies could change the decision, so none was made."
 
 
 def _wrong(right: Floats) -> Floats:

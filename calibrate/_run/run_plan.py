@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from calibrate._certify.preflight import check_design
+from calibrate._certify.preflight import check_design, check_judges
+from calibrate._run.outage import Outage
 from calibrate.core.errors import InputError
-from calibrate.core.records import Dataset, JudgeProfile
-from calibrate.ensembles.verdicts import combined_profiles
+from calibrate.core.records import Dataset, JudgeProfile, Verdicts
+from calibrate.ensembles.verdicts import combined_profiles, with_combined
 from calibrate.judges.interface import Sample
 from calibrate.judges.registry import profile_of
 from calibrate.ledger.entries import Entry
@@ -30,9 +31,12 @@ class RunPlan:
     dataset: Dataset
     """What the result is about: the study's own, or its dev items alone."""
     rows: list[Sample]
-    """The labelled samples that are to be judged."""
+    """The samples that are to be judged: those with labels, and any queue's pool."""
     asked: tuple[JudgeProfile, ...]
     dev_only: bool
+    unlabelled_too: bool = False
+    """Whether the verdicts also serve to choose what is labelled."""
+    advice: tuple[str, ...] = ()
 
     @property
     def store_path(self) -> Path:
@@ -66,6 +70,9 @@ class RunPlan:
         """Those that count, though the ledger may not have them yet."""
         return [*stored_entries(self.store_path), *read_ledger(self.unfinished_path)]
 
+    def with_combined(self, asked: Verdicts) -> Verdicts:
+        return with_combined(self.dataset, asked, self.combined, [row["id"] for row in self.rows])
+
     def recorded_tables(self) -> list[pd.DataFrame]:
         tables = (verdicts.table for verdicts in self.study.recorded)
         return [table[table["id"].isin(self.dataset.samples["id"])] for table in tables]
@@ -73,6 +80,9 @@ class RunPlan:
     def check_design(self, round_name: str | None) -> list[str]:
         """Refuse what does not fit, and return the warnings for the start. No store is made."""
         judges = [*self.asked, *self.recorded, *self.combined]
+        if self.unlabelled_too:
+            check_judges(self.dataset, judges, self.study.policy)
+            return [*self.dataset.warnings, *self.advice]
         recorded = join_frames(self.recorded_tables()) if self.study.recorded else None
         ledger = Ledger([*read_ledger(self.ledger_path), *self.inherited_tries()])
         history = Tries(ledger, self.attempt(round_name), judges, recorded).history()
@@ -92,6 +102,13 @@ def plan_run(
             f"{study.path}: with 'escalate', a judge that misses the policy may still pass on a "
             "share of the items, so none can be stopped early. Leave out --early-stop."
         )
+    if study.sampling and not split:
+        if early_stop:
+            raise InputError(
+                f"{study.path}: with 'sampling', every judge's verdicts on the whole pool choose "
+                "the labels, so none can be stopped early. Leave out --early-stop."
+            )
+        return plan_pool(study)
     dataset, labelled = study.dataset, study.dataset.labelled_samples
     if split:
         if "split" not in labelled or not (labelled["split"] == "dev").any():
@@ -105,10 +122,46 @@ def plan_run(
             dataset,
             samples=labelled.drop(columns="split").reset_index(drop=True),
             labels=labels.reset_index(drop=True),
+            queues=frozenset(),
+            skipped=frozenset(),
+            look=None,
         )
     asked = tuple(profile_of(config) for config in study.judges)
     rows = rows_without_labels(labelled, study.dataset.labels)
     return RunPlan(study, dataset, rows, asked, dev_only=bool(split))
+
+
+def plan_asking(study: Study, ids: list[str]) -> RunPlan:
+    """To ask the judges about these samples, labelled or not."""
+    dataset = study.dataset
+    every_label = study.sampling.every_label if study.sampling else dataset
+    rows = rows_without_labels(dataset.samples[dataset.samples["id"].isin(ids)], every_label.labels)
+    asked = tuple(profile_of(config) for config in study.judges)
+    return RunPlan(study, dataset, rows, asked, dev_only=False, unlabelled_too=True)
+
+
+def plan_pool(study: Study) -> RunPlan:
+    """To ask the judges about the pool of the study's `sampling`, and its labelled dev items."""
+    assert study.sampling is not None
+    plan = plan_asking(study, [*study.sampling.pool, *study.dataset.labels["id"]])
+    judges = len(study.names) + len(study.combined)
+    if study.sampling.queue or judges == 1 or study.policy.candidates:
+        return plan
+    advice = (
+        f"The policy has no `candidates`, so its {judges} judges share the error rate, which takes "
+        "more labels. Put them in order before the queue is drawn: `calibrate labels next --study "
+        "STUDY --disagreements` and then `calibrate run --split dev` help with that."
+    )
+    return replace(plan, advice=(advice,))
+
+
+def with_queue(study: Study, verdicts: Verdicts, outage: Outage) -> Study:
+    """The study with its queue, which is drawn if this is the first time."""
+    assert study.sampling is not None
+    if study.sampling.queue is None and outage.is_wide:
+        raise outage.stop("The queue would be shaped by that for good, so none was drawn.")
+    sampling = study.sampling.drawn(verdicts, study.policy)
+    return replace(study, sampling=sampling, dataset=sampling.dataset())
 
 
 def _check_options(split: str | None, options: RunOptions, early_stop: bool) -> None:

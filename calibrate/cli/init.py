@@ -23,3 +23,4 @@ def init(folder: Annotated[Path, typer.Argument(help="Where the lab goes.")] = P
     step_in = "" if folder.resolve() == Path.cwd() else f"cd {shlex.quote(str(folder))} && "
     typer.echo(f"Try it with no key: {step_in}calibrate run judges/starter.yaml")
     typer.echo("Then point judges/study.yaml at your own samples and labels.")
+    typer.echo("With few labels or none yet, turn on `sampling` there.")

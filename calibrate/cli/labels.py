@@ -49,9 +49,18 @@ Verdicts = Annotated[Path | None, typer.Option(help="A table of the judges' verd
 @labels_app.command("next")
 @options.reads(*options.FOR_VERDICTS)
 def next_items(
-    source: Source,
     out: Annotated[Path, typer.Option(help="A new file for the chosen samples.")],
-    count: Annotated[int, typer.Option(min=1, help="How many to choose.")] = 100,
+    source: Annotated[
+        Path | None, typer.Argument(help="A samples file, or a result's folder.")
+    ] = None,
+    study: Annotated[
+        Path | None,
+        typer.Option(help="Hand out this study's queue. Its judges may be asked first."),
+    ] = None,
+    count: Annotated[
+        int | None,
+        typer.Option(min=1, help="How many to choose.", show_default="100, or up to the next look"),
+    ] = None,
     labels: options.Labels = None,
     split: Annotated[
         str | None, typer.Option(help="Draw from dev or test.", show_default="test")
@@ -66,20 +75,26 @@ def next_items(
     *,
     reading: options.Reading,
 ) -> None:
-    """Choose unlabelled items: at random, since only that keeps a certificate valid."""
-    chosen = calibrate.labels_next(
-        source,
-        out=out,
-        count=count,
-        split=split,
-        disagreements=disagreements,
-        seed=seed,
-        labels=labels,
-        verdicts=verdicts,
-        scale=scale,
-        pass_at=pass_at,
-        **reading,
-    )
+    """Choose unlabelled items: at random, or by a study's queue."""
+    from calibrate.cli._progress import progress_display
+
+    with progress_display() as display:
+        chosen = calibrate.labels_next(
+            source,
+            study=study,
+            progress=display.update,
+            notify=display.notify,
+            out=out,
+            count=count,
+            split=split,
+            disagreements=disagreements,
+            seed=seed,
+            labels=labels,
+            verdicts=verdicts,
+            scale=scale,
+            pass_at=pass_at,
+            **reading,
+        )
     _say(chosen.summary, warnings=chosen.warnings)
     _say(f"Next: calibrate labels push {_typed(out)} --rubric NAME (or `labels sheet`)")
 

@@ -1,6 +1,7 @@
 """`calibrate run`: ask a study's judges, and decide on each."""
 
 import re
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ import typer
 import calibrate
 from calibrate.cli._options import MONEY, Batch, Budget, NoWait
 from calibrate.cli._output import Language, Text, show_result
+from calibrate.core.messages import localize, msg, parse_language
 
 app = typer.Typer()
 
@@ -92,3 +94,9 @@ def run(
             notify=display.notify,
         )
     show_result(result, language)
+    found = result.findings.result
+    if found.queue and found.queue.remaining and not result.certified:
+        batch_file = f"batch-{found.queue.next_look}.jsonl"
+        command = ["calibrate", "labels", "next", "--study", str(study), "--out", batch_file]
+        line = msg("Next: {command}", command=shlex.join(command))
+        typer.echo(localize(parse_language(language), line))

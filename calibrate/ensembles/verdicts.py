@@ -88,10 +88,10 @@ def _own_names(members: Sequence[JudgeProfile]) -> tuple[str, ...]:
 
 
 def with_combined(
-    dataset: Dataset, verdicts: Verdicts, combined: Sequence[JudgeProfile]
+    dataset: Dataset, verdicts: Verdicts, combined: Sequence[JudgeProfile], ids: Sequence[str]
 ) -> Verdicts:
-    """The verdicts, and then those of each combined judge on the labelled items."""
-    rows = np.flatnonzero(dataset.samples["id"].isin(dataset.labels["id"]))
+    """The verdicts, and then those of each combined judge on these items."""
+    rows = np.flatnonzero(dataset.samples["id"].isin(ids))
     for judge in combined:
         votes, members = combined_votes(judge, dataset, verdicts, rows)
         added = _table(judge, dataset.samples["id"].iloc[rows], votes, members)

@@ -1,6 +1,7 @@
 """Choose the items to label next, or to look at again."""
 
-from collections.abc import Mapping
+import logging
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -28,6 +29,11 @@ from calibrate.data.schema.verdicts import read_verdicts
 from calibrate.data.sources import with_rows_for_each
 from calibrate.design.random_order import random_order
 from calibrate.labelling import selection
+from calibrate.labelling.study_batch import Asking, Batch, next_batch
+from calibrate.runner.run_state import ProgressCallback
+
+_RANDOM_ITEMS = 100
+_log = logging.getLogger("calibrate")
 
 
 @dataclass(frozen=True)
@@ -39,10 +45,11 @@ class Chosen:
 
 
 def labels_next(
-    source: TableSource,
+    source: "TableSource | None" = None,
     *,
+    study: FilePath | None = None,
     out: FilePath | None = None,
-    count: int = 100,
+    count: int | None = None,
     split: str | None = None,
     disagreements: bool = False,
     seed: int = 0,
@@ -58,13 +65,18 @@ def labels_next(
     records: str | None = None,
     score_range: str | tuple[float, float] | None = None,
     lower_is_better: bool = False,
+    progress: ProgressCallback | None = None,
+    notify: Callable[[str], None] = _log.warning,
 ) -> Chosen:
-    """Choose unlabelled items: at random, since only that keeps a certificate valid.
+    """Choose unlabelled items: at random, or by a study's queue. Both keep a certificate valid.
 
     Args:
         source: The samples, as a path or a DataFrame, or the folder of a result.
+        study: In place of `source`, a study file. Its judges are asked about its pool if they
+            have not been, or with `disagreements` about some dev items.
         out: A new file for the chosen samples. Unset, nothing is written.
-        count: How many to choose.
+        count: How many to choose. Unset, 100; for a study, what its next look needs, or 20
+            dev items.
         split: Draw from `dev` or `test`. Unset, from test where the samples have a split.
         disagreements: Choose the dev items that most divide the judges instead.
         seed: The same seed gives the same draw.
@@ -80,6 +92,8 @@ def labels_next(
         records: Where a JSON file keeps its list of records, such as `results.results`.
         score_range: The lowest and highest score, such as `0-100`. Unset, 0 to 1.
         lower_is_better: Whether a low score is a pass.
+        progress: As for `run`, where a study's judges are asked.
+        notify: Likewise.
 
     Returns:
         The chosen `samples` as a DataFrame, a `summary` of the draw, and any `warnings`.
@@ -92,8 +106,16 @@ def labels_next(
         >>> chosen.summary
         'Chose 20 of 260 unlabelled items, at random.'
     """
-    if count < 1:
+    if count is not None and count < 1:
         raise InputError(f"The count is {count}. Choose at least one item.")
+    if (source is None) == (study is None):
+        raise InputError("Name either the samples to draw from, or a study (--study).")
+    if study is not None:
+        _refuse_with_study(labels, verdicts, scale, pass_at)
+        _refuse_existing(out)
+        asking = Asking(progress, notify)
+        return _handed_out(next_batch(study, count, seed, split, disagreements, asking), out)
+    assert source is not None
     options = read_options(
         columns=columns,
         label_words=label_words,
@@ -108,6 +130,7 @@ def labels_next(
     where = source_name(source, "samples")
     samples = dataset.samples
     part = _part_to_draw_from(samples, split, disagreements)
+    _refuse_queue_labels(dataset, part, where)
     pool = ~samples["id"].astype(object).isin(dataset.labels["id"]).to_numpy() & _in(samples, part)
     kind = f"unlabelled {part} item" if part else "unlabelled item"
     if not pool.any():
@@ -127,7 +150,7 @@ def labels_next(
         if not pool.any():
             raise InputError(f"{where}: the judges agree on every {kind}. Draw at random.")
         order = order[np.argsort(-spread[order], kind="stable")]
-    chosen = samples.iloc[order[pool[order]][:count]]
+    chosen = samples.iloc[order[pool[order]][: count or _RANDOM_ITEMS]]
     chosen = _queued(chosen, "disagreement" if disagreements else "random")
     _write_new(chosen, out)
     how = "that most divide the judges" if disagreements else "at random"
@@ -302,9 +325,33 @@ def _queued(samples: pd.DataFrame, why: "str | np.ndarray") -> pd.DataFrame:
     return unpacked(samples).assign(queue=why).reset_index(drop=True)
 
 
-def _write_new(samples: pd.DataFrame, out: FilePath | None) -> None:
-    if out is None:
-        return
-    if (path := Path(out).expanduser()).exists():
+def _refuse_queue_labels(dataset: Dataset, part: str | None, where: str) -> None:
+    if part != "dev" and (dataset.queues or dataset.look):
+        raise InputError(
+            f"{where}: a queue chose the labels so far, so they are no random sample to add to. "
+            "`calibrate labels next --study STUDY` hands out its next items."
+        )
+
+
+def _refuse_with_study(*given: object) -> None:
+    if any(each is not None for each in given):
+        raise InputError("A study names its own labels, verdicts and scale. Leave those out.")
+
+
+def _handed_out(batch: Batch, out: FilePath | None) -> Chosen:
+    samples = batch.dataset.samples
+    rows = pd.Index(samples["id"]).get_indexer(pd.Index(batch.ids))
+    chosen = _queued(samples.iloc[rows], batch.mark)
+    _write_new(chosen, out)
+    return Chosen(chosen, batch.summary, batch.warnings)
+
+
+def _refuse_existing(out: FilePath | None) -> None:
+    if out is not None and Path(out).expanduser().exists():
         raise InputError(f"{out} exists, and is left as it is. Choose another --out.")
-    write_table(samples, path)
+
+
+def _write_new(samples: pd.DataFrame, out: FilePath | None) -> None:
+    _refuse_existing(out)
+    if out is not None:
+        write_table(samples, Path(out).expanduser())

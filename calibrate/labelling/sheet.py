@@ -34,17 +34,17 @@ _RULE = Border(bottom=Side("thin", color="999999"))
 def write_sheet(form: Form, items: Sequence[BlindItem], rater: str | None, path: Path) -> None:
     book = Workbook()
     book.properties.creator = None
-    _write_guide(book.worksheets[0], form)
+    _write_guide(book.worksheets[0], form, "how_in_queue" if _queued(items) else "how")
     _write_items(book.create_sheet(WORDING[form.language]["labels_sheet"]), form, items, rater)
     with replacing(path) as draft, draft.open("wb") as file:
         book.save(file)
 
 
-def _write_guide(sheet: Any, form: Form) -> None:
+def _write_guide(sheet: Any, form: Form, how: str) -> None:
     words = WORDING[form.language]
     sheet.title = words["guide_sheet"]
     sheet.column_dimensions["A"].width = _GUIDE_WIDTH
-    texts = [form.question, form.guidance, *(choice.text for choice in form.choices), words["how"]]
+    texts = [form.question, form.guidance, *(choice.text for choice in form.choices), words[how]]
     pieces = [piece for text in texts if text for piece in _pieces(text, _GUIDE_WIDTH)]
     for number, piece in enumerate(pieces, 1):
         sheet.append([text_cell(sheet, piece)])
@@ -85,7 +85,7 @@ def _write_items(sheet: Any, form: Form, items: Sequence[BlindItem], rater: str 
         height = max(_height(column[row], width) for _, width, column in texts)
         sheet.row_dimensions[_HEADER_ROW + 1 + row].height = height
     sheet.freeze_panes = f"B{_HEADER_ROW + 1}"
-    menu = _label_menu(form)
+    menu = _label_menu(form, [words["skip"]] if _queued(items) else [])
     menu.add(f"A{_HEADER_ROW + 1}:A{_HEADER_ROW + len(items)}")
     sheet.add_data_validation(menu)
 
@@ -106,8 +106,13 @@ def _text_columns(form: Form, items: Sequence[BlindItem]) -> Iterator[tuple[str,
             yield title, width, [text[part] if part < len(text) else "" for text in pieces]
 
 
-def _label_menu(form: Form) -> DataValidation:
-    listed = ",".join(choice.word for choice in form.choices)
+def _queued(items: Sequence[BlindItem]) -> bool:
+    """A queue waits for a blank, so a rater who cannot judge must say so."""
+    return any(item.hidden.queue for item in items)
+
+
+def _label_menu(form: Form, others: list[str]) -> DataValidation:
+    listed = ",".join([*(choice.word for choice in form.choices), *others])
     if len(listed) < 255:  # Excel's limit
         return DataValidation("list", f'"{listed}"', allowBlank=True, showErrorMessage=True)
     lowest, highest = form.scale.labels[0], form.scale.labels[-1]

@@ -25,6 +25,10 @@ WORDING: dict[Language, dict[str, str]] = {
         "id": "id",
         "labels_sheet": "labels",
         "guide_sheet": "read first",
+        "skip": "skip",
+        "how_in_queue": "On the next sheet, choose one label in the first cell of every row. "
+        "Choose skip only if you cannot judge: it counts against the judge. A comment is optional. "
+        "Work alone, and leave the id column as it is.",
         "how": "On the next sheet, choose one label in the first cell of each row. Leave it blank "
         "if you cannot judge. A comment is optional. Work alone, and leave the id column as it is.",
     },
@@ -46,6 +50,10 @@ WORDING: dict[Language, dict[str, str]] = {
         "id": "编号",
         "labels_sheet": "标注",
         "guide_sheet": "请先阅读",
+        "skip": "跳过",
+        "how_in_queue": "请在下一个工作表中，为每一行在第一格里选择一个标注，不要留空。"
+        "实在无法判断时才选“跳过”，它会按对评判器最不利的情况计。“备注”可以不填。"
+        "请独立完成，不要改动“编号”一列。",
         "how": "请在下一个工作表中，为每一行在第一格里选择一个标注。无法判断的请留空。"
         "“备注”可以不填。"
         "请独立完成，不要改动“编号”一列。",

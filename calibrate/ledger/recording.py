@@ -41,6 +41,9 @@ def decide_and_record(
 
     `inherited` holds the tries that were made before there was a ledger.
     """
+    look = attempt.dataset.look
+    if look and not look.count and not attempt.dev_only:  # No label is read, so it is no try.
+        return deliver(decide(History(other_judges=attempt.also_tried, round=attempt.round)))
 
     def read() -> tuple[Ledger, Tries]:
         ledger = Ledger([*read_ledger(path), *inherited])

@@ -7,7 +7,7 @@ The policy's `candidates` are one try, and another order of them is another.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
@@ -53,6 +53,18 @@ class Attempt:
     def dev(self) -> HashedItems:
         return HashedItems(self.dataset, self.labels_file, dev=True)
 
+    @cached_property
+    def planned_looks(self) -> set[str]:
+        """The looks of its queue so far, which share one look's error rate."""
+        dataset, look = self.dataset, self.dataset.look
+        if look is None:
+            return set()
+        starts = (look.queue.ids[:count] for count in look.queue.looks if count <= look.count)
+        then = (
+            replace(dataset, labels=dataset.labels[dataset.labels["id"].isin(s)]) for s in starts
+        )
+        return {HashedItems(each, self.labels_file).label_set.by_text for each in then}
+
 
 class Tries:
     """An attempt among the earlier tries that share a test item and a question with it."""
@@ -95,7 +107,8 @@ class Tries:
         # The most looks that any one judge had, so that judges times looks covers every try.
         looks = defaultdict(set)
         for each in study:
-            looks[each.judge].add((each.look, each.round if each.verdicts is None else None))
+            look = "planned" if each.look in self._attempt.planned_looks else each.look
+            looks[each.judge].add((look, each.round if each.verdicts is None else None))
         return History(
             other_judges=self._other_judges(),
             looks=max(map(len, looks.values()), default=1),

@@ -101,8 +101,12 @@ def lock_path(store: Path, purpose: str) -> Path:
 class Store:
     """Several processes may use one store at once; within a process, one thread at a time."""
 
-    def __init__(self, path: Path | None) -> None:
-        """Open or make the store at `path`. With None it lives in memory."""
+    def __init__(self, path: Path | None, also_in: "Store | None" = None) -> None:
+        """Open or make the store at `path`. With None it lives in memory.
+
+        A reply that it lacks is looked for in `also_in`, which is only read.
+        """
+        self._also_in = also_in
         self.path = path
         self._lock = threading.RLock()
         self._unsaved: dict[str, tuple[str, float | None, bool, float]] = {}
@@ -205,7 +209,7 @@ class Store:
                         reply, latency and float(latency), bool(batch), float(received_at)
                     )
             self._damaged_keys.add(key)
-        return None
+        return self._also_in.get(key) if self._also_in else None
 
     def put(
         self, replies: Iterable[tuple[str, Json]], latency: float | None, *, batch: bool = False

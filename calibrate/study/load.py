@@ -8,7 +8,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from calibrate.core.errors import InputError, suggest
+from calibrate.core.messages import msg
 from calibrate.core.policy import Policy, load_policy
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.core.yaml_files import read_yaml
@@ -23,7 +26,10 @@ from calibrate.ensembles.recipe import KINDS, Combination, parts_of
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.registry import check_samples
 from calibrate.study.grid import expand_grid
+from calibrate.study.sampling import StudyQueue, study_queue
 from calibrate.study.study_file import RecordedEntry, StudyFile
+
+_NO_LABELS = pd.DataFrame(columns=["id", "label"])
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,8 @@ class Study:
     """The judges that are made of others, which are not among `names`."""
     labels_path: Path
     """The file that holds the labels, which may be that of the samples."""
+    sampling: StudyQueue | None = None
+    """With it, `dataset` holds the test labels of the queue's last completed look."""
 
 
 def load_study(path: str | PathLike[str], *, only: str | None = None) -> Study:
@@ -80,14 +88,14 @@ def load_study(path: str | PathLike[str], *, only: str | None = None) -> Study:
             judges += asked
             places += [where] * len(asked)
             names += [judge.name for judge in asked]
-    for name, times in Counter([*names, *(each.name for each in combined)]).items():
-        if times > 1:
-            raise InputError(f"{path}: {times} judges are named '{name}'. Give each its own name.")
+    _refuse_repeats([*names, *(each.name for each in combined)], path)
     dataset = _with_recorded(dataset, recorded, options, str(path))
+    if sampling := study_queue(path, file.sampling, dataset):
+        dataset = sampling.dataset()
     needed = names if only is None else list(parts_of(only, combined))
     for judge, where in zip(judges, places, strict=True):
         if judge.name in needed:
-            _check_judge(judge, where, dataset)
+            _check_judge(judge, where, _to_be_judged(dataset, sampling))
     slices = tuple(find_column(dataset.samples, typed, options) for typed in file.slices)
     return Study(
         path,
@@ -100,17 +108,23 @@ def load_study(path: str | PathLike[str], *, only: str | None = None) -> Study:
         options,
         tuple(combined),
         _resolve(folder, file.labels or file.samples),
+        sampling=sampling,
     )
 
 
 def _read_dataset(file: StudyFile, folder: Path, options: ReadOptions) -> Dataset:
-    return read_dataset(
+    labels = _resolve(folder, file.labels) if file.labels else None
+    to_come = file.sampling is not None and labels is not None and not labels.exists()
+    dataset = read_dataset(
         _resolve(folder, file.samples),
-        _resolve(folder, file.labels) if file.labels else None,
+        _NO_LABELS if to_come else labels,
         scale=file.scale,
         pass_at=file.pass_at,
         options=reviews_as_labels(options),
+        need_labels=file.sampling is None,
     )
+    notice = msg("{path} does not exist yet. The labels will be read from there.", path=labels)
+    return replace(dataset, warnings=(*dataset.warnings, notice)) if to_come else dataset
 
 
 def _with_recorded(
@@ -122,9 +136,21 @@ def _with_recorded(
     return labels_from_reviews(dataset, recorded) if "judge_correct" in options.columns else dataset
 
 
-def _check_judge(judge: JudgeConfig, where: str, dataset: Dataset) -> None:
+def _refuse_repeats(names: list[str], path: Path) -> None:
+    for name, times in Counter(names).items():
+        if times > 1:
+            raise InputError(f"{path}: {times} judges are named '{name}'. Give each its own name.")
+
+
+def _to_be_judged(dataset: Dataset, sampling: StudyQueue | None) -> pd.DataFrame:
+    if sampling is None:
+        return dataset.labelled_samples
+    return dataset.samples[dataset.samples["id"].isin([*sampling.pool, *dataset.labels["id"]])]
+
+
+def _check_judge(judge: JudgeConfig, where: str, samples: pd.DataFrame) -> None:
     try:
-        check_samples(judge, dataset.labelled_samples)
+        check_samples(judge, samples)
     except InputError as error:
         error.args = (f"{where}: {error}",)
         raise

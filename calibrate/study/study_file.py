@@ -10,6 +10,7 @@ from calibrate.core.settings import Settings
 from calibrate.data.options import ReadOptions
 from calibrate.ensembles.recipe import Combination
 from calibrate.judges.config import AXIS, JudgeConfig
+from calibrate.study.sampling import Sampling
 
 _SET_BY_THE_LOADER = ("folder", "factors")
 
@@ -87,6 +88,8 @@ class StudyFile(ReadOptions):
     ]
     """Each is the path of a judge file, a judge's settings, `recorded:` and a verdict table, or
     a judge that combines others."""
+    sampling: Sampling | None = None
+    """Run the judges on a pool of the samples, and label a queue that is drawn from it."""
     policy: SkipValidation[Policy | str | None] = None
     """The gates, or the path of a YAML file that holds them."""
 

@@ -14,7 +14,8 @@ from tests.judges.helpers import blocks_of
 STARTER = ROOT / "human_labels" / "starter"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Its Python needs a file that DeepEval wrote.
-RUN_ELSEWHERE = {"other-tools.md"}
+# The guide to fewer labels needs a rater: tests/queues/test_guide.py.
+RUN_ELSEWHERE = {"fewer-labels.md", "other-tools.md"}
 
 
 def blocks(page):

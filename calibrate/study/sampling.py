@@ -1,0 +1,92 @@
+"""A study's `sampling`, and the queue that is kept beside it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pydantic import Field
+
+from calibrate.core.errors import InputError
+from calibrate.core.label_queue import LabelQueue
+from calibrate.core.policy import Policy
+from calibrate.core.records import Dataset, Verdicts
+from calibrate.core.settings import Settings
+from calibrate.queues.draw import DEFAULT_SIZE, draw_queue
+from calibrate.queues.pool import in_split, random_pool
+from calibrate.queues.progress import at_look
+
+
+class Sampling(Settings):
+    """Label a planned queue, and not a plain random sample."""
+
+    size: int = Field(
+        default=DEFAULT_SIZE,
+        ge=1,
+        description="How many labels to plan for. The looks run from half of it to twice it.",
+    )
+    pool: int = Field(
+        default=3000, ge=1, description="How many test samples the judges are asked about."
+    )
+    seed: int = Field(default=0, ge=0, description="The same seed gives the same pool and queue.")
+
+
+@dataclass(frozen=True)
+class StudyQueue:
+    settings: Sampling
+    path: Path
+    every_label: Dataset
+    """With the labels that no look has reached, too."""
+    queue: LabelQueue | None
+    """None until the judges have seen the pool."""
+
+    @property
+    def pool(self) -> list[str]:
+        if self.queue:
+            return self.queue.pool
+        return random_pool(self.every_label, self.settings.pool, self.settings.seed)
+
+    def dataset(self, limit: int | None = None) -> Dataset:
+        """As `at_look`. Until there is a queue, no test label counts."""
+        if self.queue:
+            return at_look(self.every_label, self.queue, limit)
+        labels, dev = self.every_label.labels, in_split(self.every_label.samples, "dev")
+        return replace(self.every_label, labels=labels[labels["id"].isin(dev)])
+
+    def drawn(self, verdicts: Verdicts, policy: Policy) -> "StudyQueue":
+        """With its queue, which is stored if it is new. `verdicts` cover the pool."""
+        if self.queue:
+            return self
+        size, seed = self.settings.size, self.settings.seed
+        queue = draw_queue(self.every_label, verdicts, policy, self.pool, size, seed)
+        queue.save(self.path)
+        return replace(self, queue=queue)
+
+
+def study_queue(study: Path, settings: Sampling | None, dataset: Dataset) -> StudyQueue | None:
+    """What does not fit the stored queue is refused here, before any judge is paid."""
+    path = study.with_suffix(".queue.json")
+    queue = LabelQueue.load(path) if path.exists() else None
+    anew = f"If none of its items has been handed out, you can delete {path} instead."
+    if settings is None:
+        if queue:
+            raise InputError(
+                f"{study} has no 'sampling', but a queue lies beside it, whose labels are no "
+                f"random sample. Put 'sampling' back. {anew}"
+            )
+        return None
+    found = StudyQueue(settings, path, dataset, queue)
+    if queue is None and dataset.queues:
+        raise InputError(
+            f"{study}: its labels were chosen by the queue {min(dataset.queues)}, and {path} is "
+            "missing. Restore it from version control, or from a result's evidence/queue.json."
+        )
+    if queue and (queue.size, queue.seed) != (settings.size, settings.seed):
+        raise InputError(
+            f"{study}: its queue was drawn with size: {queue.size} and seed: {queue.seed}, which "
+            f"must be fixed before labelling. Put them back. {anew}"
+        )
+    if (pool := len(found.pool)) < settings.size:
+        raise InputError(
+            f"{study}: sampling plans for {settings.size:,} labels, and its pool has only {pool:,} "
+            "test samples. Add samples, raise 'pool', or lower 'size'."
+        )
+    return found
