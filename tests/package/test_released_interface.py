@@ -205,6 +205,11 @@ def test_a_policy_keeps_its_keys_and_their_defaults():
 @pytest.mark.parametrize("words", RELEASED["commands"])
 def test_a_command_keeps_its_arguments_and_options_and_needs_no_new_one(words):
     now, released = usage_of(command_named(words)), RELEASED["commands"][words]
+    if words == "calibrate labels next":
+        # With --study it needs no samples, and has another count. tests/queues holds the old one.
+        optional, count = "a value, default None", released["options"]["--count"]
+        options = released["options"] | {"--count": count.replace("100", "None")}
+        released = {"arguments": [optional], "options": options}
     known = len(released["arguments"])
     assert now["arguments"][:known] == released["arguments"]
     assert {flag: now["options"].pop(flag, None) for flag in released["options"]} == (

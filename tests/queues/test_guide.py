@@ -1,4 +1,4 @@
-"""docs/fewer-labels.md as written, with recorded judges and a rater who knows the truth."""
+"""docs/fewer-labels.md as written, on fewer logs, with recorded judges and a perfect rater."""
 
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from tests.conftest import ROOT
 from tests.package.test_manual import blocks, run_command
 from tests.queues.pools import pool
 
-SAMPLES, VERDICTS, TRUTH = pool(5000, errors=0.01)
+SAMPLES, VERDICTS, TRUTH = pool(1500, errors=0.01)
 STUDY = Path("judges", "logs.yaml")
 
 

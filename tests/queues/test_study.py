@@ -81,6 +81,10 @@ def test_a_new_order_keeps_the_queue_and_is_a_new_try():
     assert calibrate.run("study.yaml").to_dict()["error_budget"]["judges"] == 2
 
 
+def test_without_a_study_a_hundred_are_drawn_at_random(cli):
+    assert "Chose 100 of 600" in cli("labels", "next", "logs.csv", "--out", "batch.csv").out
+
+
 def test_random_labels_so_far_count():
     TRUTH[100:120].rename_axis("id").to_frame("label").to_csv("labels.csv")
     assert len(label_next()) == 50 - len(
