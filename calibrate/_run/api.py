@@ -18,7 +18,6 @@ from calibrate._run.run_plan import RunPlan, check_out, plan_run, with_queue
 from calibrate.core.errors import StoppedError
 from calibrate.core.messages import parse_language
 from calibrate.core.records import History, Verdicts
-from calibrate.ensembles.verdicts import with_combined
 from calibrate.judges.interface import Sample
 from calibrate.ledger.file import Ledger, append, locked, read_ledger
 from calibrate.ledger.recording import decide_and_record
