@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from calibrate._certify import cautions
+from calibrate.core.intervals import lacks_control
 from calibrate.core.messages import Message, listed, msg
 from calibrate.core.policy import Policy, check_candidates
 from calibrate.core.records import Dataset, History, JudgeProfile
 from calibrate.design.error_budget import ErrorBudget
 from calibrate.metrics.calls import verdict_codes
-from calibrate.metrics.gates import CLEARED, Outcome, deciding_probes, gates_for, lacks_control
+from calibrate.metrics.gates import CLEARED, Outcome, deciding_probes, gates_for
 from calibrate.metrics.items import Items, labelled_items
 from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.labels_needed import labels_needed

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from calibrate.core.intervals import Interval, Undefined
+from calibrate.core.intervals import Interval, Undefined, lacks_control
 from calibrate.core.messages import Message, capitalized, coded, joined, listed, msg
-from calibrate.metrics.gates import Gate, Outcome, lacks_control
+from calibrate.metrics.gates import Gate, Outcome
 from calibrate.metrics.registry import namesake, title, written, written_limit
 from calibrate.results.study import DEV_ONLY
 

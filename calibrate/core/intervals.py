@@ -69,3 +69,10 @@ def advantage(change: Measured | None) -> int:
     if isinstance(change, Interval) and change.parts:
         return -side_of(change.parts["magnitude"]) if side_of(change) else 0
     return side_of(change)
+
+
+def lacks_control(measured: Measured | None) -> bool:
+    """Whether people's labels follow the suspected bias so fully that the two cannot be parted."""
+    return isinstance(measured, Interval) and isinstance(
+        measured.parts.get("controlled"), Undefined
+    )

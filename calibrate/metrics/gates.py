@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, get_args
 
-from calibrate.core.intervals import Interval, Measured, NotApplicable, Undefined
+from calibrate.core.intervals import Interval, Measured, NotApplicable, lacks_control
 from calibrate.core.policy import Policy
 from calibrate.core.scales import Scale
 from calibrate.metrics.registry import METRICS, metric_named, probe_metric
@@ -123,13 +123,6 @@ class Outcome:
         return self.estimate_misses or (
             isinstance(self.measured, Interval) and self.gate.may_hide_bias(self.measured)
         )
-
-
-def lacks_control(measured: Measured | None) -> bool:
-    """Whether people's labels follow the suspected bias so fully that the two cannot be parted."""
-    return isinstance(measured, Interval) and isinstance(
-        measured.parts.get("controlled"), Undefined
-    )
 
 
 def gates_for(policy: Policy, scale: Scale, probes: Collection[str] = ()) -> list[Gate]:

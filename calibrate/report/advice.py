@@ -3,10 +3,9 @@
 import json
 from collections.abc import Iterator
 
-from calibrate.core.intervals import Interval
+from calibrate.core.intervals import Interval, lacks_control
 from calibrate.core.messages import Message, listed, msg, plural
 from calibrate.design.error_budget import price_of_unplanned_look
-from calibrate.metrics.gates import lacks_control
 from calibrate.metrics.registry import metric_named, title
 from calibrate.report.standings import Standing, standings
 from calibrate.results.study import QueueProgress, StudyResult

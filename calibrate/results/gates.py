@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import InstanceOf, PlainSerializer, ValidationInfo, model_validator
 
-from calibrate.core.intervals import Interval, Measured
-from calibrate.metrics.gates import CLEARED, WORST_FIRST, Gate, Status, gates_for, lacks_control
+from calibrate.core.intervals import Interval, Measured, lacks_control
+from calibrate.metrics.gates import CLEARED, WORST_FIRST, Gate, Status, gates_for
 from calibrate.results.fields import Record, read_measured
 
 
