@@ -24,7 +24,7 @@ from calibrate.results.judge import JudgeResult
 from calibrate.results.study import StudyResult
 
 _GENERATORS = ("generator", "generator_a", "generator_b")
-_TEXTS = ("question", "contexts", "answer", "reference")
+_TEXTS = ("question", "contexts", "answer", "reference", "earlier_turns")
 
 
 class Basis:

@@ -68,6 +68,9 @@ def next_items(
     disagreements: Annotated[
         bool, typer.Option("--disagreements", help="Choose the dev items that divide the judges.")
     ] = False,
+    feedback: Annotated[
+        str | None, typer.Option(help="Choose dev items that end users rated: down, up or any.")
+    ] = None,
     verdicts: Verdicts = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same draw.")] = 0,
     scale: options.LabelScale = None,
@@ -88,6 +91,7 @@ def next_items(
             count=count,
             split=split,
             disagreements=disagreements,
+            feedback=feedback,
             seed=seed,
             labels=labels,
             verdicts=verdicts,

@@ -14,7 +14,7 @@ app = typer.Typer()
 @app.command()
 @options.reads(*options.FOR_SAMPLES)
 def split(
-    samples: Annotated[Path, typer.Argument(help="The samples to divide.")],
+    samples: Annotated[list[Path], typer.Argument(help="The samples. Rows with a split keep it.")],
     out: Annotated[Path, typer.Option(help="A new file for the samples with their split.")],
     dev: Annotated[float, typer.Option(help="The share to tune on.")] = 0.3,
     seed: Annotated[int, typer.Option(help="The same seed gives the same split.")] = 0,
@@ -30,4 +30,4 @@ def split(
         **reading,
     )
     counts = table["split"].value_counts()
-    typer.echo(f"{out}: {counts['dev']:,} dev and {counts['test']:,} test items.")
+    typer.echo(f"{out}: {counts.get('dev', 0):,} dev and {counts.get('test', 0):,} test items.")

@@ -23,6 +23,9 @@ ORDERS: tuple[Order, ...] = get_args(Order)
 ConfidenceSource = Literal["confidence", "score", "agreement"]
 """What tells how sure a judge is: its stated confidence, its score, or how far its calls agree."""
 
+EARLIER_TURNS = "earlier_turns"
+"""The samples' column of what was said before the question: a list such as `user: Hello`."""
+
 VERDICT_COLUMNS = (
     "id",  # text; the id of a sample
     "judge",  # text

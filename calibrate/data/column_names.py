@@ -69,6 +69,7 @@ SAMPLES = {
         "检索上下文 检索文档 参考资料 参考文档 | context documents 文档",
         reference="references ground_truth ground_truths expected_output reference_answer "
         "expected_answer 参考答案 參考答案 标准答案 標準答案",
+        earlier_turns="",
         relevant_contexts="reference_contexts",
         generator="generator_model 生成模型",
         group="group_id 分组 组别 分組",

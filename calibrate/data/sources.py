@@ -1,6 +1,6 @@
 """Any file or DataFrame as a `Table`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -34,12 +34,19 @@ def load_table(source: TableSource, role: str, options: ReadOptions) -> Table:
     return table
 
 
-def with_rows_for_each(options: ReadOptions, **sources: "TableSource | None") -> ReadOptions:
+def listed_sources(source: "TableSource | Sequence[TableSource]") -> Sequence[TableSource]:
+    """One table or several, as a list."""
+    return [source] if isinstance(source, str) or not isinstance(source, Sequence) else source
+
+
+def with_rows_for_each(
+    options: ReadOptions, **sources: "TableSource | Sequence[TableSource] | None"
+) -> ReadOptions:
     """The options for reading several tables, of which only some have the columns of `rows`."""
     if not options.rows:
         return options
     whole = options.model_copy(update={"rows": {}})
-    given = {role: source for role, source in sources.items() if source is not None}
+    given = {role: listed_sources(one)[0] for role, one in sources.items() if one is not None}
     return rows_for_each(options, {role: load_table(given[role], role, whole) for role in given})
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from calibrate._certify.result import Result
 from calibrate.core.arrays import Flags
-from calibrate.core.errors import InputError
+from calibrate.core.errors import InputError, suggest
 from calibrate.core.messages import counted
 from calibrate.core.packed_lists import unpacked
 from calibrate.core.records import Dataset, Verdicts
@@ -52,6 +52,7 @@ def labels_next(
     count: int | None = None,
     split: str | None = None,
     disagreements: bool = False,
+    feedback: str | None = None,
     seed: int = 0,
     labels: "TableSource | None" = None,
     verdicts: "TableSource | None" = None,
@@ -79,6 +80,7 @@ def labels_next(
             dev items.
         split: Draw from `dev` or `test`. Unset, from test where the samples have a split.
         disagreements: Choose the dev items that most divide the judges instead.
+        feedback: Choose dev items with this `feedback` of end users: `down`, `up` or `any`.
         seed: The same seed gives the same draw.
         labels: The human labels so far, unless they are a column of the samples.
         verdicts: A table of the judges' verdicts.
@@ -110,6 +112,8 @@ def labels_next(
         raise InputError(f"The count is {count}. Choose at least one item.")
     if (source is None) == (study is None):
         raise InputError("Name either the samples to draw from, or a study (--study).")
+    if study is not None and feedback:
+        raise InputError("--feedback draws from a samples file. Name that in place of --study.")
     if study is not None:
         _refuse_with_study(labels, verdicts, scale, pass_at)
         _refuse_existing(out)
@@ -129,10 +133,13 @@ def labels_next(
     dataset, judged = _read(source, labels, verdicts, scale, pass_at, options)
     where = source_name(source, "samples")
     samples = dataset.samples
-    part = _part_to_draw_from(samples, split, disagreements)
+    rated = _with_feedback(samples, feedback, split) if feedback else np.ones(len(samples), bool)
+    part = _part_to_draw_from(samples, "dev" if feedback else split, disagreements)
     _refuse_queue_labels(dataset, part, where)
     pool = ~samples["id"].astype(object).isin(dataset.labels["id"]).to_numpy() & _in(samples, part)
     kind = f"unlabelled {part} item" if part else "unlabelled item"
+    if feedback:
+        pool, kind = pool & rated, "unlabelled, user-rated dev item"
     if not pool.any():
         raise InputError(f"{where}: there is no {kind} left. Add samples.")
     order = random_order(samples["id"], seed)
@@ -151,7 +158,9 @@ def labels_next(
             raise InputError(f"{where}: the judges agree on every {kind}. Draw at random.")
         order = order[np.argsort(-spread[order], kind="stable")]
     chosen = samples.iloc[order[pool[order]][: count or _RANDOM_ITEMS]]
-    chosen = _queued(chosen, "disagreement" if disagreements else "random")
+    chosen = _queued(
+        chosen, "disagreement" if disagreements else "feedback" if feedback else "random"
+    )
     _write_new(chosen, out)
     how = "that most divide the judges" if disagreements else "at random"
     use = " They are for tuning, and count toward no certificate." if part == "dev" else ""
@@ -295,6 +304,19 @@ def _read(
 
 def _is_result(source: TableSource) -> bool:
     return isinstance(source, str | PathLike) and Path(source).expanduser().is_dir()
+
+
+def _with_feedback(samples: pd.DataFrame, wanted: str, split: str | None) -> Flags:
+    if split == "test":
+        raise InputError("End users choose what to rate, so their feedback never picks test items.")
+    if "feedback" not in samples:
+        raise InputError("The samples have no 'feedback' column. `calibrate import` writes one.")
+    given = samples["feedback"]
+    matching = given.notna() if wanted == "any" else given.str.casefold() == wanted.casefold()
+    if not matching.any():
+        choices = suggest(wanted, [*given.dropna().unique(), "any"])
+        raise InputError(f"No sample has the feedback '{wanted}'. {choices}")
+    return matching.to_numpy(bool)
 
 
 def _part_to_draw_from(samples: pd.DataFrame, split: str | None, disagreements: bool) -> str | None:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from calibrate.core.errors import InputError
 from calibrate.core.messages import counted
+from calibrate.core.records import EARLIER_TURNS
 from calibrate.core.scales import BINARY, PAIRWISE, Scale
 from calibrate.data.cells import quoted
 from calibrate.data.schema.blind_codes import Hidden, seal
@@ -20,7 +21,7 @@ from calibrate.rubrics.rubric import Rubric
 from calibrate.rubrics.rubric_file import Language
 from calibrate.rubrics.samples import texts_of
 
-_HEADED = ("question", "contexts", "reference", "answer")
+_HEADED = (EARLIER_TURNS, "question", "contexts", "reference", "answer")
 _OFFERED = {"binary": ("pass", "fail"), "pairwise": ("a", "tie", "b")}
 
 
@@ -133,7 +134,7 @@ def in_order(form: Form, texts: dict[str, str], reverse: bool) -> dict[str, str]
 def _shown(form: Form, sample: Sample, column: str) -> str:
     texts = texts_of(sample, column)
     # Passages carry the numbers that a judge sees, so that a citation can be checked.
-    if column.startswith("contexts") or len(texts) > 1:
+    if column.startswith("contexts") or (len(texts) > 1 and column != EARLIER_TURNS):
         texts = [
             text if text.startswith(f"[{number}]") else f"[{number}] {text}"
             for number, text in enumerate(texts, 1)

@@ -1,6 +1,7 @@
 """Divide samples into dev, to tune on, and test, to decide on."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -8,14 +9,15 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.errors import InputError
+from calibrate.core.packed_lists import unpacked
 from calibrate.data.formats.write import write_table
 from calibrate.data.options import RowFilter, TableSource, read_options
-from calibrate.data.schema.samples import read_samples
+from calibrate.data.schema.samples import load_samples, read_splits, samples_frame
 from calibrate.design.splits import falls_in_dev
 
 
 def split(
-    samples: TableSource,
+    samples: "TableSource | Sequence[TableSource]",
     *,
     dev: float = 0.3,
     seed: int = 0,
@@ -29,10 +31,11 @@ def split(
     """The samples with a `split` column that puts about the share `dev` of them in dev.
 
     A group stays whole; with no `group` column, so do the items that share a question. Splitting
-    a longer file with the same seed leaves the earlier items where they were.
+    a longer file with the same seed leaves the earlier items where they were. Rows that have a
+    split keep it, and a new row joins its group's side.
 
     Args:
-        samples: The samples to divide, as a path or a DataFrame.
+        samples: The samples to divide, as a path or a DataFrame, or a list of them.
         dev: The share to tune on, between 0 and 1.
         seed: The same seed gives the same split.
         columns: Our name for a column, and yours, such as `{"answer": "reply"}`.
@@ -46,7 +49,7 @@ def split(
         The samples, with `dev` or `test` in each row's `split`.
 
     Raises:
-        InputError: The samples cannot be read or have a split already, or `out` exists.
+        InputError: The samples cannot be read or all have a split already, or `out` exists.
 
     Examples:
         >>> table = calibrate.split("human_labels/starter/samples.jsonl", dev=0.3)
@@ -57,19 +60,28 @@ def split(
         raise InputError(f"The dev share is {dev:g}. Give a share between 0 and 1, such as 0.3.")
     if out is not None and Path(out).expanduser().exists():
         raise InputError(f"{out} already exists. Name a new file, so that nothing is lost.")
-    table = read_samples(
+    given = load_samples(
         samples,
         read_options(columns=columns, encoding=encoding, sheet=sheet, rows=rows, records=records),
     )
-    if "split" in table:
+    old = ~given.values("split").isna()
+    if old.all():
         raise InputError(
             "The samples already have a split. Splitting again would move items that were tuned "
             "on into the test; remove the column if nobody has read their errors yet."
         )
+    table = unpacked(
+        samples_frame(replace(given, frame=given.frame.drop(columns="split", errors="ignore")))
+    )
     unit = next(name for name in ("group", "question", "id") if name in table)
     names = table[unit].str.strip().replace("", None).fillna(table["id"])
     is_dev = falls_in_dev(names, dev, seed)
-    if is_dev.all() or not is_dev.any():
+    if old.any():
+        was_dev = (read_splits(given.only(old)) == "dev").to_numpy()
+        # Where a group is on both sides, some of it has been tuned on.
+        is_dev = np.where(names.isin(names[old]), names.isin(names[old][was_dev]), is_dev)
+        is_dev[old] = was_dev
+    elif is_dev.all() or not is_dev.any():
         raise InputError(
             f"The samples have only {names.nunique():,} different values of '{unit}', and all "
             "fell on one side. Add samples, or try another share or seed."

@@ -8,6 +8,7 @@ from calibrate.rubrics.rubric_file import Language
 
 WORDING: dict[Language, dict[str, str]] = {
     "en": {
+        "earlier_turns": "Earlier in the conversation",
         "question": "Question",
         "contexts": "Passages",
         "reference": "Reference",
@@ -33,6 +34,7 @@ WORDING: dict[Language, dict[str, str]] = {
         "if you cannot judge. A comment is optional. Work alone, and leave the id column as it is.",
     },
     "zh": {
+        "earlier_turns": "此前的对话",
         "question": "问题",
         "contexts": "段落",
         "reference": "参考答案",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from itertools import groupby
 
+from calibrate.core.records import EARLIER_TURNS
 from calibrate.core.scales import Scale
 from calibrate.rubrics.part_shapes import PART_SHAPES
 from calibrate.rubrics.rubric import Rubric
@@ -138,6 +139,8 @@ def user_message(rubric: Rubric, scale: Scale, sample: Sample) -> str:
     lines = [words["code"].format(code=code)]
     if "contexts" in rubric.columns_for(scale) and not texts_of(sample, "contexts"):
         lines.append(words["no_passages"])
+    if EARLIER_TURNS in rubric.shown_columns(scale) and texts_of(sample, EARLIER_TURNS):
+        lines.append(words[EARLIER_TURNS])
     lines += [f"<<<{name} {code}>>>\n{text}\n<<<end {code}>>>" for name, text in blocks]
     return "\n\n".join(lines)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from calibrate.core.errors import InputError, suggest
+from calibrate.core.records import EARLIER_TURNS
 from calibrate.core.scales import BINARY, PAIRWISE, Scale
 from calibrate.core.starter_files import STARTER_LAB
 from calibrate.core.yaml_files import read_yaml
@@ -60,7 +61,9 @@ class Rubric:
         return self._for_scale(scale, (self.judged_column,))
 
     def shown_columns(self, scale: Scale) -> tuple[str, ...]:
-        return self._for_scale(scale, self.file.shown_columns)
+        """A question may mean nothing without the conversation before it, so that comes too."""
+        shown = self._for_scale(scale, self.file.shown_columns)
+        return tuple(dict.fromkeys((EARLIER_TURNS, *shown))) if "question" in shown else shown
 
     def parts(self, scale: Scale) -> PartsKind | None:
         """What is marked one by one on this scale. Pairs are compared whole."""

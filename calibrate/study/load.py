@@ -107,7 +107,7 @@ def load_study(path: str | PathLike[str], *, only: str | None = None) -> Study:
         slices,
         options,
         tuple(combined),
-        _resolve(folder, file.labels or file.samples),
+        _resolve(folder, file.labels or file.samples[0]),
         sampling=sampling,
     )
 
@@ -116,7 +116,7 @@ def _read_dataset(file: StudyFile, folder: Path, options: ReadOptions) -> Datase
     labels = _resolve(folder, file.labels) if file.labels else None
     to_come = file.sampling is not None and labels is not None and not labels.exists()
     dataset = read_dataset(
-        _resolve(folder, file.samples),
+        [_resolve(folder, typed) for typed in file.samples],
         _NO_LABELS if to_come else labels,
         scale=file.scale,
         pass_at=file.pass_at,

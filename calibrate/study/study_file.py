@@ -71,8 +71,8 @@ class RecordedEntry(ReadOptions):
 class StudyFile(ReadOptions):
     """Labelled samples, the judges to try on them, and what a judge must meet."""
 
-    samples: str
-    """The path of the samples table, relative to this file."""
+    samples: Annotated[Names, Field(min_length=1)]
+    """The path of the samples table, or of several, relative to this file."""
     labels: str | None = None
     """The path of the labels table, unless the samples have a `label` column."""
     scale: str | None = None

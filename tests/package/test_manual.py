@@ -13,9 +13,8 @@ from tests.judges.helpers import blocks_of
 
 STARTER = ROOT / "human_labels" / "starter"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# Its Python needs a file that DeepEval wrote.
 # The guide to fewer labels needs a rater: tests/queues/test_guide.py.
-RUN_ELSEWHERE = {"fewer-labels.md", "other-tools.md"}
+RUN_ELSEWHERE = {"fewer-labels.md"}
 
 
 def blocks(page):

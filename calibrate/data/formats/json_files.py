@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import pandas as pd
 
-from calibrate.core.errors import InputError
+from calibrate.core.errors import InputError, suggest
 from calibrate.core.packed_lists import PackedList
 from calibrate.core.text_files import open_text, read_text
 from calibrate.data.cells import quoted
@@ -27,6 +27,8 @@ from calibrate.data.formats.limits import (
 from calibrate.data.options import ReadOptions
 from calibrate.data.table import Table
 
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+
 _FLATTEN = "Keep only the fields that you need."
 _CHARACTERS_AT_ONCE = 1_000_000
 _BEFORE_FIRST_OBJECT = re.compile(r"\ufeff?[ \t\r\n]*\[[ \t\r\n]*(?=\{)")
@@ -38,10 +40,14 @@ _OBJECT_ON_EACH_LINE = re.compile(r"\s*\{.*\}[^\S\n]*\n\s*\{")
 class JsonLayout:
     """Where one tool keeps things in its JSON."""
 
-    records: Callable[[dict[str, Any]], list[Any] | None] = lambda document: None
-    """The rows of a document, or None if this tool did not write it."""
+    lists: tuple[str, ...] = ()
+    """The dotted paths at which a document may keep its records."""
     named_lists: tuple[str, ...] = ()
     """Keys of lists whose objects each become columns under their `name`."""
+    tidied: Callable[[Mapping[str, Any]], Mapping[str, Any]] = lambda record: record
+    """A record without the fields that would be mistaken for columns of ours."""
+    wrote: Callable[[Mapping[str, Any]], bool] = lambda record: False
+    """Whether a record is this tool's, so that its list is read whatever else the file holds."""
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -69,6 +75,12 @@ def _parse(text: str, path: Path, line: int | None = None) -> Any:
     except ValueError as error:
         problem = str(error)
     raise InputError(f"{path}{f', line {line}' if line else ''}: {problem}. Mend it and try again.")
+
+
+def json_lines(path: Path, file: TextIO) -> Iterator[Any]:
+    """The value on each line."""
+    lines = enumerate(bounded_lines(path, file), 1)
+    return (_parse(line.lstrip("\ufeff"), path, number) for number, line in lines if line.strip())
 
 
 def json_lines_tables(
@@ -105,7 +117,7 @@ def json_tables(
         del text
         yield from json_lines_tables(path, options, size, layouts)
         return
-    records = _records(path, _parse(text, path), layouts) if text else []
+    records = _records(path, _parse(text, path), layouts, options.records) if text else []
     del text
     yield records_table(str(path), enumerate(records, 1), "record", layouts)
 
@@ -129,30 +141,63 @@ def _list_of_objects(path: Path, options: ReadOptions) -> Iterator[Any]:
         raise json.JSONDecodeError("not a list of objects", "", 0)
 
 
-def _records(path: Path, document: Any, layouts: Sequence[JsonLayout]) -> list[Any]:
+def _records(
+    path: Path, document: Any, layouts: Sequence[JsonLayout], named: str | None
+) -> list[Any]:
     """The rows of a document, in each of the shapes that pandas and other tools write."""
     if isinstance(document, list):
         return document
-    if isinstance(document, dict) and document:
-        parts = list(document.values())
-        headers, data = document.get("columns"), document.get("data")
-        if isinstance(data, list) and _same_length_lists([headers, *data]):
-            names = unique_headers(str(path), document["columns"])
-            return [dict(zip(names, row, strict=True)) for row in data]
-        tables = [key for key, part in document.items() if is_records(part)]
-        if _same_length_lists(parts) and len(tables) < len(parts):
-            return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
-        for layout in layouts:
-            if (records := layout.records(document)) is not None:
-                return records
-        if len(tables) == 1:
-            return list(document[tables[0]])
-        if all(isinstance(part, dict) for part in parts) and all(map(str.isdecimal, parts[0])):
-            rows = dict.fromkeys(row for part in parts for row in part)
-            return [{column: part.get(row) for column, part in document.items()} for row in rows]
+    found = dict(_lists_of_records(document, ""))
+    if named in found:
+        return found[str(named)]
+    if (
+        isinstance(document, dict)
+        and document
+        and (rows := _pandas_rows(path, document)) is not None
+    ):
+        return rows
+    if named and len(found) > 1:
+        raise InputError(f"{path}: no list of records is at '{named}'. {suggest(named, found)}")
+    known = [
+        at
+        for layout in layouts
+        for at in layout.lists
+        if at in found and layout.wrote(found[at][0])
+    ]
+    for candidates in (known[:1], [at for at in found if "." not in at], list(found)):
+        if len(candidates) == 1:
+            return found[candidates[0]]
+    if found:
+        lists = ", ".join(f"{at} ({len(records):,})" for at, records in islice(found.items(), 20))
+        raise InputError(
+            f"{path}: it has several lists of records: {lists}. Name one, such as `--records "
+            f"{max(found, key=lambda at: len(found[at]))}` (`records` in a study or in Python)."
+        )
     raise InputError(
         f'{path}: expected one list of objects, such as [{{"id": "1", "label": "pass"}}].'
     )
+
+
+def _pandas_rows(path: Path, document: dict[str, Any]) -> list[Any] | None:
+    parts = list(document.values())
+    headers, data = document.get("columns"), document.get("data")
+    if isinstance(data, list) and _same_length_lists([headers, *data]):
+        names = unique_headers(str(path), document["columns"])
+        return [dict(zip(names, row, strict=True)) for row in data]
+    if _same_length_lists(parts) and not all(map(is_records, parts)):
+        return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
+    if all(isinstance(part, dict) for part in parts) and all(map(str.isdecimal, parts[0])):
+        rows = dict.fromkeys(row for part in parts for row in part)
+        return [{column: part.get(row) for column, part in document.items()} for row in rows]
+    return None
+
+
+def _lists_of_records(value: Any, at: str) -> Iterator[tuple[str, list[Any]]]:
+    if is_records(value):
+        yield at, value
+    elif isinstance(value, dict) and at.count(".") < MAX_NESTING:
+        for key, part in value.items():
+            yield from _lists_of_records(part, f"{at}.{key}" if at else key)
 
 
 def is_records(part: Any) -> bool:
@@ -178,6 +223,8 @@ def records_table(
                 'Write each row like {"id": "1", "label": "pass"}.'
             )
         _check_nesting(where, record)
+        for layout in layouts:
+            record = layout.tidied(record)
         fields = list(_fields(record, "", named_lists))
         row = dict(fields)
         if len(row) < len(fields):

@@ -1,5 +1,6 @@
 """Samples and their human labels, read together."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -33,7 +34,7 @@ from calibrate.data.table import Table
 
 
 def read_dataset(
-    samples: TableSource,
+    samples: "TableSource | Sequence[TableSource]",
     labels: "TableSource | None" = None,
     *,
     scale: Scale | str | None = None,

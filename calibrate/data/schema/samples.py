@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,13 +12,15 @@ import pyarrow as pa
 from calibrate.core.errors import InputError, UnclearError, suggest
 from calibrate.core.messages import counted
 from calibrate.core.packed_lists import PackedList, unpacked
-from calibrate.core.records import ALONE
+from calibrate.core.records import ALONE, EARLIER_TURNS
 from calibrate.data.cells import as_typed, categories, quoted, translate, trimmed
 from calibrate.data.column_names import LABELS, OTHER_IDS, SAMPLES, column_key
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.data.row_filter import rows_flags
 from calibrate.data.schema.passages import is_broken_list, read_passages, tuple_as_list
-from calibrate.data.sources import load_table, load_tables
+from calibrate.data.schema.sample_files import joined_samples
+from calibrate.data.schema.turns import read_turns
+from calibrate.data.sources import listed_sources, load_table, load_tables
 from calibrate.data.table import Table, check_named_columns, matching_column, with_our_names
 from calibrate.data.words import plain
 
@@ -26,7 +28,7 @@ NUMBERED = "numbered"
 """The key in a samples frame's `attrs` that is true where row numbers stand in for ids."""
 
 _ROWS_AT_ONCE = 1_000
-_LISTS = ("contexts", "reference", "relevant_contexts", "contexts_a", "contexts_b")
+_LISTS = ("contexts", "reference", "relevant_contexts", "contexts_a", "contexts_b", EARLIER_TURNS)
 _SPLITS = {
     **dict.fromkeys(["dev", "development", "val", "valid", "validation", "train"], "dev"),
     **dict.fromkeys(["开发", "开发集", "验证", "验证集", "训练", "训练集"], "dev"),
@@ -71,9 +73,10 @@ def find_column(samples: pd.DataFrame, typed: str, options: ReadOptions = DEFAUL
     raise InputError(f"The samples have no column '{typed}'. {suggest(typed, samples.columns)}")
 
 
-def load_samples(source: TableSource, options: ReadOptions) -> Table:
+def load_samples(source: "TableSource | Sequence[TableSource]", options: ReadOptions) -> Table:
     """The samples as they arrived, under our column names."""
-    return _named(load_table(source, "samples", options), options)
+    sources = listed_sources(source)
+    return joined_samples([_named(load_table(one, "samples", options), options) for one in sources])
 
 
 def other_ids(table: Table) -> list[str]:
@@ -153,7 +156,7 @@ def _column(table: Table, name: str, ids: pd.Series) -> pd.Series | None:
         return typed.mask(text.isna()) if name == "question" else typed
     if name == "group":
         return text.fillna(ALONE + ids)
-    return _splits(table) if name == "split" else text
+    return read_splits(table) if name == "split" else text
 
 
 def _lists(table: Table, name: str) -> pd.Series:
@@ -165,7 +168,8 @@ def _lists(table: Table, name: str) -> pd.Series:
     broken = np.zeros(len(table.frame), bool)
     while parts:
         for cell in parts.popleft().tolist():
-            passages = read_passages(cell if name == "reference" else tuple_as_list(cell))
+            read = read_turns if name == EARLIER_TURNS else read_passages
+            passages = read(cell if name == "reference" else tuple_as_list(cell))
             broken[len(lists)] = is_broken_list(cell, passages)
             lists.append(PackedList(passages))
         pa.default_memory_pool().release_unused()
@@ -191,8 +195,12 @@ def _numbered_passages(table: Table) -> pd.Series | None:
     return pd.Series([PackedList(read_passages(row)) for row in rows], table.frame.index)
 
 
-def _splits(table: Table) -> pd.Series:
-    typed = categories(table.filled("split"))
+def read_splits(table: Table) -> pd.Series:
+    """Each row's `dev` or `test`."""
+    typed = table.values("split")
+    if (blank := typed.isna()).any():
+        fix = "Fill it in, or extend the split to the new rows with `calibrate split`."
+        raise table.error(blank, "'split' is blank", fix)
     splits = translate(typed, lambda text: _SPLITS.get(plain(text)))
     if (unknown := splits.isna()).any():
         fix = "Write dev or test, or rename the column if it means something else."

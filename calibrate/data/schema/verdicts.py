@@ -24,6 +24,7 @@ from calibrate.data.cells import (
     translate,
 )
 from calibrate.data.column_names import SAMPLES, VERDICTS, column_key
+from calibrate.data.importers.cases import tool_verdicts
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource, column_option
 from calibrate.data.schema.answers import column_holds_scores, read_answers
 from calibrate.data.schema.claims import check_not_the_labels, warn_of_bad_ones
@@ -67,7 +68,9 @@ def read_verdicts(
 ) -> Verdicts:
     """Verdicts that were recorded on the samples of `dataset`, by this tool or any other."""
     given = _given(scale, pass_at, score_threshold, options)
-    table = with_our_names(load_table(source, "verdicts", options), VERDICTS, options)
+    table = load_table(source, "verdicts", options)
+    table = tool_verdicts(table, source, dataset.samples, options, score_threshold is not None)
+    table = with_our_names(table, VERDICTS, options)
     answer_columns = ["verdict", "score"]
     if not any(name in table for name in [*answer_columns, "failure"]):
         check_named_columns(table, answer_columns, options)

@@ -1,0 +1,56 @@
+"""The table of Ragas's `to_pandas()`: each sample's texts, and a column for each metric."""
+
+import re
+from collections.abc import Iterator
+
+from calibrate.data.column_names import KNOWN_KEYS, LABELS, column_key
+from calibrate.data.importers.importer import Importer, RecordExport
+from calibrate.data.importers.payloads import field
+from calibrate.data.importers.traces import Case, Record, Score
+
+_METRIC = re.compile(
+    r"(?!.*human)(faithful|(answer|context|nv|factual|semantic|summary|noise|response)_"
+    r"|(non_)?llm_|id_based_|(bleu|rouge|chrf)_score|exact_match|string_present|\w*rubrics)"
+)
+
+
+def _recognises(record: Record) -> bool:
+    texts = {"user_input", "response"} <= record.keys() or {
+        "question",
+        "answer",
+        "contexts",
+    } <= record.keys()
+    return texts and any(map(_is_metric, record))
+
+
+def _is_metric(name: str) -> bool:
+    return (
+        bool(_METRIC.match(name))
+        and not re.search(r"[_\d](ids?|length|count|time|\d+)$", name)
+        and column_key(name) not in KNOWN_KEYS
+    )
+
+
+def _scores(row: Record) -> Iterator[Score]:
+    for name, value in row.items():
+        key = column_key(name)
+        if _is_metric(name):
+            yield Score(name, "verdict", number=value)
+        elif key in LABELS["label"][1]:
+            yield Score(name, "label", value)
+        elif key == "label" or (key not in KNOWN_KEYS and re.fullmatch(r"[\d.]+", str(value))):
+            yield Score(name, "unused", number=value, sure=False)
+
+
+def _read(row: Record) -> Iterator[Case]:
+    yield Case(
+        field(row, "id", "sample_id", "item_id"),
+        field(row, "user_input", "question"),
+        field(row, "response", "answer"),
+        list(_scores(row)),
+        field(row, "retrieved_contexts", "contexts"),
+        field(row, "reference", "ground_truth"),
+    )
+
+
+IMPORTER = Importer(records=RecordExport("Ragas", _recognises, _read, has_cases=True))
