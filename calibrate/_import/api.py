@@ -158,7 +158,7 @@ def _names(found: Collector, role: str) -> list[str]:
 def _left_out(found: Collector) -> Iterator[str]:
     for name, count in found.left_out.items():
         yield (
-            f"{counted(count, 'trace')} left out, with no {name} found. If it is in a field of "
+            f"{counted(count, 'trace')} left out, with no readable {name}. If it is in a field of "
             f"your own, name that with `--column {name}=FIELD`."
         )
 

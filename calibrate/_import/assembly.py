@@ -8,6 +8,7 @@ from calibrate.data.importers.cases import text
 from calibrate.data.importers.payloads import (
     answer_in,
     field,
+    is_cut_off,
     passages_beside,
     passages_in,
     question_in,
@@ -30,7 +31,7 @@ def step_of(span: Span, options: ReadOptions) -> Step:
     if span.kind in ("chain", "llm", "retriever"):
         step["question"], step["earlier"] = question_in(named("question", span.input) or span.input)
     if span.kind in ("retriever", "reranker"):
-        step["passages"] = passages_in(span.output)
+        step["passages"], step["cut_off"] = passages_in(span.output), is_cut_off(span.output)
     elif span.kind in ("chain", "llm"):
         step["answer"] = answer_in(named("answer", span.output) or span.output)
         step["model"] = text(span.model)

@@ -28,7 +28,7 @@ class Collector:
     columns: set[str] = field(default_factory=set)
     """Those that some sample fills."""
     left_out: Counter[str] = field(default_factory=Counter)
-    """The traces that lack a `question`, or an `answer`."""
+    """The traces that lack a readable `question`, `answer` or `contexts`."""
 
     def read(self, path: Path) -> None:
         for number, record in enumerate(export_records(path, self.options), 1):
@@ -49,7 +49,10 @@ class Collector:
 
     def assemble(self) -> None:
         for trace, start, steps in self.scratch.traces():
-            self._add_sample({"id": trace, **trace_sample(steps)}, start)
+            if any(step.get("cut_off") for step in steps):
+                self.left_out["contexts"] += 1
+            else:
+                self._add_sample({"id": trace, **trace_sample(steps)}, start)
 
     def _add_sample(self, sample: dict[str, Any], start: Any) -> str | None:
         if lacking := next((key for key in ("question", "answer") if sample[key] is None), None):

@@ -172,6 +172,7 @@ CHAT = [{"role": "system", "content": "Secret"}, {"role": "user", "content": "Q"
         ([{"role": "user", "content": [{"type": "text", "text": "Q"}, {"type": "image"}]}], "Q"),
         ('"Dune" is by whom?', '"Dune" is by whom?'),
         (CHAT[:1], None),
+        (json.dumps(CHAT)[:-9], None),
         ({"a": "one", "b": "two"}, None),
     ],
 )
@@ -195,7 +196,7 @@ def test_what_cannot_be_placed_is_counted_and_can_be_named(tmp_path):
     path = saved(tmp_path, [trace("a", "Q"), trace("b", {"x": "Q", "y": "en"}), *scores])
     first = calibrate.import_traces(path, out=tmp_path / "1")
     assert (first.items, first.labels) == (1, None)
-    assert "1 trace left out, with no question" in first.warnings[0]
+    assert "1 trace left out, with no readable question" in first.warnings[0]
     assert "1 score left out" in first.warnings[1]
     second = calibrate.import_traces(
         path, out=tmp_path / "2", columns={"question": "x"}, labels="qa"
@@ -217,3 +218,11 @@ def test_streaming_finds_the_same_records_however_the_file_is_cut(size, monkeypa
         *rows,
         {"n": 9},
     ]
+
+
+def test_a_result_file_saved_from_a_spreadsheet_imports_alike(tmp_path):
+    table = pd.read_csv(EXPORTS / "ragas.csv").rename(columns=lambda c: c.replace("_", " ").title())
+    table["User Input"] = table["User Input"].str.replace(" ", "\xa0")
+    table.to_csv(tmp_path / "r.csv", sep=";", decimal=",", index=False)
+    again = calibrate.import_traces(tmp_path / "r.csv", out=tmp_path / "again")
+    assert again.verdicts.read_bytes() == imported("ragas.csv", tmp_path).verdicts.read_bytes()

@@ -2,6 +2,7 @@
 
 import json
 import math
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from hashlib import sha256
@@ -31,7 +32,9 @@ _ANSWER_KEYS = frozenset().union(*VERDICTS["verdict"], *VERDICTS["score"])
 
 
 def digest(*texts: Any) -> str:
-    return sha256(json.dumps(texts).encode()).hexdigest()[:12]
+    """The same however a spreadsheet spells the spaces and accents."""
+    spelling = unicodedata.normalize("NFKC", json.dumps(texts, ensure_ascii=False))
+    return sha256(spelling.encode(errors="replace")).hexdigest()[:12]
 
 
 def text(value: Any) -> str | None:
@@ -59,7 +62,7 @@ def said(score: Score) -> tuple[str | None, str | None]:
     """Its word and its number. Tools put either in either place."""
     values = [value for value in (text(score.label), text(score.number)) if value]
     words = [value for value in values if math.isinf(read_number(value))]
-    numbers = [value for value in values if math.isfinite(read_number(value))]
+    numbers = [text(number) for number in map(read_number, values) if math.isfinite(number)]
     word = words[0] if words else None
     return {"true": "pass", "false": "fail"}.get(str(word).lower(), word), next(iter(numbers), None)
 
@@ -92,7 +95,8 @@ def tool_verdicts(
     has_answers = not _ANSWER_KEYS.isdisjoint(map(column_key, first))
     if options.rows or (has_answers and "success" not in first):
         return table
-    rows, numbers = [], []
+    rows: list[dict[str, Any]] = []
+    numbers: list[int] = []
     for number, record in zip(table.frame.index, records, strict=False):
         export = record_export_of(record) if isinstance(record, dict) else None
         if not rows and not (export and export.has_cases):
@@ -129,5 +133,5 @@ def _columns_that_do_not_match(verdicts: pd.DataFrame, samples: pd.DataFrame) ->
     same = theirs.to_numpy(object) == verdicts["answer"].str.strip().to_numpy(object)
     if verdicts["id"].isin(samples["id"]).all() and same.mean() > 0.5:
         return []
-    known = samples["question"].str.strip() if "question" in samples else []
+    known = samples.reindex(columns=["question"])["question"].astype("str").str.strip()
     return ["id"] if verdicts["question"].str.strip().isin(known).all() else ["id", "question"]

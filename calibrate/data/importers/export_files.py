@@ -34,7 +34,8 @@ def export_records(path: Path, options: ReadOptions) -> Iterator[Any]:
         return
     lists = [options.records] if options.records else _LISTS
     with reading(path), open_text(path, options.encoding) as file:
-        whole = path.suffix.lower() == ".json"
+        whole = path.suffix.lower() == ".json" or file.read(20).lstrip("\ufeff \r\n")[:1] == "["
+        file.seek(0)
         try:
             for value in streamed_records(file, lists) if whole else json_lines(path, file):
                 # A line or an entry may be a page of an API's reply.

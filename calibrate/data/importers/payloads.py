@@ -53,6 +53,12 @@ def parsed(value: Any) -> Any:
     return value
 
 
+def is_cut_off(value: Any) -> bool:
+    """Whether it is JSON that cannot be parsed, as when a tool has shortened a long value."""
+    opens = isinstance(value, str) and re.match(r"""\s*(\[\s*)?\{\s*["']""", value)
+    return bool(opens) and isinstance(parsed(value), str)
+
+
 def field(record: Any, *paths: str) -> Any:
     """The first of these dotted paths that holds something, be the record nested or flat."""
     record = parsed(record)
@@ -145,7 +151,8 @@ def question_in(value: Any) -> tuple[str | None, Turns]:
             if question:
                 return question, earlier or beside
         return question_in(_only_text(value, "answer"))[0], beside
-    return (value if isinstance(value, str) and value.strip() else None), []
+    is_text = isinstance(value, str) and value.strip() and not is_cut_off(value)
+    return (value if is_text else None), []
 
 
 def answer_in(value: Any) -> str | None:
@@ -162,7 +169,7 @@ def answer_in(value: Any) -> str | None:
         return next(found, None) or answer_in(_only_text(value, "question"))
     if isinstance(value, int | float):
         return json.dumps(value)
-    return value if isinstance(value, str) else None
+    return value if isinstance(value, str) and not is_cut_off(value) else None
 
 
 def passages_in(value: Any) -> list[str]:

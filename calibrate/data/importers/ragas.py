@@ -14,7 +14,13 @@ _METRIC = re.compile(
 )
 
 
+def _respelled(row: Record) -> Record:
+    """A spreadsheet's `User Input` is `user_input`."""
+    return {"_".join(name.lower().split()): cell for name, cell in row.items()}
+
+
 def _recognises(record: Record) -> bool:
+    record = _respelled(record)
     texts = {"user_input", "response"} <= record.keys() or {
         "question",
         "answer",
@@ -43,6 +49,7 @@ def _scores(row: Record) -> Iterator[Score]:
 
 
 def _read(row: Record) -> Iterator[Case]:
+    row = _respelled(row)
     yield Case(
         field(row, "id", "sample_id", "item_id"),
         field(row, "user_input", "question"),
