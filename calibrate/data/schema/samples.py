@@ -13,7 +13,7 @@ from calibrate.core.errors import InputError, UnclearError, suggest
 from calibrate.core.messages import counted
 from calibrate.core.packed_lists import PackedList, unpacked
 from calibrate.core.records import ALONE, EARLIER_TURNS
-from calibrate.data.cells import as_typed, categories, quoted, translate, trimmed
+from calibrate.data.cells import as_typed, quoted, translate, trimmed
 from calibrate.data.column_names import LABELS, OTHER_IDS, SAMPLES, column_key
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.data.row_filter import rows_flags
