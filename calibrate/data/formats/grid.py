@@ -98,7 +98,9 @@ def grid_tables(
     header = top[position]
     while not header[-1].strip():
         header = header[:-1]
-    headers = unique_headers(name, header)
+    # Phoenix's spans have their id both as the index and as a column, and pandas writes both.
+    twice = header[0] == "context.span_id" and header[0] in header[1:]
+    headers = unique_headers(name, ["", *header[1:]] if twice else header)
     warnings = [
         f"{name}: row {number} is above the header in row {position + 1}, and is left out."
         for number, row in enumerate(top[:position], 1)
