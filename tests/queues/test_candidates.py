@@ -63,3 +63,8 @@ def test_a_dev_run_ends_in_the_line_to_paste(tmp_path):
     assert yaml.safe_load(last[last.index("candidates:") :]) == {
         "candidates": ["perfect", "good", "poor"]
     }
+
+
+def test_plan_charges_nothing_for_rivals(monkeypatch):
+    monkeypatch.setattr("calibrate._plan.simulation._STUDIES", 12)
+    assert calibrate.plan(judges=4, policy={"candidates": ["gpt"]}) == calibrate.plan()

@@ -163,3 +163,10 @@ def test_the_pool_is_priced_and_paid_for_once(server):
     assert summary["certified"]
     scored = pd.read_csv("scored/verdicts.csv").set_index("id")["verdict"]
     assert scored.to_dict() == TRUTH[pooled["id"]].to_dict()
+
+
+def test_no_queue_is_drawn_during_an_outage(monkeypatch):
+    monkeypatch.setattr("calibrate._run.outage.Outage.is_wide", True)
+    with pytest.raises(calibrate.StoppedError, match="none was drawn"):
+        calibrate.run("study.yaml")
+    assert not Path("study.queue.json").exists()
