@@ -112,10 +112,9 @@ def labels_next(
         raise InputError(f"The count is {count}. Choose at least one item.")
     if (source is None) == (study is None):
         raise InputError("Name either the samples to draw from, or a study (--study).")
-    if study is not None and feedback:
-        raise InputError("--feedback draws from a samples file. Name that in place of --study.")
     if study is not None:
         _refuse_with_study(labels, verdicts, scale, pass_at)
+        _refuse_feedback_with_study(feedback)
         _refuse_existing(out)
         asking = Asking(progress, notify)
         return _handed_out(next_batch(study, count, seed, split, disagreements, asking), out)
@@ -304,6 +303,11 @@ def _read(
 
 def _is_result(source: TableSource) -> bool:
     return isinstance(source, str | PathLike) and Path(source).expanduser().is_dir()
+
+
+def _refuse_feedback_with_study(feedback: str | None) -> None:
+    if feedback:
+        raise InputError("--feedback draws from a samples file. Name that in place of --study.")
 
 
 def _with_feedback(samples: pd.DataFrame, wanted: str, split: str | None) -> Flags:
