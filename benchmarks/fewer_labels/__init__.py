@@ -1,0 +1,1 @@
+"""The labels that a queue needs, and how often it certifies wrongly."""
