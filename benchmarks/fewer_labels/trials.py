@@ -5,15 +5,19 @@ from dataclasses import dataclass, replace
 from math import exp, log
 
 import numpy as np
+from scipy.special import ndtri
 
 from benchmarks.fewer_labels.populations import Population
 from calibrate._plan.pools import Pool
 from calibrate._plan.queue_power import QueuedStudy
+from calibrate.core.arrays import Ints
 from calibrate.core.policy import Policy
 from calibrate.metrics.gates import Gate, gates_for
 from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.measures import evidence_for, measure
 from calibrate.metrics.registry import is_bias
+from calibrate.stats.bounds import evaluate
+from calibrate.stats.measurement import Measurement
 
 JUST_MISSES_BY = 0.001
 POOL = 3000
@@ -53,10 +57,10 @@ def false_certification(
         study = replace(study, pool=_swapped(study.pool)) if later else study
         rows, sizes = study.pool.candidate.items.rows[study.order], study.strata.sizes
         for count, alpha in zip(study.looks.counts, study.looks.alphas, strict=True):
-            # An interval holds its estimate, so half of the looks need none.
+            sample = replace(measured, mass=mass[rows[:count]])
             stratum = study.strata.of_item[study.order[:count]]
-            estimate = measured.value((sizes / np.bincount(stratum))[stratum] @ mass[rows[:count]])
-            if gate.allows(np.nan_to_num(estimate)) and _passes(study, gate, count, alpha):
+            hopeful = _could_pass(gate, sample, stratum, sizes, alpha)
+            if hopeful and _passes(study, gate, count, alpha):
                 passed += 1
                 break
     return FalseRate(gate.limit, len(study.strata.sizes), passed / studies)
@@ -86,11 +90,29 @@ def labels_for_power(
     return round(exp(np.mean(settled[studies // 6 :])))
 
 
+def _could_pass(gate: Gate, sample: Measurement, stratum: Ints, sizes: Ints, alpha: float) -> bool:
+    """Whether a bound much narrower than the lab's would pass, which spares most looks.
+
+    It is 70% of a normal bound that ignores groups, the pool's noise and the missed item.
+    """
+    labels = np.bincount(stratum)
+    total = (sizes / labels)[stratum] @ sample.mass
+    tables = np.vstack([total, total + np.eye(len(total)) / 1000])
+    for estimator in sample.estimators.values():
+        values = evaluate(estimator, tables)
+        influence = sample.mass @ (values[1:] - values[0]) * 1000
+        centred = influence - (np.bincount(stratum, influence) / labels)[stratum]
+        error = np.sqrt((sizes**2 / labels / (labels + 1))[stratum] @ centred**2)
+        margin = values[0] - gate.limit if gate.floor else gate.limit - values[0]
+        if not margin < -0.7 * ndtri(alpha) * error:
+            return True
+    return False
+
+
 def _passes(study: QueuedStudy, gate: Gate, count: int, alpha: float) -> bool:
     *_, judged = study.labelled(count)
     evidence = evidence_for(judged, gate.metrics)
-    # What fails a far looser bound is spared the costly one.
-    alphas = [0.25, *([8 * alpha] if alpha < 0.01 else []), alpha]
+    alphas = [8 * alpha, alpha] if alpha < 0.01 else [alpha]
     return all(gate.decide_from(evidence, each, rough=True).status == "passed" for each in alphas)
 
 
