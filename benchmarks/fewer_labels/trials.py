@@ -93,7 +93,8 @@ def labels_for_power(
 def _could_pass(gate: Gate, sample: Measurement, stratum: Ints, sizes: Ints, alpha: float) -> bool:
     """Whether a bound much narrower than the lab's would pass, which spares most looks.
 
-    It is 70% of a normal bound that ignores groups, the pool's noise and the missed item.
+    It is 70% of a normal bound that ignores groups, the pool's noise and the missed item. It reads
+    the true labels of skipped items, which are one of the cases that the lab's bounds span.
     """
     labels = np.bincount(stratum)
     total = (sizes / labels)[stratum] @ sample.mass

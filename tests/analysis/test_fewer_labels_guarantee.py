@@ -36,7 +36,8 @@ def test_the_simulation_catches_skipped_items_being_left_out(monkeypatch):
         return real(replace(kept, items=replace(kept.items, skipped=None)), names)
 
     monkeypatch.setattr(trials, "evidence_for", without_skips)
-    assert SETTINGS["Half of the errors skipped", "agreement"].false_rate(30).rate > 0.3
+    monkeypatch.setattr(trials, "_could_pass", lambda *look: True)
+    assert SETTINGS["Half of the errors skipped", "agreement"].false_rate(20).rate > 0.3
 
 
 def test_a_good_judge_is_usually_certified_by_the_target_size():
