@@ -1,16 +1,18 @@
 """How often `compare` names a winner and `audit` raises an alarm, where the truth is known.
 
-`python -m benchmarks.jobs [STUDIES]` prints Markdown. Every study goes through the public calls.
+`python -m benchmarks.jobs [STUDIES] [slices]` prints Markdown; with `slices`, only the last table.
+Every study goes through the public calls.
 """
 
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 import calibrate
+from calibrate.metrics.registry import METRICS
 
 PASS_FAIL = np.array(["fail", "pass"])
 
@@ -23,6 +25,8 @@ class Design:
     same_items: bool = True
     """Whether an audit's two rounds judge the same items."""
     judges: int = 1
+    slices: int = 0
+    """Into how many equal slices the items fall. Only the first can change."""
 
 
 def _samples(design: Design, random: np.random.Generator) -> pd.DataFrame:
@@ -74,6 +78,36 @@ def audit_outcomes(design: Design, earlier: float, now: float, studies: int) -> 
     return {name: outcomes.count(name) / studies for name in ("alarm", "inconclusive", "steady")}
 
 
+def _sliced_judge(design: Design, random: np.random.Generator) -> calibrate.Result:
+    """A flawless judge. Its gates are waived, so that no decision rests on its verdicts."""
+    samples = _samples(design, random).assign(part=np.arange(design.items) % design.slices)
+    verdicts = samples[["id"]].assign(judge="judge", verdict=samples["label"])
+    waived = {metric.limit: None for metric in METRICS.values() if metric.limit}
+    return calibrate.certify(samples, verdicts=verdicts, slices="part", policy=waived)
+
+
+def _erring(flawless: calibrate.Result, wrong: np.ndarray) -> calibrate.Result:
+    """The result with other verdicts, which costs far less than to certify again."""
+    findings, table = flawless.findings, flawless.findings.verdicts.table.copy()
+    table["verdict"] = table["verdict"].mask(wrong, PASS_FAIL[(table["verdict"] == "fail") * 1])
+    return calibrate.Result(
+        replace(findings, verdicts=replace(findings.verdicts, table=table), made_at=None)
+    )
+
+
+def slice_outcomes(design: Design, earlier: float, now: float, studies: int) -> list[float]:
+    """How often there is an alarm, the first slice is named, and any other is."""
+    random, found = np.random.default_rng([design.items, design.slices]), []
+    flawless = _sliced_judge(design, random)
+    accuracy = np.where(np.arange(design.items) % design.slices == 0, now, earlier)
+    for _ in range(studies):
+        baseline = _erring(flawless, random.random(design.items) > earlier)
+        audit = calibrate.audit(_erring(flawless, random.random(design.items) > accuracy), baseline)
+        named = set(audit.to_dict()["judges"]["judge"]["worse_slices"])
+        found.append([audit.alarm, "part=0" in named, bool(named - {"part=0"})])
+    return list(np.mean(found, axis=0))
+
+
 COMPARISONS = (
     (Design(50), 0.85, 0.85),
     (Design(500), 0.85, 0.85),
@@ -91,6 +125,10 @@ AUDITS = (
     (Design(500, same_items=False), 0.95, 0.88),
     (Design(100), 0.95, 0.88),
 )
+SLICED_AUDITS = (
+    (Design(500, slices=4), 0.88, 0.88),
+    (Design(500, slices=4), 0.95, 0.80),
+)
 
 
 def _described(design: Design) -> str:
@@ -98,11 +136,12 @@ def _described(design: Design) -> str:
         f"in groups of {design.group_size}": design.group_size > 1,
         "new each round": not design.same_items,
         f"{design.judges} judges": design.judges > 1,
+        f"{design.slices} slices": design.slices > 0,
     }
     return ", ".join([str(design.items), *(note for note, applies in notes.items() if applies)])
 
 
-def main(studies: int = 400) -> None:
+def print_unsliced(studies: int) -> None:
     print("| Items | A is right | B is right | A winner is named |\n|---|--:|--:|--:|")
     for design, first, second in COMPARISONS:
         rate = winner_rate(design, first, second, studies)
@@ -115,5 +154,19 @@ def main(studies: int = 400) -> None:
         print(f"| {_described(design)} | {earlier:.0%} | {now:.0%} | {rates} |", flush=True)
 
 
+def print_sliced(studies: int) -> None:
+    print("\n| Items | Earlier | Now, in one slice | Alarm | Names it | Names another |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for design, earlier, now in SLICED_AUDITS:
+        rates = " | ".join(f"{r:.1%}" for r in slice_outcomes(design, earlier, now, studies))
+        print(f"| {_described(design)} | {earlier:.0%} | {now:.0%} | {rates} |", flush=True)
+
+
+def main(studies: str = "400", only: str = "") -> None:
+    if only != "slices":
+        print_unsliced(int(studies))
+    print_sliced(int(studies))
+
+
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

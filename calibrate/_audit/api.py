@@ -56,10 +56,10 @@ def audit(result: ResultSource, baseline: ResultSource | Sequence[ResultSource])
 def _named(source: ResultSource, unnamed: str) -> NamedResult:
     result, folder = result_of(source), folder_of(source)
     if result.round or folder is None:
-        return NamedResult(result.round or unnamed, result)
+        return NamedResult(result.round or unnamed, result, saved=folder is not None)
     folder = folder.resolve()
     set_aside = folder.parent.name == "earlier"
-    return NamedResult(f"earlier/{folder.name}" if set_aside else folder.name, result)
+    return NamedResult(f"earlier/{folder.name}" if set_aside else folder.name, result, saved=True)
 
 
 def _with_earlier_rounds(

@@ -110,6 +110,8 @@ def _judge_audit(
         differences={metric: change},
         estimates={metric: EarlierAndNow(None, None)},
         on_shared_items=None,
+        slices={},
+        worse_slices=[],
         clearly_worse=[metric] if outcome == "alarm" else [],
         newly_failed=[],
         old_replies=0,

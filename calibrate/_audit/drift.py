@@ -1,21 +1,22 @@
 """One judge's new metrics held against its earlier ones.
 
 The chance of a false alarm is divided evenly among the judges. Half of a judge's part goes to
-agreement, and the other half is divided among every other way to raise one.
+agreement, and the other half is divided among every other way to raise one. Where there
+are slices, they take half of that other half.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
+from calibrate._audit.freshness import Freshness
+from calibrate._audit.judge_run import JudgeRun
 from calibrate._audit.overlap import Overlap
+from calibrate._audit.slices import SliceChange, slice_changes
 from calibrate.core.arrays import Flags, Ints
-from calibrate.core.fingerprints import row_hashes
 from calibrate.core.intervals import Interval, Measured, advantage, estimate_of
 from calibrate.core.policy import Policy
-from calibrate.core.records import FAILURE_KINDS
 from calibrate.design.error_budget import MIN_ALPHA
 from calibrate.metrics.confidence import item_votes
 from calibrate.metrics.differences import MetricDifference, difference_apart, difference_in
@@ -23,10 +24,10 @@ from calibrate.metrics.gates import gates_for
 from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.measures import comparable, evidence_for
 from calibrate.metrics.registry import held_by, metric_named
+from calibrate.metrics.slices import Slice
 from calibrate.results.audit import Outcome
-from calibrate.results.findings import Findings
 from calibrate.results.gates import GateResult
-from calibrate.results.judge import JudgeResult, Unattended
+from calibrate.results.judge import Unattended
 from calibrate.stats.bounds import Evidence
 from calibrate.stats.measurement import Measurement
 from calibrate.stats.paired_means import paired_mean
@@ -34,24 +35,6 @@ from calibrate.stats.paired_means import paired_mean
 AGREEMENT_MARGIN = 0.05
 OTHER_MARGIN = 0.10
 """A judge is steady only when a worsening by this much is ruled out."""
-
-_REPLY = ("verdict", "score", "failure", "explanation", "model")
-
-
-@dataclass(frozen=True)
-class JudgeRun:
-    """One judge's calls on the test items of one result."""
-
-    findings: Findings
-    judged: JudgedItems
-
-    @property
-    def result(self) -> JudgeResult:
-        return self.findings.result.judges[self.judged.judge.name]
-
-    @property
-    def failed(self) -> dict[str, GateResult]:
-        return {name: gate for name, gate in self.result.gates.items() if gate.status == "failed"}
 
 
 @dataclass(frozen=True)
@@ -62,12 +45,31 @@ class Drift:
     now: JudgeRun
     changes: Mapping[str, MetricDifference]
     on_shared_items: Measured | None
-    old_replies: int
+    slices: Sequence[SliceChange]
+    freshness: Freshness
     newly_failed: list[GateResult]
+
+    @property
+    def old_replies(self) -> int:
+        return int(self.freshness.old.sum())
+
+    @property
+    def may_be_reversed(self) -> bool:
+        """Whether what looks like a gain may be a loss, in results given the wrong way round."""
+        changes = [*self.changes.values(), *(each.change for each in self.slices)]
+        return self.freshness.maybe_reversed and any(advantage(c.difference) > 0 for c in changes)
+
+    @property
+    def worse_slices(self) -> list[SliceChange]:
+        """The slices that raise the alarm."""
+        worse = [each for each in self.slices if advantage(each.change.difference) < 0]
+        return [] if self.freshness.reversed else worse
 
     @property
     def worse(self) -> list[str]:
         """The metrics that raise the alarm."""
+        if self.freshness.reversed:
+            return []
         return [
             name
             for name, change in self.changes.items()
@@ -106,8 +108,13 @@ class Drift:
 
     @property
     def outcome(self) -> Outcome:
-        if self.worse or advantage(self.on_shared_items) < 0 or self.newly_failed:
+        if self.freshness.reversed:
+            return "inconclusive"
+        on_shared = advantage(self.on_shared_items) < 0
+        if self.worse or self.worse_slices or on_shared or self.newly_failed:
             return "alarm"
+        if self.may_be_reversed or self.freshness.copied or self.freshness.stale:
+            return "inconclusive"
         doubts = self.unsettled or self.first_seen_to_fail or self.lost_certificate
         return "inconclusive" if doubts or not self.changes else "steady"
 
@@ -122,12 +129,16 @@ def worst_loss(change: MetricDifference) -> float:
 
 
 def find_drift(
-    earlier: JudgeRun, now: JudgeRun, overlap: Overlap, policy: Policy, judges: int
+    earlier: JudgeRun,
+    now: JudgeRun,
+    overlap: Overlap,
+    slices: Sequence[Slice],
+    freshness: Freshness,
+    judges: int,
 ) -> Drift:
     """Hold one of `judges` judges against its earlier self."""
     then, new = _on_current_labels(earlier.judged, now.judged, overlap), now.judged
-    old_replies = _old_replies(earlier, now, overlap)
-    fresh = new.seen & ~old_replies
+    policy, fresh = now.findings.result.policy, new.seen & ~freshness.old
     share = earlier.result.partial
     ours = _placed(new, fresh, np.arange(len(fresh)), overlap, share) if fresh.any() else {}
     theirs = _placed(then, then.seen, overlap.places, overlap, share) if ours else {}
@@ -139,7 +150,8 @@ def find_drift(
     alarming = [name for name in ours if name in theirs and metric_named(name).raises_alarm]
     # Besides agreement: the other metrics, the shared items, and a newly failed gate.
     other_tests = len(set(alarming) - {"agreement"}) + partly_shared + 1
-    alpha = max(main_alpha / other_tests, MIN_ALPHA)
+    by_slice = slice_changes(slices, then, replace(new, seen=fresh), overlap, main_alpha / 2)
+    alpha = max(main_alpha / (2 if by_slice else 1) / other_tests, MIN_ALPHA)
     changes, apart = {}, []
     if overlap.apart and ours:
         apart = [_evidence(new.subset(fresh), share), _evidence(then.subset(then.seen), share)]
@@ -153,8 +165,9 @@ def find_drift(
     on_shared = None
     if partly_shared:
         on_shared = paired_mean(gaps, overlap.design.subset(overlap.shared)).interval(alpha)
-    newly_failed = _newly_failed(earlier, now, policy, alpha)
-    return Drift(earlier, now, changes, on_shared, int(old_replies.sum()), newly_failed)
+    can_show_drift = fresh.any() and not freshness.reversed
+    newly_failed = _newly_failed(earlier, now, fresh, policy, alpha) if can_show_drift else []
+    return Drift(earlier, now, changes, on_shared, by_slice, freshness, newly_failed)
 
 
 def _placed(
@@ -196,47 +209,25 @@ def _on_current_labels(then: JudgedItems, now: JudgedItems, overlap: Overlap) ->
     return replace(then, items=replace(then.items, human=human))
 
 
-def _old_replies(earlier: JudgeRun, now: JudgeRun, overlap: Overlap) -> Flags:
-    """The new items that the judge was not asked about afresh."""
-    old = np.zeros(overlap.new_items, dtype=bool)
-    before, after = _replies(earlier, overlap.kept), _replies(now, overlap.shared)
-    if now.judged.judge.recorded:
-        old[:] = len(after) == len(old) and np.array_equal(before, after)
-    elif earlier.findings.result.round == now.findings.result.round:
-        # Within a round the store answers, unless it was lost; then some reply will differ.
-        both = (before != 0) & (after != 0)
-        old[overlap.shared] = both.any() and np.array_equal(before[both], after[both])
-    return old
-
-
-def _replies(side: JudgeRun, items: Flags | Ints) -> Ints:
-    """A number for all that the judge said about each item; zero if a call got no reply."""
-    calls = side.judged.calls.take(items)
-    assert calls.table_rows is not None
-    assert calls.failures is not None
-    table, rows = side.findings.verdicts.table, calls.table_rows.ravel()
-    said = pd.DataFrame({name: table[name].array.take(rows, allow_fill=True) for name in _REPLY})
-    unanswered = np.isin(calls.failures, [FAILURE_KINDS.index(k) for k in ("missing", "error")])
-    hashes = row_hashes(said).reshape(calls.codes.shape).sum(axis=1)
-    return np.asarray(hashes * ~unanswered.any(axis=1))
-
-
 def _newly_failed(
-    earlier: JudgeRun, now: JudgeRun, policy: Policy, alpha: float
+    earlier: JudgeRun, now: JudgeRun, fresh: Flags, policy: Policy, alpha: float
 ) -> list[GateResult]:
     """The gates that fail now and did not before.
 
     An unchanged judge a little under the bar goes from inconclusive to failed one time in four, by
     chance. So that step counts only where the earlier estimate met the limit, and the gate fails
-    even at the audit's own error rate.
+    even at the audit's own error rate. Where some replies are old, it must so fail on the `fresh`.
     """
-    then, judged = earlier.result, now.judged.subset(now.judged.seen)
+    then, judged = earlier.result, now.judged.subset(fresh)
+    all_fresh = np.array_equal(fresh, now.judged.seen)
     gates = {gate.name: gate for gate in gates_for(policy, judged.items.scale, judged.calls.probes)}
 
     def counts(failed: GateResult) -> bool:
         before = then.gates.get(failed.name)
-        if before is None or before.status != "inconclusive":
-            return failed.name not in earlier.failed
+        if failed.name in earlier.failed:
+            return False
+        if all_fresh and (before is None or before.status != "inconclusive"):
+            return True
         if failed.slice:
             return False
         gate = gates[failed.metric]

@@ -5,9 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from calibrate._audit.data_shift import answer_length, label_mix
-from calibrate._audit.drift import Drift, JudgeRun, find_drift
+from calibrate._audit.drift import Drift, find_drift
+from calibrate._audit.freshness import find_freshness
+from calibrate._audit.judge_run import JudgeRun
 from calibrate._audit.overlap import Overlap, find_overlap
 from calibrate._audit.reasons import judge_audit
+from calibrate._audit.slices import common_slices
 from calibrate._audit.trend import NamedResult, trend
 from calibrate.core.errors import InputError
 from calibrate.core.messages import Message, joined, msg, plural
@@ -27,17 +30,17 @@ def review(
     then, now = earlier.labelled.test, new.labelled.test
     overlap, alpha = find_overlap(earlier, then, new, now), (1 - policy.confidence) / 2
     old, fresh = earlier.judged_on(then, names), new.judged_on(now, names)
-    judges = {
-        name: find_drift(
-            JudgeRun(earlier, old[name]), JudgeRun(new, fresh[name]), overlap, policy, len(names)
-        )
-        for name in names
-    }
+    slices, judges = common_slices(earlier, new, overlap), {}
+    saved = all(each.saved for each in series if each.name in (baseline, series[-1].name))
+    for name in names:
+        sides = JudgeRun(earlier, old[name]), JudgeRun(new, fresh[name])
+        freshness = find_freshness(*sides, overlap, saved=saved)
+        judges[name] = find_drift(*sides, overlap, slices, freshness, len(names))
     mix, length = label_mix(then, now, overlap, alpha), answer_length(then, now, overlap, alpha)
     only_earlier = [name for name in before if name not in after]
     only_now = [name for name in after if name not in before]
     missed = [name for name in only_earlier if before[name].certificate]
-    doubts = list(_doubts(judges, missed))
+    doubts = list(_doubts(missed))
     outcome = _outcome(judges, doubts)
     return AuditResult(
         outcome=outcome,
@@ -98,22 +101,12 @@ def _check_comparable(earlier: Findings, new: Findings, names: list[str]) -> Non
         )
 
 
-def _doubts(judges: Mapping[str, Drift], missed: list[str]) -> Iterator[str]:
+def _doubts(missed: list[str]) -> Iterator[str]:
     for name in missed:
         yield msg(
             "{name} had a certificate and is missing from the new result, so it was not audited.",
             name=name,
         )
-    for drift in judges.values():
-        then, now = (side.judged.judge.asked_on for side in (drift.earlier, drift.now))
-        if then and now and now < then:
-            yield msg(
-                "The new result has replies from {now}, older than the baseline's from {then}. "
-                "Swap the two results, or ask afresh with `calibrate run --round NAME`.",
-                now=now,
-                then=then,
-            )
-            return
 
 
 def _about_items(

@@ -15,6 +15,7 @@ class NamedResult:
 
     name: str
     result: StudyResult
+    saved: bool
 
 
 def trend(series: Sequence[NamedResult], name: str) -> list[TrendPoint]:

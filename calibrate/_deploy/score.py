@@ -17,6 +17,7 @@ import pandas as pd
 
 from calibrate._certify.certificates import shown_columns
 from calibrate._certify.result import Result
+from calibrate._check.earlier_rules import earlier_rule_cautions
 from calibrate._deploy.data_shift import shares_differ, unlike_items
 from calibrate._deploy.deployed_judge import DeployedJudge, ScoringRun, uniform_hash
 from calibrate._deploy.load_judge import load_judge
@@ -84,7 +85,7 @@ def score(
         rows: Read only the rows with these values, such as `{"source": "EVAL"}`.
         records: Where a JSON file keeps its list of records, such as `results.results`.
         progress: Called after each chunk of samples, with how many are done.
-        notify: Called with each warning about the samples, before the judge is asked.
+        notify: Called with each warning about the certificate or the samples, before any call.
 
     Returns:
         The content of `score.json`: counts of items, verdicts and failures, usage and warnings.
@@ -122,7 +123,11 @@ def score(
     stream = _Stream(samples, replace(deployed, options=reading))
     try:
         first_pass = _first_pass(stream, spot_check)
-        warnings = [*first_pass.warnings, *_shift_warnings(findings, judge, first_pass.compared)]
+        warnings = [
+            *earlier_rule_cautions(findings.result.judge(judge)),
+            *first_pass.warnings,
+            *_shift_warnings(findings, judge, first_pass.compared),
+        ]
         for warning in warnings:
             notify(warning)
         report = progress or (lambda _: None)

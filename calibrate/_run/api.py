@@ -16,7 +16,7 @@ from calibrate._run.early_stop import ask_with_early_stop
 from calibrate._run.outage import Outage
 from calibrate._run.run_plan import RunPlan, check_out, plan_run, with_queue
 from calibrate.core.errors import StoppedError
-from calibrate.core.messages import parse_language
+from calibrate.core.messages import localize, msg, parse_language
 from calibrate.core.records import History, Verdicts
 from calibrate.judges.interface import Sample
 from calibrate.ledger.file import Ledger, append, locked, read_ledger
@@ -30,6 +30,11 @@ from calibrate.runner.store import Store, lock_path
 from calibrate.runner.verdict_frames import join_frames, verdict_frame
 
 _log = logging.getLogger("calibrate")
+
+_NO_CALL = msg(
+    "No call was made: every reply was already stored, so this run cannot show drift. To ask "
+    "afresh, give a new `--round NAME`."
+)
 
 
 def run(
@@ -67,7 +72,7 @@ def run(
         language: The language of the saved report, `en` or `zh`.
         text: If false, the saved report leaves out the samples' text.
         progress: Called, from another thread, with an object that has `judge`, `done` and `total`.
-        notify: Called with each warning that is known before the first call.
+        notify: Called with each warning that is known before the first call, and if none is made.
 
     Returns:
         The decision on each judge, with its metrics and certificate.
@@ -81,11 +86,11 @@ def run(
         >>> result.certified
         []
     """
-    parse_language(language)
+    no_call = localize(parse_language(language), _NO_CALL)
     options = RunOptions(round=round, budget=budget, batch=batch, wait=wait, progress=progress)
     plan = plan_run(study, split, options, early_stop=early_stop)
     check_out(out)
-    verdicts, outage = ask_judges(plan, options, notify, early_stop=early_stop)
+    verdicts, outage = ask_judges(plan, options, notify, early_stop=early_stop, if_no_call=no_call)
     if plan.study.sampling and not plan.dev_only:
         queued = with_queue(plan.study, verdicts, outage)
         plan = replace(plan, study=queued, dataset=queued.dataset)
@@ -103,7 +108,12 @@ def run(
 
 
 def ask_judges(
-    plan: RunPlan, options: RunOptions, notify: Callable[[str], None], *, early_stop: bool = False
+    plan: RunPlan,
+    options: RunOptions,
+    notify: Callable[[str], None],
+    *,
+    early_stop: bool = False,
+    if_no_call: str = "",
 ) -> tuple[Verdicts, Outage]:
     """Every judge's verdicts on the plan's rows, and the calls that got no reply."""
     warnings = plan.check_design(options.round)
@@ -114,6 +124,8 @@ def ask_judges(
                 notify(warning)
             asked = _collect_verdicts(plan, runner, early_stop)
             outage = _outage(plan, runner, asked)
+            if if_no_call and plan.asked and not runner.made_calls:
+                notify(if_no_call)
         return plan.with_combined(asked), outage
 
 

@@ -133,6 +133,8 @@ class JudgeProfile:
     """The ids that it saw, if it was stopped early as hopeless."""
     asked_on: str | None = None
     """The ISO date of its oldest reply. Reading old replies again does not renew a certificate."""
+    asked_between: tuple[float, float] | None = None
+    """The Unix times of its oldest and newest replies. The first release kept neither."""
     retires_on: str | None = None
     """The ISO date on which its provider retires the model, where that is stated."""
     warnings: tuple[str, ...] = ()

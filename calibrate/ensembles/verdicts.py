@@ -185,6 +185,7 @@ def _with_dates_and_cost(judge: JudgeProfile, members: Sequence[Member]) -> Judg
     """Its dates are the earliest of its members', and its cost is that of the calls it needs."""
     profiles = [member.judge for member in members]
     prices: list[Any] = [each.cost_per_1000 for each in profiles]
+    times = [time for each in profiles for time in each.asked_between or ()]
     usage = None
     if None not in prices:
         uses = (each.asked * calls_per_item(each.judge, each.calls) for each in members)
@@ -194,5 +195,6 @@ def _with_dates_and_cost(judge: JudgeProfile, members: Sequence[Member]) -> Judg
         usage=usage,
         answered_by=_own_names(profiles),
         asked_on=min(filter(None, (each.asked_on for each in profiles)), default=None),
+        asked_between=(min(times), max(times)) if times else None,
         retires_on=min(filter(None, (each.retires_on for each in profiles)), default=None),
     )

@@ -44,6 +44,13 @@ class TrendPoint(Record):
     metrics: dict[str, Annotated[InstanceOf[Interval], PlainSerializer(Interval.to_dict)]]
 
 
+class SliceAudit(Record):
+    """One judge's agreement on the items that share one value of a column."""
+
+    agreement: EarlierAndNow[float | None]
+    difference: Value
+
+
 class JudgeAudit(Record):
     outcome: Outcome
     reasons: list[Text]
@@ -52,8 +59,11 @@ class JudgeAudit(Record):
     estimates: dict[str, EarlierAndNow[float | None]]
     on_shared_items: Value | None
     """The difference in agreement on the shared items alone, where there are others too."""
+    slices: dict[str, dict[str, SliceAudit]]
     clearly_worse: list[str]
     """The metrics that raise the alarm."""
+    worse_slices: list[str]
+    """The slices that raise it, as `column=value`."""
     newly_failed: list[str]
     old_replies: int
     """Items left out of the new side, because their replies are the earlier result's own."""

@@ -14,8 +14,18 @@ from calibrate.core.scales import Scale
 from calibrate.data.formats.parquet_files import write_samples_parquet
 from calibrate.queues.progress import knowing_pool
 from calibrate.results.findings import Findings
-from calibrate.results.result_file import EVIDENCE_FORMAT, read_index, stored_messages, to_json
+from calibrate.results.result_file import (
+    EVIDENCE_FORMAT,
+    read_index,
+    read_versioned,
+    stored_messages,
+    to_json,
+)
 from calibrate.results.study import StudyResult
+
+TIME_FILE = "made.json"
+"""Apart from the index, since a result that is made again is still the same result."""
+_TIME_FORMAT = 1
 
 
 def write_evidence(findings: Findings, folder: Path) -> None:
@@ -34,6 +44,8 @@ def write_evidence(findings: Findings, folder: Path) -> None:
         index["look"] = {"count": look.count, "missing": look.missing}
         index["skipped"] = sorted(dataset.skipped)
     (folder / "index.json").write_text(to_json(index), encoding="utf-8")
+    made = {"format": _TIME_FORMAT, "made_at": findings.made_at}
+    (folder / TIME_FILE).write_text(to_json(made), encoding="utf-8")
 
 
 def read_evidence(result: StudyResult, folder: Path) -> Findings:
@@ -45,10 +57,12 @@ def read_evidence(result: StudyResult, folder: Path) -> Findings:
         )
     except (OSError, ValueError) as error:
         raise InputError(f"{folder}: the result's evidence cannot be read: {error}") from None
+    path = folder / TIME_FILE
     findings = Findings(
         result,
         Dataset(unpacked(samples), labels, Scale.parse(result.scale), result.pass_at),
         Verdicts(table, tuple(_profile_from_json(judge) for judge in index["judges"])),
+        made_at=read_versioned(path, _TIME_FORMAT).get("made_at") if path.exists() else None,
     )
     return _with_queue(findings, index, folder) if result.queue else findings
 
@@ -74,6 +88,7 @@ def _profile_from_json(stored: dict[str, Any]) -> JudgeProfile:
         "scale": Scale.parse(stored["scale"]),
         **{name: tuple(stored[name]) for name in ("own_names", "warnings", "answered_by")},
         "stopped_after": None if seen is None else frozenset(seen),
+        "asked_between": tuple(stored.get("asked_between") or ()) or None,
         "usage": Usage(**stored["usage"]) if stored["usage"] else None,
     }
     return JudgeProfile(**stored | typed)

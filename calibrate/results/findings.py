@@ -1,7 +1,8 @@
 """A result together with the data that it rests on."""
 
+import time
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from calibrate.core.records import Dataset, Verdicts
@@ -18,6 +19,8 @@ class Findings:
     verdicts: Verdicts
     ledger: LedgerLink | None = None
     """Where it was just recorded. A result that was loaded has this in its folder instead."""
+    made_at: float | None = field(default_factory=lambda: time.time(), compare=False, kw_only=True)
+    """The Unix time, by which an audit orders two results. The first release kept none."""
 
     @cached_property
     def labelled(self) -> Labelled:

@@ -11,7 +11,7 @@ from filelock import FileLock
 from calibrate.core.errors import InputError
 from calibrate.core.text_files import move_all
 from calibrate.data.formats.write import write_verdicts
-from calibrate.results.evidence import read_evidence, write_evidence
+from calibrate.results.evidence import TIME_FILE, read_evidence, write_evidence
 from calibrate.results.findings import Findings
 from calibrate.results.ledger_link import write_link
 from calibrate.results.result_file import earlier_folders, read_result, result_folder, to_json
@@ -54,6 +54,8 @@ def _put_in_place(fresh: Path, folder: Path) -> Path | None:
     present = [name for name in reversed(_PARTS) if (folder / name).exists()]
     compared = ["result.json", "verdicts.csv", "evidence/index.json"]
     differs = present and filecmp.cmpfiles(folder, fresh, compared, shallow=False)[0] != compared
+    if not differs and (first_made := folder / "evidence" / TIME_FILE).exists():
+        shutil.copyfile(first_made, fresh / "evidence" / TIME_FILE)
     aside = next_earlier_folder(folder) if differs else fresh / "replaced"
     replace_files(folder, present, aside, [(fresh / name, folder / name) for name in _PARTS])
     return aside if differs else None

@@ -13,7 +13,7 @@ from calibrate.runner.cost import UsageCounter
 @dataclass
 class ReplySummary:
     usage: UsageCounter
-    oldest: float | None = None
+    asked_between: tuple[float, float] | None = None
     models: Counter[str] = field(default_factory=Counter)
     warnings: Counter[str] = field(default_factory=Counter)
     failures: Counter[str] = field(default_factory=Counter)
@@ -27,6 +27,10 @@ class ReplySummary:
         if parsed.failure:
             self.failures[parsed.failure] += 1
             self.first_causes.setdefault(parsed.failure, parsed.explanation or "")
+
+    def add_time(self, received_at: float) -> None:
+        oldest, newest = self.asked_between or (received_at, received_at)
+        self.asked_between = min(oldest, received_at), max(newest, received_at)
 
     def warnings_about(self, name: str) -> Iterator[Message]:
         """A change of model, anything odd about the calls, and each kind of failure's cause."""

@@ -74,7 +74,7 @@ class Runner(Session):
             if count:
                 summary.add(parsed)
             if count and stored:
-                summary.oldest = min(summary.oldest or stored.received_at, stored.received_at)
+                summary.add_time(stored.received_at)
                 if call.probe is None:
                     summary.usage.add_verdict(parsed.tokens)
                 if hash(key) not in counted:
@@ -101,10 +101,12 @@ class Runner(Session):
     def profile(self, name: str) -> JudgeProfile:
         """The judge's profile, with the usage and warnings of all that was read so far."""
         summary = self._summaries[name]
+        times = summary.asked_between
         return replace(
             self._profiles[name],
             usage=summary.usage.total(),
-            asked_on=date.fromtimestamp(summary.oldest).isoformat() if summary.oldest else None,
+            asked_on=date.fromtimestamp(times[0]).isoformat() if times else None,
+            asked_between=times,
             retires_on=self._retirement(self._judges[name].client),
             warnings=tuple(map(quoting_data, summary.warnings_about(name))),
             answered_by=tuple(sorted(summary.models)),

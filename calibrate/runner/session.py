@@ -46,6 +46,10 @@ class Session:
         except KeyboardInterrupt:
             raise StoppedError(f"interrupted. {RESUME}") from None
 
+    @property
+    def made_calls(self) -> bool:
+        return bool(self._state.got_new_replies or self._state.errors)
+
     def raise_if_stopped(self) -> None:
         """One message for each cause, however many clients it stopped."""
         causes: dict[str, list[str]] = {}

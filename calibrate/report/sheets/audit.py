@@ -31,6 +31,8 @@ def audit_sheet(found: AuditResult) -> Sheet:
     sections = [_items(found)]
     for place, (name, judge) in enumerate(judges):
         sections.append(_judge(name, judge))
+        if judge.slices:
+            sections.append(_slices(name, judge))
         charted = place < _MAX_CHARTED_JUDGES
         if name in found.trend:
             sections.append(_trend(name, judge, found.trend[name], charted=charted))
@@ -101,7 +103,8 @@ def _judge(name: str, judge: JudgeAudit) -> Section:
         estimates, reading = judge.estimates[metric], ("", msg("better"), fall)[advantage(change)]
         rows.append([*change_row(metric, estimates.earlier, estimates.now, change), reading])
     if shared := judge.on_shared_items:
-        reading = msg("worse") if advantage(shared) < 0 else ""
+        fall = msg("worse") if judge.outcome == "alarm" else msg("lower")
+        reading = fall if advantage(shared) < 0 else ""
         gap = with_interval("agreement", shared)
         rows.insert(1, [msg("On shared items"), "", "", gap, reading])
     then, now = status_word(judge.decision.earlier), status_word(judge.decision.now)
@@ -111,6 +114,20 @@ def _judge(name: str, judge: JudgeAudit) -> Section:
         joined(msg("Earlier "), then, msg("; now "), now, msg(".")),
         Table(headings, rows) if rows else None,
         judge.reasons if judge.outcome == "inconclusive" else (),
+    )
+
+
+def _slices(name: str, judge: JudgeAudit) -> Section:
+    rows = []
+    for column, values in judge.slices.items():
+        for value, part in values.items():
+            named, both = f"{column}={value}", part.agreement
+            fall = msg("worse") if named in judge.worse_slices else msg("lower")
+            _, *cells = change_row("agreement", both.earlier, both.now, part.difference)
+            rows.append([named, *cells, ("", msg("better"), fall)[advantage(part.difference)]])
+    return Section(
+        joined(name, _COLON, msg("agreement by slice")),
+        table=Table([msg("Slice"), _EARLIER, _NOW, msg("Change"), msg("Clearly")], rows),
     )
 
 
