@@ -51,20 +51,14 @@ def worse(asked):
     return verdict("pass" if number_of(asked) % 3 == 0 else right_label(asked))
 
 
-def test_old_verdicts_with_a_few_new_rows_are_not_steady_even_with_a_column_added():
-    exported = {"explanation": ["Fine."] * 1020}
-    old = wrong_on_every(LABELS[:1000], 21)
+@pytest.mark.parametrize(("wrong", "outcome"), [(4, "alarm"), (1, "inconclusive")])
+def test_beside_old_verdicts_only_the_new_rows_count_even_with_a_column_added(wrong, outcome):
+    old, new = wrong_on_every(LABELS[:1000], 21), wrong_on_every(LABELS[1000:], 20 // wrong)
     earlier = quarter(old)
-    audit = calibrate.audit(quarter(old + wrong_on_every(LABELS[1000:], 5), **exported), earlier)
-    judge = judge_in(audit)
-    assert (audit.outcome, judge["old_replies"]) == ("inconclusive", 1000)
-    assert judge["estimates"]["agreement"] == pytest.approx({"earlier": 0.952, "now": 0.8})
+    judge = judge_in(calibrate.audit(quarter(old + new, explanation=["Fine."] * 1020), earlier))
+    assert (judge["outcome"], judge["old_replies"]) == (outcome, 1000)
+    assert judge["estimates"]["agreement"]["now"] == pytest.approx(1 - wrong / 20)
     assert "record the judge afresh" in judge["warnings"][0]
-
-
-def test_new_rows_beside_old_verdicts_can_still_raise_the_alarm():
-    earlier = quarter(LABELS[:900])
-    assert calibrate.audit(quarter(LABELS[:900] + wrong_on_every(LABELS[900:], 3)), earlier).alarm
 
 
 def test_a_table_with_only_a_few_rows_asked_again_is_not_steady():
