@@ -114,18 +114,19 @@ class Server:
             return [task.data for task in tasks]
 
     def add_tasks(self, project: Project, data: Sequence[dict[str, str]]) -> None:
-        with self._asking():
-            for start in range(0, len(data), _TASKS_AT_ONCE):
-                tasks = [{"data": fields} for fields in data[start : start + _TASKS_AT_ONCE]]
+        for start in range(0, len(data), _TASKS_AT_ONCE):
+            tasks = [{"data": fields} for fields in data[start : start + _TASKS_AT_ONCE]]
+            with self._asking():
                 added = self._client.projects.import_tasks(project.id, request=tasks)
-                if added.import_ is not None:
-                    self._wait_for_import(project, added.import_)
+            if added.import_ is not None:
+                self._wait_for_import(project, added.import_)
 
     def _wait_for_import(self, project: Project, number: int) -> None:
         """The Enterprise edition answers at once, and checks and adds the tasks later."""
         deadline = time.monotonic() + _IMPORT_SECONDS
         while True:
-            job = self._client.projects.imports.get(project.id, number)
+            with self._asking():
+                job = self._client.projects.imports.get(project.id, number)
             if job.status == "completed":
                 return
             if job.status == "failed":

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from calibrate.core.messages import Message, msg
 from calibrate.core.records import JudgeProfile, Usage
+from calibrate.core.secrets import shown_configuration
 from calibrate.metrics.registry import title, written
 from calibrate.report.wording import money, setting
 from calibrate.results.judge import CutOff, JudgeResult
@@ -82,7 +83,7 @@ def _usage(usage: Usage) -> Iterator[tuple[str, str]]:
 def _settings(profile: JudgeProfile, *, scores: bool) -> Iterator[tuple[str, str]]:
     """Single values only: a rubric's examples may be samples."""
     unused = _INTERNAL if scores else (*_INTERNAL, "score_threshold")
-    for name, value in {**profile.configuration, **profile.factors}.items():
+    for name, value in {**shown_configuration(profile.configuration), **profile.factors}.items():
         if name == "rubric" and isinstance(value, Mapping):
             value = value.get("name")
         if name not in unused and not isinstance(value, Mapping | list | None):

@@ -83,6 +83,20 @@ def test_a_key_in_the_path_or_the_body_is_sent_and_never_written(
     assert KEY.encode() not in b"".join(written) + repr(outcomes).encode()
 
 
+def test_check_does_not_print_a_key_that_an_older_certificate_holds(server, tmp_path, cli):
+    study = write_study(tmp_path, [with_keys(server)], policy=NO_GATES | {"min_agreement": 0.1})
+    calibrate.run(study, out=tmp_path / "out")
+    as_an_older_release_wrote_it(tmp_path / "out")
+    outcome = cli("check", tmp_path / "out", "--judge", "openai", "--study", study)
+    assert outcome.status == 0
+    assert KEY not in repr(outcome)
+
+
+def as_an_older_release_wrote_it(folder):
+    for path in folder.rglob("*.json"):
+        path.write_text(path.read_text("utf-8").replace(without_keys(KEY), KEY), "utf-8")
+
+
 def test_a_typed_key_still_keys_the_stored_replies(server):
     entry = with_keys(server)
     [(_, key, request)] = plan_requests(build_judge(*configs(entry)), single_samples(1), None)
@@ -95,8 +109,7 @@ def test_a_certificate_that_holds_a_typed_key_still_matches(server, tmp_path):
     judge["base_url"] = [judge["base_url"]]
     study = write_study(tmp_path, [judge], policy=NO_GATES | {"min_agreement": 0.1})
     calibrate.run(study, out=tmp_path / "out")
-    for path in (tmp_path / "out").rglob("*.json"):
-        path.write_text(path.read_text("utf-8").replace(without_keys(KEY), KEY), "utf-8")
+    as_an_older_release_wrote_it(tmp_path / "out")
     [name] = json.loads((tmp_path / "out/result.json").read_bytes())["judges"]
     assert KEY in name
     assert calibrate.check(tmp_path / "out", judge=name, study=study).reasons == ()

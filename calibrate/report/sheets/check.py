@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from calibrate.core.intervals import Interval
 from calibrate.core.messages import Message, joined, msg
+from calibrate.core.secrets import shown_configuration
 from calibrate.metrics.registry import metric_named, title, whole_share, written, written_limit
 from calibrate.report.sheets.sheet import Section, Sheet, Table
 from calibrate.report.wording import heading, setting, status_mark, status_word
@@ -69,7 +70,7 @@ def _gates(result: JudgeResult | Unattended) -> Table:
 
 
 def _facts(certificate: Certificate) -> Iterator[tuple[Message, str]]:
-    configuration, tested = certificate.configuration, certificate.tested
+    configuration, tested = shown_configuration(certificate.configuration), certificate.tested
     rubric = configuration.get("rubric", {})
     settings = {k: v for k, v in configuration.items() if k not in _NAMED_APART and v is not None}
     settings |= configuration.get("factors", {})
