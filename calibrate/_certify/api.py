@@ -16,7 +16,7 @@ from calibrate.data.options import ReadOptions, RowFilter, TableSource, read_opt
 from calibrate.data.questions import in_one_round
 from calibrate.data.schema.claims import labels_from_reviews, reviews_as_labels
 from calibrate.data.schema.dataset import read_dataset
-from calibrate.data.schema.verdict_sources import verdict_reader
+from calibrate.data.schema.verdict_sources import judge_headers, verdict_reader
 from calibrate.data.sources import with_rows_for_each
 from calibrate.ledger.file import ledger_in
 from calibrate.ledger.recording import decide_and_record, seen_from
@@ -123,6 +123,7 @@ def certify(
             pass_at=pass_at,
             options=options,
             need_labels=queue is None,
+            judges=judge_headers(judge),
         )
         if queue is not None:
             dataset = at_look(

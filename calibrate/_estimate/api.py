@@ -13,6 +13,7 @@ from calibrate._estimate.system_versions import align, version_of
 from calibrate._estimate.tables import TableSettings, read_scored
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.label_queue import LabelQueue
+from calibrate.core.records import columns_read
 from calibrate.data.options import RowFilter, TableSource, read_options
 from calibrate.results.estimate import Estimate, Estimates, Method
 
@@ -108,6 +109,7 @@ def estimate(
         judge, scale, pass_at, judge_scale, judge_pass_at, score_threshold, options
     )
     dataset, judged = read_scored(labels, verdicts, samples, settings)
+    read = columns_read(dataset, judged)
     if queue is not None:
         if baseline is not None:
             raise InputError(
@@ -115,7 +117,8 @@ def estimate(
                 "of this version for that."
             )
         drawn = queue if isinstance(queue, LabelQueue) else LabelQueue.load(queue)
-        return replace(queued_estimate(dataset, judged, drawn, confidence), limits=limits)
+        found = queued_estimate(dataset, judged, drawn, confidence)
+        return replace(found, limits=limits, columns_read=read)
     versions = [version_of(dataset, judged)]
     if baseline is not None:
         earlier, judged = read_scored(baseline_labels, baseline, samples, settings, dataset.scale)
@@ -127,7 +130,7 @@ def estimate(
         versions.append(version_of(earlier, judged))
     (current, *baselines), design = align(versions)
     estimator = Estimator(method, confidence, design, dataset.scale.task == "pairwise")
-    found = replace(estimator.estimate(current, current.outcomes), limits=limits)
+    found = replace(estimator.estimate(current, current.outcomes), limits=limits, columns_read=read)
     return with_baseline(found, current.outcomes, baselines[0], estimator) if baselines else found
 
 

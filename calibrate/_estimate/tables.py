@@ -1,6 +1,7 @@
 """Read one judge's verdicts on many items and labels on a few. The samples are optional."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +15,12 @@ from calibrate.data.cells import quoted
 from calibrate.data.column_names import SAMPLES, TEXTS
 from calibrate.data.importers.registry import label_export_of
 from calibrate.data.options import ReadOptions, TableSource, source_name
+from calibrate.data.questions import in_one_round
 from calibrate.data.schema.dataset import dataset_of, refuse_labels_of_other_text
 from calibrate.data.schema.judged_text import fingerprints_in
 from calibrate.data.schema.label_rows import Labels
 from calibrate.data.schema.labels import read_labels
-from calibrate.data.schema.samples import load_samples, samples_frame
+from calibrate.data.schema.samples import load_samples, samples_frame, with_other_id
 from calibrate.data.schema.verdicts import read_verdicts
 from calibrate.data.sources import load_table, with_rows_for_each
 from calibrate.data.table import Table, check_named_columns, with_our_names
@@ -52,11 +54,20 @@ def read_scored(
     A baseline is given the current labels' scale as `baseline_on`, since it may have no labels.
     The text in `samples` is the current version's.
     """
-    options = (
-        with_rows_for_each(settings.options, samples=samples, labels=labels, verdicts=verdicts)
-        if labels is not None
-        else settings.options
-    )
+    options = settings.options
+    if labels is not None:
+        options = with_rows_for_each(options, samples=samples, labels=labels, verdicts=verdicts)
+    return in_one_round(partial(_read, labels, verdicts, samples, settings, baseline_on), options)
+
+
+def _read(
+    labels: "TableSource | None",
+    verdicts: TableSource,
+    samples: "TableSource | None",
+    settings: TableSettings,
+    baseline_on: Scale | None,
+    options: ReadOptions,
+) -> tuple[Dataset, Verdicts]:
     judged = _item_columns(verdicts, "verdicts", options)
     tables = [judged] if samples is None else [_item_columns(samples, "samples", options), judged]
     read = Labels(
@@ -90,7 +101,8 @@ def read_scored(
     )
     found = _one_judge(_with_unsure(found, judged), settings.judge, judged.name)
     warnings = (*found.warnings, *other_question_warnings(dataset, found.judges))
-    return dataset, replace(found, warnings=warnings)
+    sources = {ours: read.sources.get(ours, "") for ours in ("id", "label", "rater", "rows")}
+    return replace(dataset, sources=sources), replace(found, warnings=warnings)
 
 
 def _check_text(
@@ -115,7 +127,7 @@ def _check_text(
             )
             return []
     if samples is not None:
-        table = load_samples(samples, options)
+        table = with_other_id(load_samples(samples, options))
         texts = samples_frame(table.only(~table.filled("id").duplicated().to_numpy()))
         refuse_labels_of_other_text(dataset, labels_name, texts, table.name)
         if not set(TEXTS).isdisjoint(texts.columns):
@@ -134,6 +146,8 @@ def _item_columns(
 ) -> Table:
     names = {name: SAMPLES[name] for name in ("id", "group", "split")}
     table = with_our_names(load_table(source, role, options), names, options)
+    if not (may_lack_ids and label_export_of(table) is not None):
+        table = with_other_id(table, unique=role == "samples")
     # A Label Studio export has ids of its own, which are not the items'.
     if may_lack_ids and (label_export_of(table) is not None or "id" not in table):
         return replace(table, frame=pd.DataFrame({"id": []}, dtype="str"))

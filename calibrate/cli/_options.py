@@ -10,6 +10,21 @@ import typer
 
 from calibrate.core.errors import InputError
 from calibrate.core.messages import LANGUAGES
+from calibrate.core.scales import refuse_fractional_mark
+
+
+def pass_mark(help_text: str) -> Any:
+    """An option for a whole grade, which says what to do about one such as 3.5."""
+
+    def grade(typed: str) -> int:
+        try:
+            refuse_fractional_mark(float(typed))
+        except InputError as error:
+            raise typer.BadParameter(str(error)) from None
+        return int(typed.removesuffix(".0"))
+
+    return typer.Option(help=help_text, parser=grade, metavar="INTEGER")
+
 
 _READING = "Reading files"
 MONEY = "Saving money"
@@ -19,7 +34,7 @@ Labels = Annotated[
     Path | None, typer.Option(help="The human labels, unless they are a column of the samples.")
 ]
 LabelScale = Annotated[str | None, typer.Option(help="The scale of graded labels, such as 1-5.")]
-PassAt = Annotated[int | None, typer.Option(help="Human grades from here up count as a pass.")]
+PassAt = Annotated[int | None, pass_mark("Human grades from here up count as a pass.")]
 ScoreThreshold = Annotated[
     float | None, typer.Option(help="Scores from here up count as a pass.", show_default="0.5")
 ]

@@ -20,12 +20,12 @@ Text = Annotated[
 
 
 def show_result(result: "Result", language: str = "en") -> None:
+    from calibrate.core.records import columns_read
     from calibrate.report.terminal.result import result_view
-    from calibrate.report.terminal.text import console, plain
+    from calibrate.report.terminal.text import console
 
     spoken = parse_language(language)
-    if line := _columns_taken(result):
-        console().print(plain(localize(spoken, line)), soft_wrap=True)
+    show_columns_read(columns_read(result.findings.dataset, result.findings.verdicts), language)
     console().print(result_view(result.findings.result, spoken))
     if result.folder is not None:
         typer.echo(localize(spoken, msg("Report: {path}", path=result.folder / "report.html")))
@@ -34,15 +34,10 @@ def show_result(result: "Result", language: str = "en") -> None:
         typer.echo(localize(spoken, kept))
 
 
-def _columns_taken(result: "Result") -> str:
-    """Which column was taken for what. A result that was loaded no longer knows."""
-    dataset, verdicts = result.findings.dataset, result.findings.verdicts
-    taken = [
-        f"{ours}={theirs}" for ours, theirs in dataset.sources.items() if theirs and ours != "file"
-    ]
-    taken += [
-        f"{ours}={verdicts.sources[ours]}"
-        for ours in ("verdict", "score", "rows")
-        if ours in verdicts.sources
-    ]
-    return msg("Columns read (ours=yours): {columns}", columns=", ".join(taken)) if taken else ""
+def show_columns_read(columns: str, language: str = "en") -> None:
+    """A result that was loaded no longer knows its columns, and gets no line."""
+    from calibrate.report.terminal.text import console, plain
+
+    if columns:
+        line = msg("Columns read (ours=yours): {columns}", columns=columns)
+        console().print(plain(localize(parse_language(language), line)), soft_wrap=True)

@@ -30,7 +30,7 @@ def certify(
         str | None, typer.Option(help="The judges' scale, if it is not the labels'.")
     ] = None,
     judge_pass_at: Annotated[
-        int | None, typer.Option(help="The judges' grades from here up count as a pass.")
+        int | None, options.pass_mark("The judges' grades from here up count as a pass.")
     ] = None,
     score_threshold: options.ScoreThreshold = None,
     slices: Annotated[

@@ -7,6 +7,7 @@ import typer
 
 import calibrate
 from calibrate.cli import _options as options
+from calibrate.cli._output import show_columns_read
 from calibrate.core.errors import InputError
 from calibrate.core.messages import counted
 
@@ -69,7 +70,7 @@ def estimate(
         str | None, typer.Option(help="The judge's scale, if it is not the labels'.")
     ] = None,
     judge_pass_at: Annotated[
-        int | None, typer.Option(help="The judge's grades from here up count as a pass.")
+        int | None, options.pass_mark("The judge's grades from here up count as a pass.")
     ] = None,
     score_threshold: options.ScoreThreshold = None,
     as_json: options.AsJson = False,
@@ -103,6 +104,8 @@ def estimate(
         first, *others = found.metrics.values()
         typer.echo(to_json((found if others else first).to_dict()), nl=False)
     else:
+        for line in dict.fromkeys(each.columns_read for each in found.metrics.values()):
+            show_columns_read(line)
         console().print(estimates_view(found))
     raise typer.Exit(0 if found.passed else 1)
 

@@ -193,3 +193,10 @@ class History:
     """The policy's `looks` before any result was seen. Unset, the policy is taken at its word."""
     eased: tuple[tuple[str, Any, Any], ...] = ()
     """Each key in which the policy asks less than it first did, with its value then and now."""
+
+
+def columns_read(dataset: Dataset, verdicts: Verdicts) -> str:
+    """Which column was taken for what, such as `label=expert, score=ragas`."""
+    taken = [(ours, theirs) for ours, theirs in dataset.sources.items() if ours != "file"]
+    taken += [(ours, verdicts.sources.get(ours, "")) for ours in ("verdict", "score", "rows")]
+    return ", ".join(f"{ours}={theirs}" for ours, theirs in taken if theirs)

@@ -1,5 +1,6 @@
 """The labels that a task allows."""
 
+import math
 import re
 from dataclasses import dataclass
 from typing import Literal
@@ -43,6 +44,7 @@ class Scale:
                 f"{where}: a pass mark needs grades, but the scale is {self}. "
                 "Give the scale too, such as 1-5, or remove the pass mark."
             )
+        refuse_fractional_mark(pass_at)
         if str(pass_at) not in self.labels[1:]:
             raise InputError(
                 f"{where}: a pass mark of {pass_at} does not divide the scale {self}. "
@@ -51,6 +53,18 @@ class Scale:
 
     def __str__(self) -> str:
         return f"{self.labels[0]}-{self.labels[-1]}" if self.task == "graded" else self.task
+
+
+def refuse_fractional_mark(mark: object) -> object:
+    """Grades are kept whole, so a mark such as 3.5 needs a word on the half points."""
+    if isinstance(mark, float) and math.isfinite(mark) and not mark.is_integer():
+        up = math.ceil(mark)
+        raise InputError(
+            f"A pass mark is a whole grade, and {mark:g} is not. Give {up}; decimals are rounded "
+            f"down. If {mark:g} itself passes, add `--label-word {mark:g}={up}` (`label_words` in "
+            "a study or in Python). For a judge's decimal scores, use `--score-threshold`."
+        )
+    return mark
 
 
 BINARY = Scale("binary", ("fail", "pass"))

@@ -15,6 +15,7 @@ CALL_FAILED = re.compile(
     r"\b(?:429|50[0234])\b|pars(?:e|ing)|connection|quota|too many req|refus|max.tokens|"
     r"超时|超時|限流|异常|报错|(?:调用|请求|解析|连接)(?:失败|错误)"
 )
+TICKS = frozenset("✓✔√✅")
 _HEADING = re.compile(
     r"""^[{"*#\s]*(?:final |最终)?(?:verdict|result|grade|score|rating|label|judge?ment|decision|"""
     r"""winner|结论|判定|判断|结果|评分|得分)["*]*\s*[:=]"""
@@ -26,7 +27,7 @@ _OUT_OF = re.compile(r"(-?[\d.,]+)\s*(?:分|星|stars?|points?)?\s*(?:(?:/|out o
 _MORE_WORDS = {
     "binary": {
         **dict.fromkeys(["not hallucinated", "no hallucination", "没有幻觉", "safe"], "pass"),
-        **dict.fromkeys(["unsafe", "unrelated"], "fail"),
+        **dict.fromkeys(["unsafe", "unrelated", "ng"], "fail"),
     },
     "pairwise": {"a>b": "a", "a>>b": "a", "b>a": "b", "b>>a": "b"},
     "graded": {},
@@ -52,7 +53,7 @@ def read_column(
             return read_label(text, scale, words)
         if found := whole(text):
             return found
-        first, second = _opening(text)
+        first, second = opening(text)
         # "Relevant: no" and "Failed: timeout" do not open with their verdict.
         doubtful = whole(second) or _HEDGE.match(second) or CALL_FAILED.search(second)
         return None if doubtful or re.match(r"\d+\.\s", text) else whole(first)
@@ -68,6 +69,16 @@ def out_of(text: str) -> tuple[float, float]:
     return read_number(parts[1]), 100 if parts[3] else float(parts[2] or "nan")
 
 
+def opening_score(text: str) -> tuple[float, float]:
+    """`out_of`, also for a cell such as `Score: 0.9` or `0.8 (well supported)`."""
+    if not math.isnan((whole := out_of(text))[0]):
+        return whole
+    first, second = opening(text)
+    # A bare whole number may start a list, or be an error's code.
+    is_score = _HEADING.match(plain(text)) or not first.isdecimal()
+    return out_of(first) if is_score and not CALL_FAILED.search(second) else whole
+
+
 def _grade(text: str, scale: Scale) -> float:
     if scale.task != "graded":
         return math.nan
@@ -75,7 +86,7 @@ def _grade(text: str, scale: Scale) -> float:
     return value if low <= value <= high and (math.isnan(most) or most == high) else math.nan
 
 
-def _opening(text: str) -> tuple[str, str]:
+def opening(text: str) -> tuple[str, str]:
     """The first two phrases of a cell, after any heading such as `Verdict:`."""
     text = re.sub(r"^(PASS|FAIL|CORRECT|INCORRECT) (?=[A-Z][a-z])", r"\1: ", text)
     phrases = (part.strip(_WRAPPING) for part in _BREAK.split(_HEADING.sub("", plain(text))))
@@ -87,17 +98,20 @@ def _codes(written: pd.Categorical, scale: Scale, words: Mapping[str, str]) -> d
     """What letters and numbers mean depends on the others in their column: C may be a grade."""
     texts = [text for text in written.categories if own_word(text, words) is None]
     if scale.task == "binary":
-        letters = {first for text in texts if re.fullmatch("[a-z]", first := _opening(text)[0])}
+        letters = {first for text in texts if re.fullmatch("[a-z]", first := opening(text)[0])}
         if letters <= set("cipn"):
             return {"c": "pass", "i": "fail"}
+        if letters == {"x"} and not TICKS.isdisjoint(map(plain, texts)):
+            return {"x": "fail"}
         return {"p": "pass"} if letters == set("pf") else {}
     if scale.task == "graded":
         return {}
     counts = written.value_counts()
     numbered = {text: value for text in texts if math.isfinite(value := read_number(text))}
     sides = {1.0: "a", 2.0: "b", 1.5: "tie"}
-    if numbered and (rarest := numbered[min(numbered, key=counts.__getitem__)]) in (0, 3):
-        sides |= {rarest: "tie"} if {1, 2} <= set(numbered.values()) else {}
+    by_count = sorted(numbered, key=counts.__getitem__)
+    if {1, 2} <= set(numbered.values()) and (rarest := numbered[by_count[0]]) in (0, 3):
+        sides |= {rarest: "tie"} if counts[by_count[0]] < counts[by_count[1]] else {}
     # With 0 and 1 alone, either may be the first answer.
     if 2 not in numbered.values() or not set(numbered.values()) <= set(sides):
         return {}

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -24,7 +25,9 @@ from calibrate.data.options import (
     read_options,
     source_name,
 )
+from calibrate.data.questions import in_one_round
 from calibrate.data.schema.dataset import read_dataset
+from calibrate.data.schema.ids import with_lasting_ids
 from calibrate.data.schema.verdicts import read_verdicts
 from calibrate.data.sources import with_rows_for_each
 from calibrate.design.random_order import random_order
@@ -129,7 +132,9 @@ def labels_next(
         score_range=score_range,
         lower_is_better=lower_is_better,
     )
-    dataset, judged = _read(source, labels, verdicts, scale, pass_at, options)
+    dataset, judged = in_one_round(
+        partial(_read, source, labels, verdicts, scale, pass_at), options
+    )
     where = source_name(source, "samples")
     samples = dataset.samples
     rated = _with_feedback(samples, feedback, split) if feedback else np.ones(len(samples), bool)
@@ -156,7 +161,7 @@ def labels_next(
         if not pool.any():
             raise InputError(f"{where}: the judges agree on every {kind}. Draw at random.")
         order = order[np.argsort(-spread[order], kind="stable")]
-    chosen = samples.iloc[order[pool[order]][: count or _RANDOM_ITEMS]]
+    chosen = with_lasting_ids(samples, where).iloc[order[pool[order]][: count or _RANDOM_ITEMS]]
     chosen = _queued(
         chosen, "disagreement" if disagreements else "feedback" if feedback else "random"
     )
@@ -224,7 +229,9 @@ def labels_review(
         score_range=score_range,
         lower_is_better=lower_is_better,
     )
-    dataset, judged = _read(source, labels, verdicts, scale, pass_at, options)
+    dataset, judged = in_one_round(
+        partial(_read, source, labels, verdicts, scale, pass_at), options
+    )
     samples = dataset.samples
     if dataset.labels.empty:
         where = source_name(source, "samples")

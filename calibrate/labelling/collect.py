@@ -20,6 +20,7 @@ from calibrate.data.options import (
     read_options,
     source_name,
 )
+from calibrate.data.questions import in_one_round
 from calibrate.data.schema.blind_codes import unseal
 from calibrate.data.schema.label_rows import UNNAMED_RATER, Labels
 from calibrate.data.schema.labels import read_labels
@@ -306,10 +307,11 @@ def labels_import(
         source_name(source, f"labels ({number})" if sources[1:] else "labels")
         for number, source in enumerate(sources, 1)
     ]
-    parts = [
-        _by(rater, read_labels(source, scale=scale, options=options), name)
-        for source, name in zip(sources, names, strict=True)
-    ]
+    read = in_one_round(
+        lambda options: [read_labels(source, scale=scale, options=options) for source in sources],
+        options,
+    )
+    parts = [_by(rater, labels, name) for labels, name in zip(read, names, strict=True)]
     filled = {file: part for file, part in zip(names, parts, strict=True) if len(part.table)}
     if len({part.scale for part in filled.values()}) > 1:
         scales = ", ".join(f"{file} is {part.scale}" for file, part in filled.items())

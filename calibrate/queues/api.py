@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from calibrate.core.label_queue import LabelQueue
 from calibrate.core.policy import PolicySource, load_policy
-from calibrate.data.options import RowFilter, TableSource, read_options
+from calibrate.core.records import Dataset, Verdicts
+from calibrate.data.options import ReadOptions, RowFilter, TableSource, read_options
+from calibrate.data.questions import in_one_round
 from calibrate.data.schema.dataset import read_dataset
-from calibrate.data.schema.verdict_sources import verdict_reader
+from calibrate.data.schema.verdict_sources import judge_headers, verdict_reader
 from calibrate.queues.between import BETWEEN_SIZE, between_judges
 from calibrate.queues.draw import DEFAULT_SIZE, draw_queue
 from calibrate.queues.pool import in_split
@@ -91,18 +93,28 @@ def label_queue(
         score_range=score_range,
         lower_is_better=lower_is_better,
     )
-    dataset = read_dataset(
-        samples, labels, scale=scale, pass_at=pass_at, options=options, need_labels=False
-    )
-    if labels is None:  # Nothing says that a column of labels was filled in at random.
-        dataset = replace(dataset, labels=dataset.labels[:0], skipped=frozenset())
-    recorded = read(
-        dataset,
-        scale=judge_scale,
-        pass_at=judge_pass_at,
-        score_threshold=score_threshold,
-        options=options,
-    )
+
+    def read_tables(options: ReadOptions) -> tuple[Dataset, Verdicts]:
+        dataset = read_dataset(
+            samples,
+            labels,
+            scale=scale,
+            pass_at=pass_at,
+            options=options,
+            need_labels=False,
+            judges=judge_headers(judge),
+        )
+        if labels is None:  # Nothing says that a column of labels was filled in at random.
+            dataset = replace(dataset, labels=dataset.labels[:0], skipped=frozenset())
+        return dataset, read(
+            dataset,
+            scale=judge_scale,
+            pass_at=judge_pass_at,
+            score_threshold=score_threshold,
+            options=options,
+        )
+
+    dataset, recorded = in_one_round(read_tables, options)
     pool = in_split(dataset.samples, "test").tolist()
     if size is None:
         size = DEFAULT_SIZE if between is None else BETWEEN_SIZE

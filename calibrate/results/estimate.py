@@ -40,6 +40,8 @@ class Estimate:
     """This version's rate minus the baseline's."""
     limits: Mapping[str, float] = field(default_factory=dict)
     """`min_rate` and `max_drop`, where they were given."""
+    columns_read: str = field(default="", kw_only=True, compare=False, repr=False)
+    """Which column was taken for what. It is not stored."""
 
     @property
     def gates(self) -> dict[str, Status]:
@@ -59,7 +61,7 @@ class Estimate:
     def to_dict(self) -> dict[str, Any]:
         return {
             "format": ESTIMATE_FORMAT,
-            **vars(self),
+            **{key: value for key, value in vars(self).items() if key != "columns_read"},
             "labels_only": self.labels_only and self.labels_only.to_dict(),
             "assumptions": list(self.assumptions),
             "warnings": list(self.warnings),

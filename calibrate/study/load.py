@@ -227,14 +227,15 @@ def _load_recorded(
     given: Mapping[str, Any], where: str, dataset: Dataset, folder: Path, home: Path
 ) -> Verdicts:
     entry = RecordedEntry.parse(given, where)
-    verdicts = read_verdicts(
+    read = partial(
+        read_verdicts,
         _resolve(folder, entry.recorded, home),
         dataset,
         scale=entry.scale,
         pass_at=entry.pass_at,
         score_threshold=entry.score_threshold,
-        options=_read_options(entry),
     )
+    verdicts = in_one_round(lambda options: read(options=options), _read_options(entry))
     names = {judge.name: judge.name for judge in verdicts.judges}
     if entry.name:
         names = {old: f"{entry.name}/{old}" if len(names) > 1 else entry.name for old in names}
@@ -250,4 +251,4 @@ def _load_recorded(
         for judge in verdicts.judges
     )
     table = verdicts.table.assign(judge=verdicts.table["judge"].map(names))
-    return Verdicts(table, judges, verdicts.warnings)
+    return Verdicts(table, judges, verdicts.warnings, verdicts.sources)

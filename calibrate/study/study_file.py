@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import BeforeValidator, Field, SkipValidation, conlist, create_model
 
 from calibrate.core.policy import Policy
+from calibrate.core.scales import refuse_fractional_mark
 from calibrate.core.settings import Settings
 from calibrate.data.options import ReadOptions
 from calibrate.ensembles.recipe import Combination
@@ -13,6 +14,7 @@ from calibrate.judges.config import AXIS, JudgeConfig
 from calibrate.study.sampling import Sampling
 
 _SET_BY_THE_LOADER = ("folder", "factors")
+_PassMark = Annotated[int | None, BeforeValidator(refuse_fractional_mark)]
 
 
 def _listed(given: Any) -> Any:
@@ -64,7 +66,7 @@ class RecordedEntry(ReadOptions):
     family: str | None = None
     scale: str | None = None
     """The verdicts' scale, where it is not the labels'."""
-    pass_at: int | None = None
+    pass_at: _PassMark = None
     score_threshold: float | None = None
 
 
@@ -77,7 +79,7 @@ class StudyFile(ReadOptions):
     """The path of the labels table, unless the samples have a `label` column."""
     scale: str | None = None
     """The human labels' grades, such as `1-5`. For graded tasks only."""
-    pass_at: int | None = None
+    pass_at: _PassMark = None
     """Human grades from here up count as a pass."""
     slices: Names = ()
     """Columns of the samples by which every figure is also given."""

@@ -15,7 +15,6 @@ from calibrate.core.records import FAILURE_KINDS, Dataset
 from calibrate.core.scales import BINARY, Scale
 from calibrate.data.cells import Mask, Numbers, from_codes, quoted, read_number, translate
 from calibrate.data.options import WORD_OPTION, column_option
-from calibrate.data.questions import MAX_WORDS, about_words
 from calibrate.data.schema.profiles import Stated
 from calibrate.data.schema.score_ranges import (
     RANGE_OPTION,
@@ -24,16 +23,16 @@ from calibrate.data.schema.score_ranges import (
     is_placeholder,
     range_of,
     within,
+    zero_warnings,
 )
-from calibrate.data.sheet_cells import CALL_FAILED, out_of, read_column
-from calibrate.data.words import plain
+from calibrate.data.schema.unclear_verdicts import (
+    SCALE_OPTIONS,
+    check_fails_are_plain,
+    check_understood,
+)
+from calibrate.data.sheet_cells import read_column
 
 _NEARLY_ALL = 0.8
-_SCALE_OPTIONS = (
-    "If the judge has a scale of its own, give it (`--judge-scale binary`, or `--judge-scale 1-5 "
-    "--judge-pass-at 4`). Scores go in a 'score' column, with the mark from which an answer passes "
-    "(`--score-threshold`)."
-)
 
 
 @dataclass(frozen=True)
@@ -116,9 +115,10 @@ def read_answers(
             written = from_codes(codes, [repr(float(grade)) for grade in distinct])
             scores = np.full(len(scores), np.nan)
         else:
-            ends = range_of(scores, stated)
+            ends = range_of(scores, stated, scale)
             _check_scores_can_decide(where, scores, ends, stated, dataset)
             stated = _with_threshold(where, stated, ends, warnings)
+            warnings += zero_warnings(where, scores, ends, stated)
             scale = BINARY
     elif not written.isna().all():
         # Tools write a score of 0 beside the verdict that they failed to get.
@@ -128,11 +128,18 @@ def read_answers(
     if stated.lower_is_better and not written.isna().all():
         written, stated = _upright_grades(where, written, scale, stated)
     labels = read_column(written, scale, words, pass_mark=pass_mark)
+    if scale == BINARY:
+        check_fails_are_plain(where, written[failures < 0], labels[failures < 0], words)
+    elif scale.task == "pairwise" and (written[labels == "tie"] == "0").any() and not words:
+        warnings.append(
+            f"{where}: 1 is read as a, 2 as b, and 0 as a tie. Give any other meaning with "
+            f"{WORD_OPTION}."
+        )
     verdicts = np.where(failures < 0, labels.set_categories(scale.labels).codes, -1)
     off_scale = ~written.isna() & (verdicts < 0) & (failures < 0)
     bad_score = written.isna() & ~np.isnan(scores) & ~within(scores, ends)
     if off_scale.any():
-        _check_understood(where, written[off_scale], verdicts[verdicts >= 0], scale)
+        check_understood(where, written[off_scale], verdicts[verdicts >= 0], scale)
         warnings.append(
             f"{where}: {counted(off_scale.sum(), 'verdict')} off the scale {scale}, counted as "
             f"unreadable: {quoted(written[off_scale].unique())}."
@@ -188,30 +195,6 @@ def _upright_grades(
     )
 
 
-def _check_understood(where: str, unread: pd.Categorical, read: NDArray[Any], scale: Scale) -> None:
-    """Stop where a rejection would be about our reading, and not about the judge."""
-    counts = unread.value_counts().sort_values(ascending=False, kind="stable")
-    counts = counts[counts > 0]
-    if len(read):
-        counts = counts[[not CALL_FAILED.search(plain(text)) for text in counts.index]]
-    words = [str(text) for text in counts.index]
-    decimals = scale.task == "graded" and counts[[out_of(w)[0] % 1 > 0 for w in words]].sum()
-    # A word that comes again and again, where one label never does, may be that label.
-    stands_in = len(set(read)) == 1 and len(counts) and counts.iloc[0] >= max(5, len(read) / 20)
-    if counts.sum() <= len(read) and not stands_in and 10 * decimals <= len(read):
-        return
-    problem = (
-        f"{where}: {len(unread):,} of its {len(unread) + len(read):,} verdicts are not on the "
-        f"scale {scale}: {quoted(words, MAX_WORDS)}."
-    )
-    if decimals:
-        raise InputError(f"{problem} Decimals need a pass mark (`--pass-at`). {_SCALE_OPTIONS}")
-    if scale.task != "pairwise" and math.isfinite(out_of(words[0])[0]):
-        raise InputError(f"{problem} {_SCALE_OPTIONS}")
-    fix = f"Say what each means with {WORD_OPTION}; a word given no meaning counts as no verdict."
-    raise about_words(f"{problem} {fix}", words, scale)
-
-
 def _check_scores_can_decide(
     where: str, scores: Numbers, ends: Range, stated: Stated, dataset: Dataset
 ) -> None:
@@ -227,7 +210,7 @@ def _check_scores_can_decide(
         raise InputError(
             f"{where}: its numbers run from {finite.min():g} to {finite.max():g}, so they are "
             f"neither verdicts on the scale {stated.scale or dataset.scale} nor scores from "
-            f"{ends[0]:g} to {ends[1]:g}. {_SCALE_OPTIONS} Give their range with {RANGE_OPTION}."
+            f"{ends[0]:g} to {ends[1]:g}. {SCALE_OPTIONS} Give their range with {RANGE_OPTION}."
         )
     if dataset.scale.task == "graded" and dataset.pass_at is None:
         raise InputError(

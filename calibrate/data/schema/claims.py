@@ -10,7 +10,7 @@ import pandas as pd
 from calibrate.core.errors import InputError
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.core.scales import BINARY
-from calibrate.data.cells import numbers, quoted
+from calibrate.data.cells import as_typed, numbers, quoted
 from calibrate.data.column_names import column_key
 from calibrate.data.options import ReadOptions, column_option
 from calibrate.data.questions import about_columns
@@ -23,21 +23,29 @@ HUMAN_LABEL = re.compile(
     r"(?:labels?|verdict|annotation|judge?ment)|(?:真实|专家|人工)(?:标签|标注|判定|判断|结论)|金标"
 )
 """The keys of headers that can only be people's labels."""
-_EITHER_SIDE = ("label", "labels", "标签", "標籤", "标注", "標註")
+EITHER_SIDE = ("label", "labels", "标签", "標籤", "标注", "標註")
+_PERHAPS_TRUTH = re.compile(
+    r"gold|gt|truth|ytrue|reference|expected|(?:expected|actual|correct|annotator|reviewer)label"
+)
 _BAD = re.compile(r"hallucin|toxic|harmful|unsafe|unfaithful|incorrect|wrong|幻觉|有害|违规|错误")
 _NEGATED = re.compile(r"^(?:is)?no[nt]?|(?:no|not|non)(?:hallucin|toxic|harm)|free|[无没非]")
 _REVIEW = re.compile(
     r"agree|isaccepted|(?:judge|verdict)(?:is|was)?(?:correct|right)|同意|认可|判定.*正确"
 )
 _FEWEST_TO_TELL = 20
+_ROWS_LOOKED_AT = 200
 
 
 def refuse_rival_labels(table: Table, rivals: Sequence[str], options: ReadOptions) -> None:
     """Stop where `label` differs from what people's own columns say."""
     header = table.sources.get("label", "label")
-    if column_key(header) not in _EITHER_SIDE:
+    if column_key(header) not in EITHER_SIDE:
         rivals = [name for name in rivals if HUMAN_LABEL.fullmatch(column_key(name))]
-    if "label" in options.columns or not rivals:
+    if "label" in options.columns:
+        return
+    if column_key(header) in EITHER_SIDE and not rivals:
+        _refuse_truth_in_the_same_words(table, header)
+    if not rivals:
         return
 
     def said(name: str) -> pd.Series:
@@ -50,11 +58,28 @@ def refuse_rival_labels(table: Table, rivals: Sequence[str], options: ReadOption
 
     own, others = said("label"), pd.concat(map(said, rivals), axis=1)
     if (others.notna().any(axis=1) & ~others.eq(own, axis=0).any(axis=1) & own.notna()).any():
-        raise about_columns(
-            f"{table.name}: {quoted([header, *rivals])} could each hold the human labels, and "
-            f"they differ. Say which does, with {column_option('label', rivals[0])}.",
-            label=rivals[0],
-        )
+        raise _which_is_the_label(table, header, rivals)
+
+
+def _refuse_truth_in_the_same_words(table: Table, header: str) -> None:
+    """`ground_truth` or `gold` is most often a reference answer, but not in the labels' words."""
+    own = pd.Series(table.values("label")[:_ROWS_LOOKED_AT]).astype("str").str.lower()
+    for name in table.frame.columns:
+        if _PERHAPS_TRUTH.fullmatch(column_key(name)):
+            # A reference is a list by now.
+            said = as_typed(table.frame[name].head(_ROWS_LOOKED_AT)).str.strip('["] ').str.lower()
+            said = said.mask(said == "").reset_index(drop=True)
+            differ = ((said != own) & said.notna() & own.notna()).any()
+            if differ and set(said.dropna()) == set(own.dropna()):
+                raise _which_is_the_label(table, header, [table.sources.get(name, name)])
+
+
+def _which_is_the_label(table: Table, header: str, rivals: Sequence[str]) -> InputError:
+    return about_columns(
+        f"{table.name}: {quoted([header, *rivals])} could each hold the human labels, and "
+        f"they differ. Say which does, with {column_option('label', rivals[0])}.",
+        label=rivals[0],
+    )
 
 
 def check_not_the_labels(table: Table, column: str, dataset: Dataset) -> None:
@@ -89,7 +114,7 @@ def label_sources(rows: Table, options: ReadOptions) -> dict[str, str]:
     found = {
         name: rows.sources[name] for name in ("label", "rater", "rows") if name in rows.sources
     }
-    bare = "label" not in options.columns and column_key(found.get("label", "")) in _EITHER_SIDE
+    bare = "label" not in options.columns and column_key(found.get("label", "")) in EITHER_SIDE
     return found | {"file": rows.name} | ({"unnamed": ""} if bare else {})
 
 

@@ -27,6 +27,7 @@ from calibrate.data.schema.judged_text import (
 from calibrate.data.schema.label_notes import CRITERION, QUEUE
 from calibrate.data.schema.label_rows import Labels, as_labels
 from calibrate.data.schema.labels import labels_in, load_labels
+from calibrate.data.schema.rater_columns import without_judges
 from calibrate.data.schema.repeats import with_same_text_grouped, without_repeated_rows
 from calibrate.data.schema.samples import load_samples, samples_frame, with_other_id
 from calibrate.data.sources import NoRowsError, load_table, with_rows_for_each
@@ -41,17 +42,19 @@ def read_dataset(
     pass_at: int | None = None,
     options: ReadOptions = DEFAULT_OPTIONS,
     need_labels: bool = True,
+    judges: Sequence[str] = (),
 ) -> Dataset:
     """Samples with the labels in `labels`, or else those among their own columns.
 
-    Without `scale`, the labels are binary or pairwise; grades need their scale.
+    Without `scale`, the labels are binary or pairwise; grades need their scale. `judges` are
+    the columns that the user named as verdicts.
     """
     declared = None if scale is None else Scale.parse(scale)
     options, pass_mark = (
         with_rows_for_each(options, samples=samples, labels=labels),
         pass_at is not None,
     )
-    table = load_samples(samples, options)
+    table = load_samples(samples, options, judges if labels is None else ())
     if labels is not None or not need_labels:
         table = with_other_id(table)
     table, frame = without_repeated_rows(table, samples_frame(table))
@@ -72,7 +75,7 @@ def read_dataset(
             own = own.assign(label=None)
         judged = recorded_fingerprints(table)
         rows, found = labels_in(
-            replace(table, frame=own),
+            without_judges(replace(table, frame=own), judges, options),
             judged,
             declared,
             options,

@@ -16,7 +16,7 @@ from calibrate.core.records import Dataset
 from calibrate.data.cells import quoted, read_number, trimmed
 from calibrate.data.column_names import TEXTS, column_key, keys_of
 from calibrate.data.options import ReadOptions, column_option
-from calibrate.data.schema.samples import NUMBERED, with_other_id
+from calibrate.data.schema.samples import NUMBERED, other_ids, with_other_id
 from calibrate.data.table import Table, with_our_names
 
 _ANSWER_KEYS = keys_of({name: TEXTS[name] for name in ("answer", "answer_a")})
@@ -43,6 +43,25 @@ def matched_rows(
         return table, positions_by_text(table, samples, options)
     table = without_other_items(table, samples, dataset.sources)
     return table, positions_by_id(table, samples)
+
+
+def with_lasting_ids(samples: pd.DataFrame, where: str) -> pd.DataFrame:
+    """Samples to send out: under a column such as `trace_id`, rather than under row numbers."""
+    if not samples.attrs.get(NUMBERED):
+        return samples
+    table = Table(where, samples.drop(columns="id").set_axis(samples["id"]), "item")
+    if not (names := other_ids(table)):
+        return samples
+    if "id" in (named := with_other_id(table)):
+        return samples.assign(id=named.frame["id"].array)
+    ids = trimmed(table.frame[names[0]])
+    blank = ids.isna().to_numpy()
+    raise table.error(
+        blank if blank.any() else ids.duplicated().to_numpy(),
+        f"'{names[0]}' is {'blank' if blank.any() else 'used earlier too'}, so labels could not "
+        "be matched to their items later",
+        f"Give each item its own, or name another column with {column_option('id')}.",
+    )
 
 
 def without_other_items(table: Table, samples: pd.DataFrame, sources: Mapping[str, str]) -> Table:

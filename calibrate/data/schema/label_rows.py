@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -32,6 +32,8 @@ class Labels:
     warnings: tuple[str, ...] = ()
     dev_only: frozenset[str] = frozenset()
     """The ids that were sent out as dev items. They may be no random sample, so decide nothing."""
+    sources: Mapping[str, str] = field(default_factory=dict)
+    """As in `Dataset`."""
 
 
 def without_blank_words(written: pd.Categorical, words: Mapping[str, str]) -> pd.Categorical:
@@ -181,4 +183,4 @@ def _once_for_each_rater(rows: Table) -> Table:
 def as_labels(rows: Table, scale: Scale, dev_only: frozenset[str] = frozenset()) -> Labels:
     """What `settle` gave, without its row numbers."""
     warnings = tuple(dict.fromkeys(rows.warnings))
-    return Labels(rows.frame.reset_index(drop=True), scale, warnings, dev_only)
+    return Labels(rows.frame.reset_index(drop=True), scale, warnings, dev_only, rows.sources)

@@ -40,6 +40,8 @@ class Stated:
     score_threshold: float | None = None
     score_range: tuple[float, float] | None = None
     lower_is_better: bool = False
+    marks_failures: bool = False
+    """Whether its table says which calls failed, so that no score needs to."""
 
 
 def constant_columns(table: Table, judge_rows: Sequence[NDArray[Any]]) -> list[dict[str, str]]:
@@ -96,6 +98,7 @@ def stated_for(table: Table, judge: str, constants: dict[str, str], given: State
         number("score_threshold", whole=False) if threshold is None else threshold,
         given.score_range or own.score_range,
         given.lower_is_better or own.lower_is_better,
+        "failure" in table,
     )
 
 

@@ -1,6 +1,7 @@
 """Which columns of a table hold human labels, and whose they are."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -9,16 +10,17 @@ from calibrate.core.errors import InputError, suggest
 from calibrate.core.messages import Message, msg
 from calibrate.core.scales import Scale
 from calibrate.data.cells import quoted, trimmed
-from calibrate.data.column_names import KNOWN_KEYS, column_key
+from calibrate.data.column_names import KNOWN_KEYS, LABELS, column_key, keys_of
 from calibrate.data.options import ReadOptions
 from calibrate.data.schema.claims import (
+    EITHER_SIDE,
     HUMAN_LABEL,
     check_not_a_review,
     refuse_rival_labels,
     warn_of_bad_ones,
 )
 from calibrate.data.schema.label_rows import holds_labels
-from calibrate.data.table import Table, check_named_columns, matching_column
+from calibrate.data.table import Table, check_named_columns, displaced, matching_column
 from calibrate.data.words import plain
 
 _ROLES = (
@@ -63,6 +65,29 @@ def label_rows(
         return replace(table, frame=table.frame.assign(label=table.frame[raters[0]]))
     parts = [shared.assign(rater=name, label=trimmed(table.frame[name])) for name in raters]
     return replace(table, frame=pd.concat(parts).sort_index(kind="stable"))
+
+
+def with_judges_label_displaced(table: Table, judges: Sequence[str], options: ReadOptions) -> Table:
+    """A `label` that is named as a judge makes way, where people's labels have another column."""
+    if "label" in options.columns:
+        return table
+    headers = list(table.frame.columns)
+    named = _named_columns(table, judges)
+    if not any(
+        _is_sure(name) or re.match(_HUMAN, plain(name)) for name in headers if name not in named
+    ):
+        return table
+    moved = {name: displaced(name) for name in named if column_key(name) in EITHER_SIDE}
+    return replace(table, frame=table.frame.rename(columns=moved))
+
+
+def without_judges(table: Table, judges: Sequence[str], options: ReadOptions) -> Table:
+    """The table without the judges' columns, of which `human_like` could pass for a person's."""
+    if "label" in options.columns:
+        return table
+    named = _named_columns(table, [*judges, *map(displaced, judges)])
+    theirs = [n for n in named if column_key(n) not in keys_of(LABELS) and not _is_numbered(n)]
+    return replace(table, frame=table.frame.drop(columns=theirs))
 
 
 def _listed(table: Table, options: ReadOptions) -> list[str]:
@@ -136,6 +161,10 @@ def _where_labels_are(raters: list[str], passed_over: list[str]) -> Message:
         unused=msg(", and not from {columns}", columns=quoted(passed_over)) if passed_over else "",
         fix=_LIST_THEM,
     )
+
+
+def _named_columns(table: Table, typed: Sequence[str]) -> set[str]:
+    return {column for name in typed if (column := matching_column(name, table.frame.columns))}
 
 
 def _is_sure(header: str) -> bool:

@@ -18,6 +18,7 @@ from calibrate.data.column_names import LABELS, OTHER_IDS, SAMPLES, column_key
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.data.row_filter import rows_flags
 from calibrate.data.schema.passages import is_broken_list, read_passages, tuple_as_list
+from calibrate.data.schema.rater_columns import with_judges_label_displaced
 from calibrate.data.schema.sample_files import joined_samples
 from calibrate.data.schema.turns import read_turns
 from calibrate.data.sources import listed_sources, load_table, load_tables
@@ -73,10 +74,14 @@ def find_column(samples: pd.DataFrame, typed: str, options: ReadOptions = DEFAUL
     raise InputError(f"The samples have no column '{typed}'. {suggest(typed, samples.columns)}")
 
 
-def load_samples(source: "TableSource | Sequence[TableSource]", options: ReadOptions) -> Table:
-    """The samples as they arrived, under our column names."""
-    sources = listed_sources(source)
-    return joined_samples([_named(load_table(one, "samples", options), options) for one in sources])
+def load_samples(
+    source: "TableSource | Sequence[TableSource]", options: ReadOptions, judges: Sequence[str] = ()
+) -> Table:
+    """The samples as they arrived, under our column names. `judges` are columns of verdicts."""
+    tables = (load_table(one, "samples", options) for one in listed_sources(source))
+    return joined_samples(
+        [_named(with_judges_label_displaced(table, judges, options), options) for table in tables]
+    )
 
 
 def other_ids(table: Table) -> list[str]:

@@ -4,7 +4,9 @@ import math
 
 import numpy as np
 
-from calibrate.core.errors import InputError
+from calibrate.core.errors import InputError, UnclearError
+from calibrate.core.messages import counted
+from calibrate.core.scales import Scale
 from calibrate.data.cells import Mask, Numbers
 from calibrate.data.schema.profiles import Stated
 
@@ -21,26 +23,55 @@ def within(scores: Numbers, ends: Range) -> Mask:
 
 
 def is_placeholder(score: float) -> bool:
-    return score < 0 or score in _PLACEHOLDERS
+    return score <= 0 or score in _PLACEHOLDERS
 
 
-def range_of(scores: Numbers, stated: Stated) -> Range:
-    """The range that is stated, or that the threshold makes plain, or else 0 to 1."""
+def range_of(scores: Numbers, stated: Stated, scale: Scale) -> Range:
+    """The range that is stated, or that the threshold and `scale` make plain, or else 0 to 1."""
     threshold = stated.score_threshold
     if stated.score_range or threshold is None:
         return stated.score_range or (0, 1)
     distinct = np.unique(scores[np.isfinite(scores)])
-    negative = distinct[distinct < -_ROUNDING]
-    # A placeholder is one or two whole numbers; real scores below zero vary.
-    signed = len(negative) > 2 or bool((negative % 1).any()) or threshold < 0
-    signed = signed or (threshold == 0 and distinct.tolist() == [-1, 1])
-    if signed:
+    if threshold < 0 or (threshold == 0 and distinct.tolist() == [-1, 1]) or _are_signed(distinct):
         return -math.inf, math.inf
     if threshold < 1 or (threshold == 1 and 2 not in distinct):
         return 0, 1
-    highest = distinct[~np.isin(distinct, _PLACEHOLDERS)].max(initial=0)
-    highest = 99 if 99 in distinct and threshold > 10 else highest
-    return 0, next(top for top in _USUAL_TOPS if highest <= top + _ROUNDING)
+    real = distinct[~np.isin(distinct, _PLACEHOLDERS)]
+    if len(real) > 2 and threshold <= real[-2] <= 100 and real[-1] > 200:
+        real = real[:-1]  # One number far above all others, such as 255.
+    highest = 99 if 99 in distinct and 10 < threshold <= 99 else 0
+    top = next(top for top in _USUAL_TOPS if real.max(initial=highest) <= top + _ROUNDING)
+    from_one = scale.task == "graded" and (scale.labels[0], scale.labels[-1]) == ("1", str(top))
+    return (1 if from_one and threshold > 1 and not _has_under_one(distinct) else 0), top
+
+
+def _are_signed(distinct: Numbers) -> bool:
+    """Placeholders are a few whole numbers, or far below zero; real scores below zero vary."""
+    negative, others = distinct[distinct < -_ROUNDING], distinct[distinct >= 0]
+    most_placeholders = 5 if (others % 1).any() else 2
+    return len(negative) > most_placeholders or bool((negative[negative > -99] % 1).any())
+
+
+def _has_under_one(scores: Numbers) -> bool:
+    return bool(((scores > 0) & (scores < 1)).any())
+
+
+def zero_warnings(where: str, scores: Numbers, ends: Range, stated: Stated) -> list[str]:
+    """Where scores may start at 1, a 0 may mark a failed call. Ask if that is likely, else warn."""
+    (low, top), zeros = ends, int((scores == 0).sum())
+    plain = stated.score_range or stated.marks_failures or stated.score_threshold == 1
+    if plain or not zeros or low != 0 or top not in (5, 10, 100) or _has_under_one(scores):
+        return []
+    problem = (
+        f"{where}: 0 stands for {counted(zeros, 'score')}. If it marks a failed call, give "
+        f"`--score-range 1-{top}`; if it is the lowest score, `--score-range 0-{top}` "
+        "(`score_range` in a study or in Python)."
+    )
+    usual_from_one = top == 5 and within(scores, (4, 5)).any()
+    stands_apart = top == 10 and zeros >= within(scores, (1, 2)).sum()
+    if usual_from_one or stands_apart:
+        raise UnclearError(problem, ["--score-range", f"1-{top}"])
+    return [f"{problem} It is read as the lowest."]
 
 
 def check_threshold(where: str, threshold: float, ends: Range, lower_is_better: bool) -> None:

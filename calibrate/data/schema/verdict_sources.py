@@ -22,3 +22,9 @@ def verdict_reader(
     if verdicts is None:
         return lambda dataset, **settings: verdicts_from_columns(dataset, columns, **settings)
     return partial(read_verdicts, verdicts)
+
+
+def judge_headers(judge: str | Sequence[str]) -> list[str]:
+    """The headers that `COLUMN` or `COLUMN=MODEL` may mean."""
+    typed = [judge] if isinstance(judge, str) else list(judge)
+    return [*typed, *(name.rpartition("=")[0].strip() for name in typed if "=" in name)]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from calibrate.core.errors import InputError
 from calibrate.core.records import FAILURE_KINDS, ORDERS, VERDICT_COLUMNS, Dataset, Verdicts
-from calibrate.core.scales import BINARY, Scale
+from calibrate.core.scales import BINARY, Scale, refuse_fractional_mark
 from calibrate.data.cells import (
     Numbers,
     as_typed,
@@ -41,7 +41,7 @@ from calibrate.data.schema.profiles import (
 )
 from calibrate.data.schema.samples import find_column
 from calibrate.data.schema.stray_columns import refuse_stray_columns
-from calibrate.data.sheet_cells import out_of, read_column
+from calibrate.data.sheet_cells import opening_score, read_column
 from calibrate.data.sources import load_table
 from calibrate.data.table import (
     Table,
@@ -148,6 +148,7 @@ def verdicts_from_columns(
 def _given(
     scale: Scale | str | None, pass_at: int | None, threshold: float | None, options: ReadOptions
 ) -> Stated:
+    refuse_fractional_mark(pass_at)
     if threshold is not None and not math.isfinite(threshold):
         raise InputError(f"The score threshold is {threshold}. Give a number, such as 0.5.")
     return Stated(
@@ -254,7 +255,7 @@ def _score_numbers(cells: pd.Series, given: Stated, dataset: Dataset) -> Numbers
     unusual = np.isinf(values) | as_typed(cells).str.contains("[%％]").to_numpy(bool)
     texts = categories(cells[unusual])
     read = []
-    for value, most in map(out_of, texts.categories):
+    for value, most in map(opening_score, texts.categories):
         as_written = math.isnan(most) or most in (top, highest_grade)
         as_written = as_written or (top == 1 and (given.score_threshold or 0) > 1)
         read.append(value if as_written else top * value / most if most else math.nan)
