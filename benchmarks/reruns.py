@@ -14,7 +14,7 @@ from scipy.stats import binom
 import calibrate
 from calibrate.core.records import Verdicts
 from calibrate.data.schema.dataset import read_dataset
-from calibrate.data.schema.verdicts import verdicts_from_columns
+from calibrate.data.schema.judge_columns import verdicts_from_columns
 from calibrate.design.error_budget import ErrorBudget
 from calibrate.ledger.entries import Entry
 from calibrate.ledger.file import Ledger

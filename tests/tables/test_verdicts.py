@@ -6,7 +6,8 @@ from calibrate.core.records import VERDICT_COLUMNS
 from calibrate.core.scales import BINARY, Scale
 from calibrate.data.options import ReadOptions
 from calibrate.data.schema.dataset import read_dataset
-from calibrate.data.schema.verdicts import read_verdicts, verdicts_from_columns
+from calibrate.data.schema.judge_columns import verdicts_from_columns
+from calibrate.data.schema.verdicts import read_verdicts
 
 
 def labelled(label="pass", scale=None, pass_at=None, **columns):

@@ -72,7 +72,7 @@ def check_fails_are_plain(
 ) -> None:
     """Stop where a fail may be a failed call, or where only the passes are marked."""
     used = written.dropna().unique()
-    if written.isna().any() and len(used) == 1 and plain(used[0]) in TICKS:
+    if written.isna().any() and len(used) == 1 and plain(str(used[0])) in TICKS:
         raise InputError(
             f"{where}: it has only ticks and blanks, and a blank is no verdict. If the blanks are "
             "fails, fill them with ✗."

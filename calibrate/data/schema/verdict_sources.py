@@ -6,7 +6,8 @@ from functools import partial
 from calibrate.core.errors import InputError
 from calibrate.core.records import Verdicts
 from calibrate.data.options import TableSource
-from calibrate.data.schema.verdicts import read_verdicts, verdicts_from_columns
+from calibrate.data.schema.judge_columns import verdicts_from_columns
+from calibrate.data.schema.verdicts import read_verdicts
 
 
 def verdict_reader(
