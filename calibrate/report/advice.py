@@ -17,6 +17,10 @@ _REVERSED = msg(
     "It mostly says the opposite of the labels, so one of the two may be read the wrong way "
     "round. If yes means a bad answer, say so with `--label-word yes=fail --label-word no=pass`."
 )
+_REVERSED_SCORES = msg(
+    "Its scores mostly say the opposite of the labels, so one of the two may be read the wrong "
+    "way round."
+)
 _LOWER_IS_BETTER = msg(
     "If a low number means a good answer, say so with `--lower-is-better` (`lower_is_better` in "
     "a study or in Python)."
@@ -180,7 +184,7 @@ def _repairs(judge: Standing) -> list[str]:
     """A change to the judge for each kind of gate that it misses."""
     result = judge.result
     if _is_reversed(judge):
-        return [_LOWER_IS_BETTER] if result.suggested_cut_off else [_REVERSED, _LOWER_IS_BETTER]
+        return [_REVERSED_SCORES if result.suggested_cut_off else _REVERSED, _LOWER_IS_BETTER]
     remedies = [
         metric_named(name).remedy or _IMPROVE
         for name, gate in judge.gates.items()

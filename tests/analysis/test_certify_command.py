@@ -84,4 +84,5 @@ def test_labels_that_look_reversed_are_pointed_out(cli, tmp_path):
     (tmp_path / "a.csv").write_text("label,j\n" + "yes,0.1\nno,0.9\n" * 20, encoding="utf-8")
     said = cli("certify", tmp_path / "a.csv", "--judge", "j", "--out", tmp_path / "out").said
     assert "wrong way round" in said
+    assert "--lower-is-better" in said
     assert "Try `score_threshold" not in said

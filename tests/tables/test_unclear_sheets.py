@@ -95,6 +95,11 @@ def test_ids_of_the_users_own_stay_beside_a_trace_id():
     assert with_lasting_ids(samples, "the samples")["id"].tolist() == ["1", "2"]
 
 
+def test_the_code_fence_around_a_copied_table_is_no_item(saved):
+    path = saved("```csv\nid,answer,label\na,Yes.,pass\nb,No.,fail\n```\n")
+    assert read_dataset(path).samples["id"].tolist() == ["a", "b"]
+
+
 LABELS = pd.DataFrame({"id": range(20), "label": ["优", "差劲"] * 10})
 VERDICTS = pd.DataFrame({"id": range(20), "outcome_label": ["up", "down"] * 10})
 

@@ -23,6 +23,7 @@ def without_totals(table: Table) -> Table:
     last = table.frame.tail(_WITHIN_LAST_ROWS).to_numpy(object)
     for position, row in enumerate(last, len(totals) - len(last)):
         title, *others = [cell for cell in row if cell.strip()] or [""]
+        totals[position] = title.strip() == "```" and not others  # It ends a table from a chat.
         if not _TITLE.fullmatch(plain(title).rstrip(": ")):
             continue
         # An item may be called "count" too, but then it holds words, or a label in every cell.
