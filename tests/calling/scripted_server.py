@@ -132,9 +132,16 @@ class Batch:
 
 class ScriptedServer:
     def __init__(
-        self, script=lambda asked: verdict("pass"), *, latency=0.0, remember=True, tls=None
+        self,
+        script=lambda asked: verdict("pass"),
+        *,
+        latency=0.0,
+        remember=True,
+        tls=None,
+        chat_path="/v1/chat/completions",
     ):
         self._tls = tls
+        self._chat_path = chat_path
         self.script = script
         self.latency = latency
         self.remember = remember
@@ -186,7 +193,7 @@ class ScriptedServer:
         app = web.Application(client_max_size=2**28, middlewares=[note_path])
         app.add_routes(
             [
-                web.post("/v1/chat/completions", self._chat),
+                web.post(self._chat_path, self._chat),
                 web.post("/v1/messages", self._chat),
                 web.post("/{gateway}/v1/chat/completions", self._chat),
                 web.get("/v1/models/{model:.+}", self._model),
