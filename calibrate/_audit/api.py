@@ -46,6 +46,11 @@ def audit(result: ResultSource, baseline: ResultSource | Sequence[ResultSource])
     latest = _named(result, "new")
     series = [*_with_earlier_rounds(result, baselines, given, latest), latest]
     between = new.dataset.between
+    if earlier.dataset.between and not between:
+        raise InputError(
+            "The baseline's labels were chosen where two sides differ, so it has no figure to "
+            "hold the new result against. Give an earlier result of random or planned labels."
+        )
     found = (review_between if between else review)(earlier, new, given[-1].name, series)
     if between and between.earlier is None and between.a in earlier.result.judges:
         return Audit(found)  # That B is worse than A says nothing against a certificate of A.

@@ -16,6 +16,7 @@ from calibrate.report.between import to_next_look
 from calibrate.results.audit import AuditResult, EarlierAndNow, ItemCounts, JudgeAudit, Outcome
 from calibrate.results.changes import setting_changes
 from calibrate.results.findings import Findings
+from calibrate.study.between import UNNAMED_ROUND
 
 _WORST_FIRST: tuple[Outcome, ...] = ("alarm", "inconclusive", "steady")
 _JUDGE_ALONE = msg(
@@ -36,7 +37,7 @@ def review_between(
         names = {between.b: between.a if between.a in before else between.b}
     else:
         names = {name: name for name in between.judges}
-    of_the_round = between.earlier is None or earlier.result.round == between.a
+    of_the_round = between.earlier is None or (earlier.result.round or UNNAMED_ROUND) == between.a
     if not of_the_round or not set(names.values()) & set(before):
         raise InputError(
             f"These labels were chosen where '{between.a}' and '{between.b}' differ, so the "
@@ -91,6 +92,11 @@ def _judge_audit(
     elif -change.low >= AGREEMENT_MARGIN or one_recording:
         outcome = "inconclusive"
     old = next(each for each in earlier.verdicts.judges if each.name == was)
+    if labels.between.earlier and judge.asked_on and judge.asked_on < (old.asked_on or ""):
+        raise InputError(
+            f"The round '{labels.between.b}' is older than '{labels.between.a}'. Name the earlier "
+            "round first in --between."
+        )
     models = EarlierAndNow(
         answering_models(earlier.verdicts.table, was), answering_models(new.verdicts.table, name)
     )

@@ -33,5 +33,5 @@ def trend(series: Sequence[NamedResult], name: str) -> list[TrendPoint]:
             },
         )
         for each in series
-        if (judge := each.result.judges.get(name))
+        if not each.result.waiting and (judge := each.result.judges.get(name))
     ]

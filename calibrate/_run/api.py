@@ -199,6 +199,8 @@ def _decide(
     def imagine(asked: Verdicts) -> Findings:
         return decide(plan.with_combined(asked))
 
+    if plan.dataset.between and outage.errors:  # It would count against the judge.
+        raise outage.stop()
     findings = decide(verdicts)
     if findings.result.waiting or not outage.could_change(findings, imagine):
         return findings

@@ -9,8 +9,10 @@ import pandas as pd
 
 from calibrate._certify.preflight import check_design, check_judges
 from calibrate._run.outage import Outage
-from calibrate.core.errors import InputError
+from calibrate.core.errors import InputError, suggest
+from calibrate.core.messages import msg
 from calibrate.core.records import Dataset, JudgeProfile, Verdicts
+from calibrate.ensembles.recipe import parts_of
 from calibrate.ensembles.verdicts import combined_profiles, with_combined
 from calibrate.judges.interface import Sample
 from calibrate.judges.registry import profile_of
@@ -19,6 +21,7 @@ from calibrate.ledger.file import Ledger, ledger_in, read_ledger
 from calibrate.ledger.recording import seen_from
 from calibrate.ledger.stored_trials import stored_entries
 from calibrate.ledger.tries import Attempt, Tries
+from calibrate.queues.progress import at_look
 from calibrate.runner.run_state import RunOptions
 from calibrate.runner.store import STORE_NAME
 from calibrate.runner.verdict_frames import join_frames, rows_without_labels
@@ -102,6 +105,8 @@ def plan_run(
             f"{study.path}: with 'escalate', a judge that misses the policy may still pass on a "
             "share of the items, so none can be stopped early. Leave out --early-stop."
         )
+    if study.between.serves(options.round) and not split:
+        return _plan_between(study, early_stop)
     if study.sampling and not split:
         if early_stop:
             raise InputError(
@@ -138,6 +143,43 @@ def plan_asking(study: Study, ids: list[str]) -> RunPlan:
     rows = rows_without_labels(dataset.samples[dataset.samples["id"].isin(ids)], every_label.labels)
     asked = tuple(profile_of(config) for config in study.judges)
     return RunPlan(study, dataset, rows, asked, dev_only=False, unlabelled_too=True)
+
+
+def only_judges(study: Study, names: list[str]) -> Study:
+    """The study with these judges and their members alone, none of them a candidate."""
+    known = [*study.names, *(each.name for each in study.combined)]
+    for name in set(names).difference(known):
+        raise InputError(f"{study.path} has no judge named '{name}'. {suggest(name, known)}")
+    needed = {part for name in names for part in parts_of(name, study.combined)}
+    return replace(
+        study,
+        judges=tuple(each for each in study.judges if each.name in needed),
+        names=tuple(name for name in study.names if name in needed),
+        combined=tuple(each for each in study.combined if each.name in needed),
+        policy=study.policy.model_copy(update={"candidates": []}),
+    )
+
+
+def _plan_between(study: Study, early_stop: bool) -> RunPlan:
+    """To ask the judges of the study's `between` queue about its pool."""
+    kept = study.between
+    assert kept.queue is not None
+    assert kept.queue.between is not None
+    notice = msg(
+        "This run is about the queue in {path}, and certifies nothing. Delete that file to "
+        "certify again.",
+        path=kept.path,
+    )
+    dataset = at_look(kept.every_label, kept.queue)
+    dataset = replace(dataset, warnings=(*dataset.warnings, notice))
+    try:
+        if early_stop:
+            raise InputError("No judge can be stopped early here. Leave out --early-stop.")
+        narrowed = only_judges(study, kept.queue.between.judges)
+    except InputError as error:
+        raise InputError(f"{error} {notice}") from None
+    ids = [*kept.queue.pool, *dataset.labels["id"]]
+    return plan_asking(replace(narrowed, dataset=dataset, sampling=None), ids)
 
 
 def plan_pool(study: Study) -> RunPlan:

@@ -57,6 +57,12 @@ def next_items(
         Path | None,
         typer.Option(help="Hand out this study's queue. Its judges may be asked first."),
     ] = None,
+    between: Annotated[
+        tuple[str, str] | None,
+        typer.Option(
+            metavar="A B", help="Only where two of the study's judges, or two rounds, differ."
+        ),
+    ] = None,
     count: Annotated[
         int | None,
         typer.Option(min=1, help="How many to choose.", show_default="100, or up to the next look"),
@@ -85,6 +91,7 @@ def next_items(
         chosen = calibrate.labels_next(
             source,
             study=study,
+            between=between,
             progress=display.update,
             notify=display.notify,
             out=out,

@@ -95,7 +95,7 @@ def run(
         )
     show_result(result, language)
     found = result.findings.result
-    if found.queue and found.queue.remaining and not result.certified:
+    if found.queue and found.queue.remaining and not found.queue.between and not result.certified:
         batch_file = f"batch-{found.queue.next_look}.jsonl"
         command = ["calibrate", "labels", "next", "--study", str(study), "--out", batch_file]
         line = msg("Next: {command}", command=shlex.join(command))

@@ -77,6 +77,8 @@ class Dataset:
     """`id` and `judged`: the fingerprint of the text that was labelled, where labels have one."""
     queues: frozenset[str] = frozenset()
     """The names of the queues that chose some of the labels, which mean nothing without them."""
+    between_ids: frozenset[str] = frozenset()
+    """The items that were labelled because two judges, or two rounds, differ on them."""
     skipped: frozenset[str] = frozenset()
     """The items that a rater marked as skipped, and that nobody labelled."""
     look: "Look | None" = None

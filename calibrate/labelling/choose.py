@@ -32,6 +32,7 @@ from calibrate.data.schema.verdicts import read_verdicts
 from calibrate.data.sources import with_rows_for_each
 from calibrate.design.random_order import random_order
 from calibrate.labelling import selection
+from calibrate.labelling.between_batch import between_batch
 from calibrate.labelling.study_batch import Asking, Batch, next_batch
 from calibrate.runner.run_state import ProgressCallback
 
@@ -51,6 +52,7 @@ def labels_next(
     source: "TableSource | None" = None,
     *,
     study: FilePath | None = None,
+    between: tuple[str, str] | None = None,
     out: FilePath | None = None,
     count: int | None = None,
     split: str | None = None,
@@ -78,6 +80,9 @@ def labels_next(
         source: The samples, as a path or a DataFrame, or the folder of a result.
         study: In place of `source`, a study file. Its judges are asked about its pool if they
             have not been, or with `disagreements` about some dev items.
+        between: Two of the study's judges, or an earlier and a later round. Only items on which
+            they differ are chosen, for `compare` or `audit`. The first `count`, or 60, is the
+            planned number of labels.
         out: A new file for the chosen samples. Unset, nothing is written.
         count: How many to choose. Unset, 100; for a study, what its next look needs, or 20
             dev items.
@@ -115,12 +120,18 @@ def labels_next(
         raise InputError(f"The count is {count}. Choose at least one item.")
     if (source is None) == (study is None):
         raise InputError("Name either the samples to draw from, or a study (--study).")
+    _check_between(between, study, split, disagreements)
     if study is not None:
         _refuse_with_study(labels, verdicts, scale, pass_at)
         _refuse_feedback_with_study(feedback)
         _refuse_existing(out)
         asking = Asking(progress, notify)
-        return _handed_out(next_batch(study, count, seed, split, disagreements, asking), out)
+        batch = (
+            next_batch(study, count, seed, split, disagreements, asking)
+            if between is None
+            else between_batch(study, between, count, seed, asking)
+        )
+        return _handed_out(batch, out)
     assert source is not None
     options = read_options(
         columns=columns,
@@ -364,6 +375,11 @@ def _refuse_queue_labels(dataset: Dataset, part: str | None, where: str) -> None
             f"{where}: a queue chose the labels so far, so they are no random sample to add to. "
             "`calibrate labels next --study STUDY` hands out its next items."
         )
+
+
+def _check_between(between: object, study: object, split: str | None, disagreements: bool) -> None:
+    if between is not None and (study is None or disagreements or split not in (None, "test")):
+        raise InputError("--between draws test items of a --study, and takes no --disagreements.")
 
 
 def _refuse_with_study(*given: object) -> None:

@@ -36,12 +36,19 @@ class Asking:
     progress: ProgressCallback | None
     notify: Callable[[str], None]
 
-    def about(self, plan: RunPlan) -> tuple[Verdicts, Outage]:
+    def about(self, plan: RunPlan, round_name: str | None = None) -> tuple[Verdicts, Outage]:
         if plan.asked:
             self.notify(
                 f"The judges first see {len(plan.rows):,} samples. Stored replies are reused."
             )
-        return ask_judges(plan, RunOptions(progress=self.progress), self.notify)
+        return ask_judges(plan, RunOptions(round=round_name, progress=self.progress), self.notify)
+
+    def in_full(self, plan: RunPlan, round_name: str | None) -> Verdicts:
+        """A call with no reply would look like a difference, so none may be missing."""
+        verdicts, outage = self.about(plan, round_name)
+        if outage.errors:
+            raise outage.stop()
+        return verdicts
 
 
 def next_batch(

@@ -44,9 +44,9 @@ def between_rounds(
     size: int,
     seed: int,
 ) -> LabelQueue:
-    """The items on which any judge of `earlier` changed its verdict."""
+    """The items on which any judge changed its verdict. A recorded judge has no rounds."""
     a, b = two_names(rounds)
-    names = [judge.name for judge in earlier.judges]
+    names = [judge.name for judge in earlier.judges if not judge.recorded]
     old, new = (pool_of(dataset, side, names, sorted(ids)) for side in (earlier, now))
     leads = [lead_by_label(old.codes[name], new.codes[name], new.items.scale) for name in names]
     between = Between(a=a, b=b, earlier={name: old.codes[name].tolist() for name in names})

@@ -44,7 +44,7 @@ def about_queue(queue: QueueProgress, sides: Sides) -> tuple[list[str], list[str
         return lines, [to_next_look(queue.remaining, queue.next_look), hand_out]
     if sides.rounds:
         return lines, [
-            msg("Run `calibrate audit` on this result, with {a} as its baseline.", a=sides.a)
+            msg("Run `calibrate audit` on this result, with the earlier round's as --baseline.")
         ]
     return lines, [msg("Run `calibrate compare` on this result, with {a} and {b}.", **names)]
 

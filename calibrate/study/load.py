@@ -25,8 +25,9 @@ from calibrate.data.schema.verdicts import read_verdicts
 from calibrate.ensembles.recipe import KINDS, Combination, parts_of
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.registry import check_samples
+from calibrate.study.between import StudyBetween, between_path, without_between
 from calibrate.study.grid import expand_grid
-from calibrate.study.sampling import StudyQueue, study_queue
+from calibrate.study.sampling import StudyQueue, queue_path, study_queue
 from calibrate.study.study_file import RecordedEntry, StudyFile
 
 _NO_LABELS = pd.DataFrame(columns=["id", "label"])
@@ -48,14 +49,19 @@ class Study:
     """The judges that are made of others, which are not among `names`."""
     labels_path: Path
     """The file that holds the labels, which may be that of the samples."""
+    between: StudyBetween
+    """The labels that it chose are not in `dataset`."""
     sampling: StudyQueue | None = None
     """With it, `dataset` holds the test labels of the queue's last completed look."""
 
 
-def load_study(path: str | PathLike[str], *, only: str | None = None) -> Study:
+def load_study(
+    path: str | PathLike[str], *, only: str | None = None, comparing: bool = False
+) -> Study:
     """Read a study. Any mistake in it, or in a file that it names, is an `InputError`.
 
     With `only`, the judges that this one does not need are not built, nor their packages loaded.
+    With `comparing`, a `between` queue is about to be drawn, so there need be no labels yet.
     """
     path = Path(path).expanduser()
     content = read_yaml(path)
@@ -68,7 +74,8 @@ def load_study(path: str | PathLike[str], *, only: str | None = None) -> Study:
         policy = load_policy(_resolve(folder, file.policy))
     else:
         policy = Policy.parse({} if file.policy is None else file.policy, f"{path}: policy")
-    dataset = in_one_round(partial(_read_dataset, file, folder), options)
+    queued = bool(file.sampling) or comparing or between_path(path).exists()
+    dataset = in_one_round(partial(_read_dataset, file, folder, queued), options)
     judges: list[JudgeConfig] = []
     recorded: list[Verdicts] = []
     combined: list[Combination] = []
@@ -90,6 +97,8 @@ def load_study(path: str | PathLike[str], *, only: str | None = None) -> Study:
             names += [judge.name for judge in asked]
     _refuse_repeats([*names, *(each.name for each in combined)], path)
     dataset = _with_recorded(dataset, recorded, options, str(path))
+    between = StudyBetween.of(path, dataset)
+    dataset = without_between(dataset, queue_drawn=queue_path(path).exists())
     if sampling := study_queue(path, file.sampling, dataset):
         dataset = sampling.dataset()
     needed = names if only is None else list(parts_of(only, combined))
@@ -108,20 +117,21 @@ def load_study(path: str | PathLike[str], *, only: str | None = None) -> Study:
         options,
         tuple(combined),
         _resolve(folder, file.labels or file.samples[0]),
+        between=between,
         sampling=sampling,
     )
 
 
-def _read_dataset(file: StudyFile, folder: Path, options: ReadOptions) -> Dataset:
+def _read_dataset(file: StudyFile, folder: Path, queued: bool, options: ReadOptions) -> Dataset:
     labels = _resolve(folder, file.labels) if file.labels else None
-    to_come = file.sampling is not None and labels is not None and not labels.exists()
+    to_come = queued and labels is not None and not labels.exists()
     dataset = read_dataset(
         [_resolve(folder, typed) for typed in file.samples],
         _NO_LABELS if to_come else labels,
         scale=file.scale,
         pass_at=file.pass_at,
         options=reviews_as_labels(options),
-        need_labels=file.sampling is None,
+        need_labels=not queued,
     )
     notice = msg("{path} does not exist yet. The labels will be read from there.", path=labels)
     return replace(dataset, warnings=(*dataset.warnings, notice)) if to_come else dataset

@@ -61,9 +61,13 @@ class StudyQueue:
         return replace(self, queue=queue)
 
 
+def queue_path(study: Path) -> Path:
+    return study.with_suffix(".queue.json")
+
+
 def study_queue(study: Path, settings: Sampling | None, dataset: Dataset) -> StudyQueue | None:
     """What does not fit the stored queue is refused here, before any judge is paid."""
-    path = study.with_suffix(".queue.json")
+    path = queue_path(study)
     queue = LabelQueue.load(path) if path.exists() else None
     anew = f"If none of its items has been handed out, you can delete {path} instead."
     if settings is None:

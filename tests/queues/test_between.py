@@ -141,6 +141,9 @@ def test_on_pairs_each_order_counts_for_half():
 def test_an_audit_says_that_it_saw_no_traffic(old_wrong, new_wrong, outcome):
     samples = logs(1000, old_wrong, new_wrong)
     earlier = calibrate.certify(samples[:50].rename(columns={"truth": "label"}), judge="old")
-    found = calibrate.audit(labelled(samples)[0], earlier)
+    result, _ = labelled(samples)
+    found = calibrate.audit(result, earlier)
     assert found.outcome == outcome
+    with pytest.raises(InputError, match="The baseline's labels were chosen"):
+        calibrate.audit(earlier, result)
     assert "saw the judge's change and not the traffic's" in " ".join(str(found).split())

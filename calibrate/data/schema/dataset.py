@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.errors import InputError
-from calibrate.core.label_queue import SKIP
+from calibrate.core.label_queue import BETWEEN_MARK, SKIP
 from calibrate.core.messages import counted, msg
 from calibrate.core.records import Dataset
 from calibrate.core.scales import Scale
@@ -121,8 +121,16 @@ def dataset_of(
         criterion_recorded=CRITERION in table,
         judged=table[["id", JUDGED]].dropna() if JUDGED in table else None,
         queues=frozenset(table[QUEUE].dropna() if QUEUE in table else ()),
+        between_ids=_between_ids(table),
         skipped=frozenset(table["id"][is_skip]).difference(given["id"] if is_skip.any() else ()),
     )
+
+
+def _between_ids(labels: pd.DataFrame) -> frozenset[str]:
+    if QUEUE not in labels:
+        return frozenset()
+    marked = labels[QUEUE].astype("str").str.startswith(BETWEEN_MARK, na=False)
+    return frozenset(labels["id"][marked])
 
 
 def refuse_labels_of_other_text(
