@@ -43,7 +43,7 @@ class Outage:
         ways: tuple[_Imagine, ...] = (np.copy, _wrong, np.zeros_like, np.ones_like)
         imagined = (self._filled(self.verdicts, self._missing, how) for how in ways)
         return not answered >= set(self.errors) or any(
-            _outcome(decide(verdicts)) != _outcome(findings) for verdicts in imagined
+            _differs(findings, decide(verdicts)) for verdicts in imagined
         )
 
     def had_a_chance(self, decide: Decide) -> list[str]:
@@ -110,9 +110,12 @@ def _wrong(right: Floats) -> Floats:
     return np.where(right < 0.5, 1.0, 0.0)
 
 
-def _outcome(findings: Findings) -> list[tuple[str, bool, bool]]:
-    """Each decision, whether the judge may run on a share, and whether more labels could help."""
-    return [
-        (judge.decision, judge.unattended is None, judge.labels_needed is None)
-        for judge in findings.result.judges.values()
-    ]
+def _differs(found: Findings, imagined: Findings) -> bool:
+    """In a decision, or because a judge that is told to improve might only need more labels."""
+    pairs = ((judge, imagined.result.judges[name]) for name, judge in found.result.judges.items())
+    return any(
+        judge.decision != other.decision
+        or (judge.unattended is None) != (other.unattended is None)
+        or (judge.labels_needed is None and other.labels_needed is not None)
+        for judge, other in pairs
+    )
