@@ -94,6 +94,27 @@ class RealPool:
         return replace(self.pool, candidate=replace(judged, items=labelled))
 
 
+@dataclass(frozen=True)
+class WithRivals:
+    """Pools with `count` more rivals, imagined as those of an `ImaginedPool` are."""
+
+    pools: ImaginedPool | RealPool
+    count: int
+
+    def __call__(self, random: np.random.Generator) -> Pool:
+        pool, shared = self.pools(random), self.pools.shared
+        random = random.spawn(1)[0]  # Later pools stay the same as without these rivals.
+        items, erred = pool.candidate.items, pool.candidate.gated_agreement < 1
+        human, errors = items.human.argmax(axis=1), 1 - self.pools.accuracy
+        blind = erred & (random.random(len(human)) < shared)
+        on_hard = _HARD_SHARE * _HARD_RISK / (_HARD_SHARE * _HARD_RISK + 1 - _HARD_SHARE)
+        hard = random.random(len(human)) < np.where(erred, on_hard, _HARD_SHARE)
+        alone = _chances(np.where(hard, _HARD_RISK, 1.0), errors * (_RIVAL_ERRORS - shared))
+        wrong = blind | (random.random((self.count, len(human))) < alone)
+        added = np.where(wrong, mistaken(human, items.scale), human)
+        return replace(pool, rivals=[*pool.rivals, *added])
+
+
 def mistaken(codes: Ints, scale: Scale) -> Ints:
     """The opposite label; on grades, one that is two away."""
     top = len(scale.labels) - 1

@@ -119,13 +119,10 @@ def queue_power(
     `pools` is an `ImaginedPool` or a `RealPool`. With 400 studies, a share is good to about four
     points either way.
     """
-    random, policy = np.random.default_rng(0), policy.model_copy(update={"max_probe_bias": {}})
     by_size = by_last_look = last_look = 0
     blocks: Counter[str] = Counter()
     fallbacks: Counter[Fallback | None] = Counter()
-    for seed in range(studies):
-        study = QueuedStudy.drawn(pools(random), policy, size, seed, tries)
-        gates = gates_for(policy, study.pool.candidate.items.scale)
+    for study, gates in _studies(pools, policy, size, tries, studies):
         counts = study.looks.counts
         planned, last_look = counts.index(size), counts[-1]
         blocked = list(dict.fromkeys(study.blocked_by(gates, planned)))
@@ -145,3 +142,37 @@ def queue_power(
         max(blocks, key=blocks.__getitem__, default=None),
         max(fallbacks, key=fallbacks.__getitem__),
     )
+
+
+def chance_at_size(
+    pools: Callable[[np.random.Generator], Pool],
+    policy: Policy,
+    size: int,
+    *,
+    tries: float = 1,
+    studies: int = _STUDIES,
+) -> float:
+    """As `by_size`, on the same pools, without the earlier looks: they are slow and add little."""
+    passed = 0
+    blocks: Counter[str | None] = Counter()
+    for study, gates in _studies(pools, policy, size, tries, studies):
+        likeliest_first = sorted(gates, key=lambda gate: -blocks[gate.name])
+        blocked = next(study.blocked_by(likeliest_first, study.looks.counts.index(size)), None)
+        blocks[blocked] += 1
+        passed += blocked is None
+    return passed / studies
+
+
+def _studies(
+    pools: Callable[[np.random.Generator], Pool],
+    policy: Policy,
+    size: int,
+    tries: float,
+    count: int,
+) -> Iterator[tuple[QueuedStudy, list[Gate]]]:
+    """Each study with its gates, less those that a probe holds."""
+    random, policy = np.random.default_rng(0), policy.model_copy(update={"max_probe_bias": {}})
+    for seed in range(count):
+        study = QueuedStudy.drawn(pools(random), policy, size, seed, tries)
+        gates = gates_for(policy, study.pool.candidate.items.scale)
+        yield study, [gate for gate in gates if not gate.by_probe]

@@ -11,11 +11,11 @@ from calibrate.core.errors import InputError
 from calibrate.core.messages import counted
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.labelling.selection import judge_disagreement
+from calibrate.queues.draw import DEV_ITEMS
 from calibrate.queues.pool import in_split, shuffled
 from calibrate.runner.run_state import ProgressCallback, RunOptions
 from calibrate.study.load import load_study
 
-DEV_ITEMS = 20
 _ASKED_FOR_EACH = 20
 """How many dev items the judges see for each that is wanted: good judges seldom split."""
 

@@ -14,6 +14,8 @@ from calibrate.design.strata import stratify
 from calibrate.queues.pool import JudgedPool
 
 DEFAULT_SIZE = 160
+DEV_ITEMS = 20
+"""So many dev items on which the judges split put them in order, before a queue is drawn."""
 
 
 def draw_queue(
