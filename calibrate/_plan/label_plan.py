@@ -17,8 +17,8 @@ from calibrate.queues.draw import DEV_ITEMS
 
 _STUDIES = 150
 _SCOUTING_STUDIES = 20
-_LEAST_GAIN = 0.05
-"""A smaller gain could as well be the simulation's noise."""
+_LEAST_GAIN = 0.6
+"""In margins. A change is tried on the same pools, so its gain is surer than either chance."""
 _MIN_LABELS = 10
 _ENOUGH_JUDGES = 4
 _EASED_BY = 0.05
@@ -97,6 +97,15 @@ class Setting:
             return self.pools.pass_rate
         return None
 
+    @property
+    def studies(self) -> int:
+        """How many to simulate. Groups and slices make each slower."""
+        if isinstance(self.pools, ImaginedPool):
+            return _STUDIES
+        pool = self.pools.pool
+        slow = pool.slices or pool.candidate.items.design.groups is not None
+        return _STUDIES // 2 if slow else _STUDIES
+
 
 @dataclass(frozen=True)
 class _Trial:
@@ -124,13 +133,15 @@ def plan_labels(setting: Setting, labels: int, power: float) -> LabelPlan:
             "labels. Add samples, raise 'pool' under 'sampling', or plan for fewer labels."
         )
     trial = _Trial(setting.pools, setting.policy, labels - dev, tries)
-    found = queue_power(trial.pools, trial.policy, trial.size, tries=tries, studies=_STUDIES)
+    found = queue_power(trial.pools, trial.policy, trial.size, tries=tries, studies=setting.studies)
+    margin = 1 / sqrt(setting.studies)
+    worthwhile = found.by_size + _LEAST_GAIN * margin
     tried = []
-    if found.by_size + _LEAST_GAIN <= 1:
+    if worthwhile <= 1:
         tried = [*_changes(setting, trial, dev, found.binding_gate)]
     if found.by_size < power:
-        tried += _more_labels(trial, dev, setting.pool, power)
-    helpful = [each for each in tried if round(each.chance - found.by_size, 6) >= _LEAST_GAIN]
+        tried += _more_labels(setting, trial, dev, power)
+    helpful = [each for each in tried if each.chance >= worthwhile]
     return LabelPlan(
         labels=labels,
         dev=dev,
@@ -145,7 +156,7 @@ def plan_labels(setting: Setting, labels: int, power: float) -> LabelPlan:
         chance=found.by_size,
         last_look=found.last_look,
         chance_by_last_look=found.by_last_look,
-        margin=round(1 / sqrt(_STUDIES), 2),
+        margin=round(margin, 2),
         binding_gate=found.binding_gate,
         one_stratum=found.fallback,
         improvements=sorted(helpful, key=lambda each: -each.chance),
@@ -154,7 +165,7 @@ def plan_labels(setting: Setting, labels: int, power: float) -> LabelPlan:
 
 def _changes(setting: Setting, trial: _Trial, dev: int, gate: str | None) -> Iterator[Improvement]:
     def chance(**changed: Any) -> float:
-        return replace(trial, **changed).chance(_STUDIES)
+        return replace(trial, **changed).chance(setting.studies)
 
     if setting.pools.accuracy < 1:
         better = round(max((1 + setting.pools.accuracy) / 2, 0.95), 4)  # Half of the errors.
@@ -172,11 +183,12 @@ def _changes(setting: Setting, trial: _Trial, dev: int, gate: str | None) -> Ite
             yield Improvement("limit", limit, chance(policy=eased), key)
 
 
-def _more_labels(trial: _Trial, dev: int, pool: int, power: float) -> Iterator[Improvement]:
+def _more_labels(setting: Setting, trial: _Trial, dev: int, power: float) -> Iterator[Improvement]:
     """The first of a few larger sizes that seems to reach `power`, or else the largest."""
-    sizes = {min(10 * ceil((trial.size + dev) * growth / 10) - dev, pool) for growth in _GROWTH}
+    totals = (10 * ceil((trial.size + dev) * growth / 10) for growth in _GROWTH)
+    sizes = {min(total - dev, setting.pool) for total in totals}
     larger = [replace(trial, size=size) for size in sorted(sizes) if size > trial.size]
     if larger:
         enough = (each for each in larger[:-1] if each.chance(_SCOUTING_STUDIES) >= power)
         chosen = next(enough, larger[-1])
-        yield Improvement("labels", chosen.size + dev, chosen.chance(_STUDIES))
+        yield Improvement("labels", chosen.size + dev, chosen.chance(setting.studies))
