@@ -70,7 +70,8 @@ def certify(
         policy: A `Policy`, a mapping of its keys, or the path of a YAML file.
         queue: The `LabelQueue` that chose the labels, or its file. The decision is that of its
             last completed look.
-        also_tried: How many other judges were scored on these items and left out.
+        also_tried: How many other judges were scored on these items. Those in the ledger are
+            counted without it, and never twice.
         columns: Our name for a column, and yours, such as `{"label": "人工结论"}`.
         label_words: Your word for a label, and ours, such as `{"grounded": "pass"}`.
         encoding: The encoding of text files, if it is not detected.

@@ -82,7 +82,10 @@ class Result:
         return frames.slice_frame(self.findings.result)
 
     def disagreements(self, judge: str | None = None) -> pd.DataFrame:
-        """A row for each verdict that differs from the label. With a split, `dev` items only.
+        """A row for each verdict that differs from the label.
+
+        Where `dev` items have labels, only those are listed. Otherwise these are test items: if you
+        change a judge after reading them, certify it on other items.
 
         Args:
             judge: The name of the one judge to list. By default, all are listed.

@@ -95,6 +95,7 @@ def run(
         queued = with_queue(plan.study, verdicts, outage)
         plan = replace(plan, study=queued, dataset=queued.dataset)
         outage = replace(outage, dataset=queued.dataset)
+        verdicts = plan.with_combined(outage.verdicts)  # A new queue changes how they are known.
     with _resumable():
         attempt = plan.attempt(round)
         return decide_and_record(

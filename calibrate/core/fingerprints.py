@@ -65,6 +65,14 @@ def verdict_rows(table: pd.DataFrame, judge: str, dataset: Dataset) -> pd.DataFr
     return _content(table, _counted(table, dataset) & (table["judge"] == judge))
 
 
+def member_rows(table: pd.DataFrame, judge: str, dataset: Dataset) -> pd.DataFrame:
+    """As `verdict_rows`, but on the whole pool of a queue, which is the same at every look."""
+    if dataset.look is None:
+        return verdict_rows(table, judge, dataset)
+    in_pool = table["id"].isin(dataset.look.queue.pool)
+    return _content(table, in_pool & table["failure"].isna() & (table["judge"] == judge))
+
+
 def _counted(table: pd.DataFrame, dataset: Dataset) -> "pd.Series[bool]":
     """A failed call counts as an absent one."""
     return table["failure"].isna() & table["id"].isin(dataset.labels["id"])

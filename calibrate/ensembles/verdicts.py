@@ -9,7 +9,7 @@ import pandas as pd
 
 from calibrate.core.arrays import Ints
 from calibrate.core.errors import InputError
-from calibrate.core.fingerprints import fingerprint, verdict_rows
+from calibrate.core.fingerprints import fingerprint, member_rows
 from calibrate.core.intervals import tidy
 from calibrate.core.records import (
     FAILURE_KINDS,
@@ -66,7 +66,7 @@ def _profile(
     for table in recorded:
         # A recorded member is known by its verdicts alone.
         for name in settings.keys() & set(table["judge"].unique()):
-            settings[name]["verdicts"] = fingerprint(verdict_rows(table, name, dataset))
+            settings[name]["verdicts"] = fingerprint(member_rows(table, name, dataset))
     return JudgeProfile(
         combination.name,
         decision_scale(dataset),

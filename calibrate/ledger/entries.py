@@ -48,6 +48,8 @@ class Question(_Part):
     """What tells one question that people were asked from another."""
 
     criterion: str | None
+    recorded: bool = False
+    """Whether the labels themselves record the criterion. Otherwise it is their column's name."""
     file: str
     """A fingerprint of where the labels were read."""
     beside: tuple[str, ...] = ()
@@ -70,6 +72,8 @@ class LabelSet(_Part):
     includes: tuple[str, ...] = ()
     """The sets from a reply store that share an item with it."""
     labels: Hashes
+    votes: Hashes = ()
+    """With a queue: for each item, how its raters divided."""
     columns: dict[str, Hashes]
 
 

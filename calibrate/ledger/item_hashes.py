@@ -50,6 +50,7 @@ class HashedItems:
         named = dataset.criterion != UNNAMED_CRITERION
         question = Question(
             criterion=dataset.criterion if named else None,
+            recorded=dataset.criterion_recorded,
             file=key_of(self._file),
             beside=tuple(sorted(map(key_of, dataset.samples.columns))) if named else (),
         )
@@ -65,6 +66,7 @@ class HashedItems:
             by_text=text_key,
             by_id=id_key,
             labels=tuple(_hash([_most_common(votes[whole])]) % 2**16 for whole in self._wholes),
+            votes=tuple(_division(votes[whole]) for whole in self._wholes) if queue else (),
             columns=self._columns(),
         )
 
@@ -119,6 +121,12 @@ def short_verdict(whole: int) -> int:
 
 def _most_common(labels: list[str]) -> str:
     return labels[0] if len(labels) == 1 else Counter(labels).most_common(1)[0][0]
+
+
+def _division(labels: list[str]) -> int:
+    """The same for one rater as for several who agree."""
+    shares = (f"{label} {count / len(labels)}" for label, count in Counter(labels).items())
+    return _hash(sorted(shares)) % 2**16
 
 
 def _item_hashes(samples: pd.DataFrame, columns: Sequence[str]) -> list[int]:

@@ -17,7 +17,8 @@ Shared = list[tuple[int, int]]
 def shortened(labels: LabelSet) -> LabelSet:
     """What a ledger keeps of a set."""
     columns = {name: hashes[:KEPT_ITEMS] for name, hashes in labels.columns.items()}
-    return labels.model_copy(update={"columns": columns, "labels": labels.labels[:KEPT_ITEMS]})
+    kept = {"labels": labels.labels[:KEPT_ITEMS], "votes": labels.votes[:KEPT_ITEMS]}
+    return labels.model_copy(update={"columns": columns, **kept})
 
 
 def shared_items(then: LabelSet, now: LabelSet) -> Shared:
@@ -44,9 +45,20 @@ def same_question(then: LabelSet, now: LabelSet, shared: Shared) -> bool:
             return True
         if not shared or _side_by_side(old, new):
             return False
-    elif not shared or (old.criterion, old.file) == (new.criterion, new.file):
+    elif not shared or _same_column(old, new):
         return True
     return _alike([then.labels[a] for a, _ in shared], [now.labels[b] for _, b in shared])
+
+
+def same_votes(then: LabelSet, now: LabelSet, shared: Shared) -> bool:
+    """Whether no item that two sets of a queue share has been labelled otherwise since."""
+    old, new = (then.votes, now.votes) if then.votes else (then.labels, now.labels)
+    return all(old[a] == new[b] for a, b in shared)
+
+
+def _same_column(old: Question, new: Question) -> bool:
+    """A file of unnamed labels gets a name once labels that record their criterion join it."""
+    return old.file == new.file and all(q.recorded or not q.criterion for q in (old, new))
 
 
 def _side_by_side(old: Question, new: Question) -> bool:

@@ -7,7 +7,7 @@ The policy's `candidates` are one try, and another order of them is another.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
@@ -15,6 +15,7 @@ from typing import Any
 import pandas as pd
 
 from calibrate.core.clock import now
+from calibrate.core.errors import InputError
 from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, History, JudgeProfile
 from calibrate.core.secrets import as_typed
@@ -22,9 +23,10 @@ from calibrate.ledger.easing import easings
 from calibrate.ledger.entries import NO_LOOK, Entry, LabelSet, StatedPolicy, Try, key_of
 from calibrate.ledger.file import Ledger
 from calibrate.ledger.item_hashes import HashedItems
-from calibrate.ledger.label_sets import KEPT_ITEMS, Shared, same_question, shortened
+from calibrate.ledger.label_sets import KEPT_ITEMS, Shared, same_question, same_votes, shortened
 
 _SAME_STUDY = timedelta(days=30)
+_LAST_LOOK_OVER_FIRST = 4
 
 
 @dataclass(frozen=True)
@@ -53,18 +55,6 @@ class Attempt:
     def dev(self) -> HashedItems:
         return HashedItems(self.dataset, self.labels_file, dev=True)
 
-    @cached_property
-    def planned_looks(self) -> set[str]:
-        """The looks of its queue so far, which share one look's error rate."""
-        dataset, look = self.dataset, self.dataset.look
-        if look is None:
-            return set()
-        starts = (look.queue.ids[:count] for count in look.queue.looks if count <= look.count)
-        then = (
-            replace(dataset, labels=dataset.labels[dataset.labels["id"].isin(s)]) for s in starts
-        )
-        return {HashedItems(each, self.labels_file).label_set.by_text for each in then}
-
 
 class Tries:
     """An attempt among the earlier tries that share a test item and a question with it."""
@@ -81,6 +71,7 @@ class Tries:
         self._sets = {each.key: each for each in ledger.all(LabelSet)}
         self._policies = {each.key: each.policy for each in ledger.all(StatedPolicy)}
         self._shared = _related(ledger.all(LabelSet), attempt.test)
+        self._refuse_without_queue()
         tries = ledger.all(Try)
         self._earlier = [each for each in tries if each.label_set in self._shared]
         # After every other line, even where two machines' clocks differ.
@@ -107,8 +98,7 @@ class Tries:
         # The most looks that any one judge had, so that judges times looks covers every try.
         looks = defaultdict(set)
         for each in study:
-            look = "planned" if each.look in self._attempt.planned_looks else each.look
-            looks[each.judge].add((look, each.round if each.verdicts is None else None))
+            looks[each.judge].add((each.look, each.round if each.verdicts is None else None))
         return History(
             other_judges=self._other_judges(),
             looks=max(map(len, looks.values()), default=1),
@@ -146,12 +136,34 @@ class Tries:
     def _look(self) -> str:
         """A queue pays for its own looks, so here they are one, until a label is changed."""
         labels = self._attempt.test.label_set
+        unchanged: dict[str, bool] = {}
         for each in self._earlier if labels.queue else ():
             then, shared = self._sets[each.label_set], self._shared[each.label_set]
-            continued = then.queue == labels.queue and each.look != NO_LOOK
-            if continued and all(then.labels[a] == labels.labels[b] for a, b in shared):
-                return each.look
-        return labels.by_text
+            if then.queue == labels.queue and each.look != NO_LOOK:
+                same = same_votes(then, labels, shared)
+                unchanged[each.look] = unchanged.get(each.look, True) and same
+        own = key_of([labels.queue, labels.by_text]) if labels.queue else labels.by_text
+        return next((look for look, same in unchanged.items() if same), own)
+
+    def _refuse_without_queue(self) -> None:
+        """Labels may have lost their queue's mark. A ledger still knows the items that it chose."""
+        dataset, items = self._attempt.dataset, len(self._attempt.test)
+        if dataset.look or not self._attempt.tests:
+            return
+        plain = (self._sets[key].by_text for key in self._shared if not self._sets[key].queue)
+        if self._attempt.test.label_set.by_text in plain:  # A queue may start from random labels.
+            return
+        all_labelled = len(dataset.labelled_samples) == len(dataset.samples)
+        for key, shared in self._shared.items():
+            then = self._sets[key]
+            most = then.items * (1 if all_labelled else _LAST_LOOK_OVER_FIRST)
+            by_chance = len(shared) < len(then.labels) or items > most
+            if then.queue and not by_chance:
+                raise InputError(
+                    f"The ledger shows that these items were chosen by the queue {then.queue}, so "
+                    "they are no random sample. Run the study that has its `sampling`, or give "
+                    "the queue's file (`--queue FILE`, or `queue=` in Python)."
+                )
 
     def _first_policy(self, tries: Sequence[Try]) -> dict[str, Any]:
         stated = (self._policies[each.policy] for each in tries if each.policy in self._policies)
@@ -193,7 +205,8 @@ class Tries:
         # A table that gained items is still the same judge if it says the same about the old ones.
         same = [t for t in self._earlier if t.settings == settings and self._repeats(t, verdicts)]
         # Its verdicts are fixed, so adding or dropping a column of text gives it no new chance.
-        looks = [t.look for t in same if self._sets[t.label_set].by_id == labels.by_id]
+        sets = ((t.look, self._sets[t.label_set]) for t in same)
+        looks = [look for look, s in sets if (s.by_id, s.queue) == (labels.by_id, labels.queue)]
         recorded = {
             "judge": same[0].judge if same else key_of([settings, labels.by_text, verdicts]),
             "look": looks[0] if looks else self._look,

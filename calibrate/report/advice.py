@@ -111,8 +111,8 @@ def _better_rival(study: StudyResult) -> Iterator[Message]:
         if not judge.tested and all(gate.cleared for gate in judge.result.gates.values()):
             yield msg(
                 "{name} met every gate, but its turn did not come. Putting it first now is a new "
-                "try on these labels, which widens every range: `calibrate run` counts it, and "
-                "`calibrate certify` needs `--also-tried 1`.",
+                "try on these labels, which widens every range. The ledger counts it; in Python, "
+                "`certify` keeps one only with `out`.",
                 name=judge.name,
             )
             return

@@ -1,4 +1,4 @@
-"""The items on which a judge and the labels differ. With a split, only `dev` items are listed."""
+"""The items on which a judge and the labels differ. If any `dev` item has one, only those."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence

@@ -138,6 +138,15 @@ def test_label_files_are_one_question_if_their_labels_are_alike(tmp_path):
     assert with_labels("mended.csv", ["fail", "fail"] + ["pass", "fail"] * 19, 3) == 2
 
 
+def test_a_file_that_gains_a_criterion_keeps_its_tries_however_many_labels_change(tmp_path):
+    labels = pd.DataFrame(single_samples(40))[["id", "label"]]
+    labels.to_csv(tmp_path / "labels.csv", index=False)
+    assert run(tmp_path, overlap(1), 40, labels="labels.csv")[0] == 1
+    labels.loc[:19, "label"] = "pass"
+    labels.assign(criterion="faithfulness").to_csv(tmp_path / "labels.csv", index=False)
+    assert run(tmp_path, overlap(2), 40, labels="labels.csv")[0] == 2
+
+
 @pytest.mark.parametrize("dropped", [["contexts"], ["answer"], ["question", "contexts", "answer"]])
 def test_dropping_text_neither_resets_nor_adds(tmp_path, dropped):
     certify(sheet(8, 1), tmp_path, NO_GATES)

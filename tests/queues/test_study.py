@@ -75,6 +75,27 @@ def test_planned_looks_are_one_look_and_a_certificate_outlasts_them():
     assert calibrate.run("study.yaml").to_dict()["error_budget"]["looks"] > 1
 
 
+def test_a_combined_judge_of_recorded_ones_is_the_same_judge_at_every_look():
+    VERDICTS.to_csv("verdicts.csv", index=False)
+    study = STUDY.replace("[good]", "[jury]")
+    panel = "verdicts.csv}, {name: jury, panel: [good, b, c]}"
+    Path("study.yaml").write_text(study.replace("verdicts.csv}", panel))
+    TRUTH[100:].rename_axis("id").to_frame("label").to_csv("labels.csv")
+    assert calibrate.check(calibrate.run("study.yaml"), "jury", study="study.yaml")
+    Path("calibrate-ledger.jsonl").unlink()
+    queue = calibrate.LabelQueue.load("study.queue.json")
+    labels = TRUTH[queue.ids].rename_axis("id").to_frame("label")
+    labels[:100].to_csv("labels.csv")
+    passed = calibrate.run("study.yaml")
+    assert calibrate.check(passed, "jury", study="study.yaml")
+
+    labels.iloc[100:, 0] = labels["label"][100:].map({"pass": "fail", "fail": "pass"})
+    labels.to_csv("labels.csv")
+    later = calibrate.run("study.yaml").to_dict()
+    assert (later["judges"]["jury"]["decision"], later["error_budget"]["judges"]) == ("rejected", 1)
+    assert "withdrawn" in calibrate.check(passed, "jury", study="study.yaml").reasons[0]
+
+
 def test_a_new_order_keeps_the_queue_and_is_a_new_try():
     label_next()
     edit("[good]", "[b]")
