@@ -19,9 +19,11 @@ def pass_mark(help_text: str) -> Any:
     def grade(typed: str) -> int:
         try:
             refuse_fractional_mark(float(typed))
+            return int(typed.removesuffix(".0"))
         except InputError as error:
             raise typer.BadParameter(str(error)) from None
-        return int(typed.removesuffix(".0"))
+        except ValueError:
+            raise typer.BadParameter(f"'{typed}' is no grade. Give one such as 4.") from None
 
     return typer.Option(help=help_text, parser=grade, metavar="INTEGER")
 

@@ -24,7 +24,7 @@ HUMAN_LABEL = re.compile(
 )
 """The keys of headers that can only be people's labels."""
 EITHER_SIDE = ("label", "labels", "标签", "標籤", "标注", "標註")
-_PERHAPS_TRUTH = re.compile(
+PERHAPS_TRUTH = re.compile(
     r"gold|gt|truth|ytrue|reference|expected|(?:expected|actual|correct|annotator|reviewer)label"
 )
 _BAD = re.compile(r"hallucin|toxic|harmful|unsafe|unfaithful|incorrect|wrong|幻觉|有害|违规|错误")
@@ -65,7 +65,7 @@ def _refuse_truth_in_the_same_words(table: Table, header: str) -> None:
     """`ground_truth` or `gold` is most often a reference answer, but not in the labels' words."""
     own = pd.Series(table.values("label")[:_ROWS_LOOKED_AT]).astype("str").str.lower()
     for name in table.frame.columns:
-        if _PERHAPS_TRUTH.fullmatch(column_key(name)):
+        if PERHAPS_TRUTH.fullmatch(column_key(name)):
             # A reference is a list by now.
             said = as_typed(table.frame[name].head(_ROWS_LOOKED_AT)).str.strip('["] ').str.lower()
             said = said.mask(said == "").reset_index(drop=True)

@@ -15,6 +15,7 @@ from calibrate.data.options import ReadOptions
 from calibrate.data.schema.claims import (
     EITHER_SIDE,
     HUMAN_LABEL,
+    PERHAPS_TRUTH,
     check_not_a_review,
     refuse_rival_labels,
     warn_of_bad_ones,
@@ -82,12 +83,13 @@ def with_judges_label_displaced(table: Table, judges: Sequence[str], options: Re
 
 
 def without_judges(table: Table, judges: Sequence[str], options: ReadOptions) -> Table:
-    """The table without the judges' columns, of which `human_like` could pass for a person's."""
+    """The table without the judges' columns that could pass for a person's: `human_like`."""
     if "label" in options.columns:
         return table
     named = _named_columns(table, [*judges, *map(displaced, judges)])
     theirs = [n for n in named if column_key(n) not in keys_of(LABELS) and not _is_numbered(n)]
-    return replace(table, frame=table.frame.drop(columns=theirs))
+    rivals = [n for n in theirs if _may_be_peoples(n)]
+    return replace(table, frame=table.frame.drop(columns=rivals))
 
 
 def _listed(table: Table, options: ReadOptions) -> list[str]:
@@ -169,6 +171,11 @@ def _named_columns(table: Table, typed: Sequence[str]) -> set[str]:
 
 def _is_sure(header: str) -> bool:
     return HUMAN_LABEL.fullmatch(column_key(header)) is not None
+
+
+def _may_be_peoples(header: str) -> bool:
+    by_name = re.match(f"{_PERSON}|{_HUMAN}", plain(header))
+    return bool(by_name or _is_sure(header) or PERHAPS_TRUTH.fullmatch(column_key(header)))
 
 
 def _is_numbered(header: str) -> bool:
