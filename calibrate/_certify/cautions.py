@@ -82,7 +82,8 @@ def design_warnings(
             "This is look {look} at these items, and the policy first planned {planned}. The "
             "planned looks have spent the error budget, so this one has much wider ranges, and "
             "raising `looks` now does not change that. Adding or mending labels is a look, and so "
-            "is a new round within 30 days. Fresh items start the count again.",
+            "is a new round within 30 days, or other verdicts from asking again without "
+            "replies.sqlite. Fresh items start the count again.",
             look=history.looks,
             planned=planned,
         )

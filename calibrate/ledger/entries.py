@@ -104,6 +104,10 @@ class Try(_Part):
     all_verdicts: str | None = None
     verdicts: Hashes | None = None
     """With the two above, for a recorded judge only."""
+    replies: Hashes = ()
+    """What an asked judge said about each item; 0 where a call failed."""
+    asking: str = ""
+    """Set where it was asked again in the same round, as in a clone, and answered otherwise."""
 
 
 class _Outcome(_Part):
@@ -147,5 +151,5 @@ def identity(entry: Entry) -> str:
     """Equal for two lines that say the same thing, whenever each was written."""
     if isinstance(entry, LabelSet):
         return key_of([entry.kind, entry.key, entry.includes])
-    unsaid = {"at", "round_began", "on", "name", "why", "verdicts"}
+    unsaid = {"at", "round_began", "on", "name", "why", "verdicts", "replies"}
     return key_of(entry.model_dump(mode="json", exclude=unsaid))

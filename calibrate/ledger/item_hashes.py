@@ -87,6 +87,11 @@ class HashedItems:
                 sums[self._hash_of[item]] += _hash([order, answer, repr(confidence)])
         return [short_verdict(total) for total in sums.values()]
 
+    def reply_hashes(self, rows: pd.DataFrame) -> list[int]:
+        """For each item, a hash of an asked judge's verdicts alone; 0 unless it gave them all."""
+        failed = rows["id"][rows["failure"].notna() & rows["probe"].isna()]
+        return self.verdict_hashes(rows[~rows["id"].isin(failed)].assign(confidence=None))
+
     def _columns(self) -> dict[str, tuple[int, ...]]:
         parts = defaultdict(list, id=["id"])
         for name in self._names:

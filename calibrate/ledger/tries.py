@@ -98,7 +98,8 @@ class Tries:
         # The most looks that any one judge had, so that judges times looks covers every try.
         looks = defaultdict(set)
         for each in study:
-            looks[each.judge].add((each.look, each.round if each.verdicts is None else None))
+            replies = (each.round, each.asking) if each.verdicts is None else None
+            looks[each.judge].add((each.look, replies))
         return History(
             other_judges=self._other_judges(),
             looks=max(map(len, looks.values()), default=1),
@@ -119,7 +120,7 @@ class Tries:
         if asked and len(self._attempt.dev):
             dev = shortened(self._attempt.dev.label_set)
             free = {"label_set": dev.key, "look": NO_LOOK, "round": "", "policy": None}
-            entries += [dev, *(self._try_of(judge).model_copy(update=free) for judge in asked)]
+            entries += [dev, *(self._bare_try(judge).model_copy(update=free) for judge in asked)]
         return entries
 
     def times(self, name: str) -> tuple[datetime, datetime]:
@@ -128,7 +129,7 @@ class Tries:
         own = [t for t in (*self._earlier, this) if t.judge == this.judge and t.look != NO_LOOK]
         in_round = [t for t in own if t.round == this.round or this.verdicts is not None]
         items = len(self._attempt.test)  # A queue's looks differ in this alone.
-        in_look = [t for t in in_round if t.look == this.look]
+        in_look = [t for t in in_round if (t.look, t.asking) == (this.look, this.asking)]
         same = [t for t in in_look if t is this or self._sets[t.label_set].items == items]
         return min(t.at for t in same), min(t.at for t in in_round)
 
@@ -186,21 +187,25 @@ class Tries:
         seen = {each.judge for each in (*others, *candidates)}
         return max(len(seen) - 1, len({each.order for each in others} - {None})) + unlisted
 
-    def _try_of(self, judge: JudgeProfile) -> Try:
-        labels = self._attempt.test.label_set
-        asked = Try(
+    def _bare_try(self, judge: JudgeProfile) -> Try:
+        return Try(
             at=self._at,
             name=judge.name,
             judge=key_of(as_typed(judge.configuration)),
-            label_set=labels.key,
+            label_set=self._attempt.test.label_set.key,
             look=self._look,
             round=self._attempt.round or "",
             policy=self._policy.key,
         )
-        if self._table is None or not judge.recorded:
+
+    def _try_of(self, judge: JudgeProfile) -> Try:
+        labels, asked = self._attempt.test.label_set, self._bare_try(judge)
+        if self._table is None or "members" in judge.configuration:
             return asked
-        settings = key_of([str(judge.scale), judge.pass_at, judge.score_threshold])
         rows = self._table[self._table["judge"] == judge.name]
+        if not judge.recorded:
+            return self._with_replies(asked, self._attempt.test.reply_hashes(rows))
+        settings = key_of([str(judge.scale), judge.pass_at, judge.score_threshold])
         verdicts = self._attempt.test.verdict_hashes(rows)
         # A table that gained items is still the same judge if it says the same about the old ones.
         same = [t for t in self._earlier if t.settings == settings and self._repeats(t, verdicts)]
@@ -215,6 +220,19 @@ class Tries:
             "verdicts": tuple(verdicts[:KEPT_ITEMS]),
         }
         return asked.model_copy(update=recorded)
+
+    def _with_replies(self, this: Try, replies: list[int]) -> Try:
+        """Without its reply store a judge is asked again, and other verdicts are another chance."""
+        repeated: dict[str, bool] = {}
+        for each in self._earlier:
+            if (each.judge, each.round) == (this.judge, this.round) and each.look != NO_LOOK:
+                shared = self._shared[each.label_set] if each.replies else []
+                pairs = ((each.replies[then], replies[place]) for then, place in shared)
+                same = all(old == new for old, new in pairs if old and new)
+                repeated[each.asking] = repeated.get(each.asking, True) and same
+        own = key_of(replies) if repeated else ""
+        asking = next((name for name, same in repeated.items() if same), own)
+        return this.model_copy(update={"asking": asking, "replies": tuple(replies[:KEPT_ITEMS])})
 
     def _repeats(self, earlier: Try, verdicts: list[int]) -> bool:
         if self._sets[earlier.label_set].by_text == self._attempt.test.label_set.by_text:

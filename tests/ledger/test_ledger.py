@@ -12,6 +12,7 @@ from calibrate.core.records import History
 from calibrate.design.error_budget import ErrorBudget
 from calibrate.ledger.easing import easings
 from tests.calling.labs import AGREEMENT_ONLY, NO_GATES, single_samples, write_study
+from tests.calling.scripted_server import verdict
 from tests.package.stored_labs import unpack
 
 LEDGER = "calibrate-ledger.jsonl"
@@ -63,6 +64,18 @@ def test_a_clone_counts_as_the_original_after_git_merged_two_branches(tmp_path):
     git("merge", "other", "-m", "Merge")
     git("clone", ".", "../clone")
     assert run(tmp_path / "clone" / "judges", overlap(1), 6) == (5, 2)
+
+
+def test_asking_again_without_the_store_is_a_look_if_a_verdict_differs(tmp_path, server):
+    judges = [{"name": "j", "model": "openai/m", "base_url": server.openai_url}]
+
+    def in_a_clone(said):
+        server.script = lambda _: verdict(said)
+        for file in tmp_path.glob("replies.sqlite*"):
+            file.unlink()
+        return run(tmp_path, judges)[1]
+
+    assert [in_a_clone(said) for said in ("pass", "pass", "fail", "fail")] == [1, 1, 2, 2]
 
 
 def test_order_repeats_and_line_ends_mean_nothing_and_a_rerun_adds_nothing(tmp_path):
