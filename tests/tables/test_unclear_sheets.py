@@ -57,6 +57,13 @@ def test_what_could_be_read_in_two_ways_is_asked(columns, options, message):
         calibrate.certify(sheet(**{"label": TRUTH} | columns), judge="j", **options)
 
 
+def test_scores_that_run_evenly_down_to_zero_are_read_with_a_warning():
+    table = sheet(label=["fail"] * 3 + ["pass"] * 3, j=[0, 1, 2, 3, 4, 5])
+    result = calibrate.certify(table, judge="j", score_threshold=3).to_dict()
+    assert result["judges"]["j"]["metrics"]["agreement"]["estimate"] == 1
+    assert any("--score-range 1-5" in warning for warning in result["warnings"])
+
+
 @pytest.mark.parametrize(
     ("people", "judge"),
     [

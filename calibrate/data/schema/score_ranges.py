@@ -67,9 +67,8 @@ def zero_warnings(where: str, scores: Numbers, ends: Range, stated: Stated) -> l
         f"`--score-range 1-{top}`; if it is the lowest score, `--score-range 0-{top}` "
         "(`score_range` in a study or in Python)."
     )
-    usual_from_one = top == 5 and within(scores, (4, 5)).any()
-    stands_apart = top == 10 and zeros >= within(scores, (1, 2)).sum()
-    if usual_from_one or stands_apart:
+    stands_apart = top <= 10 and zeros >= within(scores, (1, 2)).sum()
+    if stands_apart:
         raise UnclearError(problem, ["--score-range", f"1-{top}"])
     return [f"{problem} It is read as the lowest."]
 
