@@ -210,6 +210,8 @@ def test_a_command_keeps_its_arguments_and_options_and_needs_no_new_one(words):
         optional, count = "a value, default None", released["options"]["--count"]
         options = released["options"] | {"--count": count.replace("100", "None")}
         released = {"arguments": [optional], "options": options}
+    if words == "calibrate split":
+        released = released | {"arguments": ["many values, required"]}  # One file is still enough.
     known = len(released["arguments"])
     assert now["arguments"][:known] == released["arguments"]
     assert {flag: now["options"].pop(flag, None) for flag in released["options"]} == (
