@@ -47,7 +47,7 @@ def analyse(
     look = dataset.look
     notices = [
         *map(quoting_data, (*dataset.warnings, *verdicts.warnings)),
-        *(queued.queue_warnings(dataset, look, changed=changed) if look else ()),
+        *(queued.queue_warnings(dataset, look, policy, changed=changed) if look else ()),
     ]
     if look and not look.count:
         waiting = queued.before_first_look(dataset, verdicts, policy, history, notices)

@@ -9,6 +9,7 @@ from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, History, JudgeProfile, Verdicts
 from calibrate.design.error_budget import ErrorBudget
 from calibrate.design.looks import Looks, rescaled
+from calibrate.design.strata import MIN_AGREEMENT
 from calibrate.metrics.items import decision_scale
 from calibrate.metrics.registry import held_by
 from calibrate.results.judge import AltTest, JudgeResult
@@ -50,7 +51,9 @@ def progress(dataset: Dataset, look: Look) -> QueueProgress:
     )
 
 
-def queue_warnings(dataset: Dataset, look: Look, *, changed: bool) -> Iterator[Message]:
+def queue_warnings(
+    dataset: Dataset, look: Look, policy: Policy, *, changed: bool
+) -> Iterator[Message]:
     if changed:
         yield msg(
             "The candidates, their order or their verdicts changed after the queue was drawn. Its "
@@ -60,6 +63,12 @@ def queue_warnings(dataset: Dataset, look: Look, *, changed: bool) -> Iterator[M
         yield msg(
             "This queue is a plain random sample, and saves no labels by its choice: {why}.",
             why=_WHY_ONE_STRATUM[why],
+        )
+    elif (policy.min_agreement or 0) < MIN_AGREEMENT:
+        yield msg(
+            "This queue was drawn for a policy that asked for at least 80% agreement. Under that, "
+            "its ranges may be a little too narrow. Put `min_agreement` back, or draw a queue of "
+            "fresh items for this policy."
         )
     if dataset.skipped:
         yield plural(

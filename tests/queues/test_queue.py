@@ -109,3 +109,9 @@ def test_what_does_not_fit_the_queue_is_refused(tmp_path):
     path.write_text(path.read_text().replace("[80, ", "[81, "))
     with pytest.raises(calibrate.InputError, match="edited or damaged"):
         certify(labels(81), queue=path)
+
+
+@pytest.mark.parametrize(("limit", "warned"), [(0.8, False), (0.7, True), (None, True)])
+def test_strata_under_a_bar_that_they_do_not_hold_are_warned_of(limit, warned):
+    warnings = certify(labels(3), policy=POLICY | {"min_agreement": limit}).to_dict()["warnings"]
+    assert any("a little too narrow" in each for each in warnings) == warned
