@@ -9,23 +9,18 @@ import pandas as pd
 
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.core.scales import Scale
-from calibrate.data.cells import (
-    categories,
-    from_codes,
-)
+from calibrate.data.cells import categories, from_codes
 from calibrate.data.column_names import VERDICTS, column_key
 from calibrate.data.importers.cases import tool_verdicts
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.data.schema.claims import check_not_the_labels
 from calibrate.data.schema.failed_calls import failed_calls
 from calibrate.data.schema.ids import matched_rows
+from calibrate.data.schema.judged_text import refuse_verdicts_on_other_text
 from calibrate.data.schema.stray_columns import refuse_stray_columns
 from calibrate.data.schema.verdict_rows import as_verdicts, stated_by_user
 from calibrate.data.sources import load_table
-from calibrate.data.table import (
-    check_named_columns,
-    with_our_names,
-)
+from calibrate.data.table import check_named_columns, with_our_names
 
 _JUDGES_LABEL = re.compile(
     r"(?:pred(?:icted)?|judge|llm|model|eval|auto|ai)label|(?:预测|模型|机器)(?:标签|判定)"
@@ -63,6 +58,8 @@ def read_verdicts(
             table.warn(f"no column '{options.columns[name]}', which is given for '{name}'.")
     refuse_stray_columns(table, dataset.samples, "group", "split", "queue")
     table, items = matched_rows(table, dataset, options)
+    if "id" in table:
+        refuse_verdicts_on_other_text(table, dataset, options)
     if "judge" in table:
         judges = categories(table.filled("judge"))
     else:
