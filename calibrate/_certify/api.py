@@ -148,7 +148,7 @@ def certify(
 
     if out is None:
         return Result(decide(History(other_judges=also_tried)))
-    ledger = ledger_in(Path(out))
+    ledger = ledger_in(Path(out).expanduser())
     labels_file = seen_from(ledger, samples if labels is None else labels)
     attempt = Attempt(dataset, labels_file, rules, also_tried=also_tried)
     save = partial(saved_result, out=out, language=language, text=text)
