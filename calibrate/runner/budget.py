@@ -31,7 +31,7 @@ class _Measured:
 
     def likely(self, guess: Tokens) -> Tokens:
         if not self.replies:
-            return guess
+            return Tokens(guess.input_tokens, max(guess.output_tokens, self.output_tokens))
         return Tokens(round(guess.input_tokens * self.input_ratio), self.output_tokens)
 
 
@@ -45,6 +45,10 @@ class SpendingLimit:
         self._in_flight: Counter[str] = Counter()
         self._measured: defaultdict[str, _Measured] = defaultdict(_Measured)
         self._settled = asyncio.Event()
+
+    def expect(self, config: JudgeConfig, output_tokens: int) -> None:
+        """Set aside this much for each reply at least, where replies are longer than a verdict."""
+        self._measured[config.name].output_tokens = output_tokens
 
     def measure(self, request: Json, config: JudgeConfig, reported: Tokens) -> Tokens:
         """Learn from a reply. Return what it used, or the estimate if the server did not say."""

@@ -50,6 +50,11 @@ class Session:
     def made_calls(self) -> bool:
         return bool(self._state.got_new_replies or self._state.errors)
 
+    @property
+    def spent(self) -> float:
+        """How much of the budget is gone, so that a later session can be given the rest."""
+        return self._state.budget.spent if self._state.budget else 0.0
+
     def raise_if_stopped(self) -> None:
         """One message for each cause, however many clients it stopped."""
         causes: dict[str, list[str]] = {}
