@@ -2,6 +2,8 @@
 
 import re
 
+from sentencex import segment
+
 _HAN = r"\u3400-\u4dbf\u4e00-\u9fff"
 _CITATION = r"[\[【]\d{1,3}(?:[,，、–-] ?\d{1,3})*[\]】]"
 _TAIL = rf"[\"'”’」』）)*]*(?: ?{_CITATION})*+"
@@ -10,6 +12,11 @@ _SENTENCE_END = re.compile(
 )
 _NO_END = re.compile(
     r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Jr|Sr|vs|No|Fig|Inc|Ltd|Co|approx|e\.g|i\.e|[A-Z])|^\s*\d{1,2})$"
+)
+# The splitter takes a lone capital for an initial, unless the next word is a very common one.
+_AFTER_A_LETTER = re.compile(
+    r"\b(?i:vitamins?|hepatitis|type|plan|option|grade|class|group|part|appendix|drive|schedule)"
+    r" [A-Z]\. +(?=[A-Z][a-z])"
 )
 _WORD = re.compile(rf"\d+(?:[.,]\d+)*|[^\W\d_{_HAN}]+")
 _HAN_RUN = re.compile(rf"[{_HAN}]+")
@@ -23,8 +30,20 @@ _STOP_WORDS = frozenset(
 )
 
 
+def sentences_of(text: str) -> list[str]:
+    """The sentences of a text, each with the citation marks that follow it.
+
+    A line break ends one too, since answers are full of lists and headings.
+    """
+    # Half of an escaped emoji is valid JSON, but the splitter cannot take it.
+    lines = _AFTER_A_LETTER.sub("\\g<0>\n", text.encode(errors="replace").decode()).splitlines()
+    # The rules for English split Chinese too, and know the abbreviations of mixed text.
+    found = (sentence.strip() for line in lines for sentence in segment("en", line))
+    return [sentence for sentence in found if sentence]
+
+
 def split_sentences(text: str) -> list[str]:
-    """The sentences of a text, each with the citation marks that follow it."""
+    """A rougher `sentences_of`, on which stored replies and certificates rest. Never change it."""
     sentences, start = [], 0
     for end in _SENTENCE_END.finditer(text):
         if end[0] == "." and _NO_END.search(text[max(start, end.start() - 12) : end.start()]):
