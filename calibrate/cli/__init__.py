@@ -11,9 +11,12 @@ import typer
 
 from calibrate import CalibrateError, StoppedError, __version__
 from calibrate.cli._answers import with_answers
+from calibrate.cli._repeats import RefusingRepeats
 from calibrate.core.errors import UnclearError, is_out_of_memory
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=RefusingRepeats, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
 
 _OUT_OF_MEMORY = (
     "Out of memory, so the command did not finish. Close other programs, use a machine "

@@ -11,7 +11,7 @@ def with_answers(typed: list[str], flags: list[str]) -> str:
     """The command with `flags` added or, where a study names the tables, its new lines."""
     check = "Check each choice, replace any word in capitals, and then"
     if typed[0] in _TAKE_FLAGS:
-        return f"\n{check} run:\n  {shlex.join(['calibrate', *typed, *flags])}"
+        return f"\n{check} run:\n  {shlex.join(['calibrate', *_replaced(typed, flags)])}"
     mappings: dict[str, dict[str, str]] = {}
     lines = []
     for flag, value in zip(flags[::2], flags[1::2], strict=True):
@@ -22,3 +22,17 @@ def with_answers(typed: list[str], flags: list[str]) -> str:
             lines.append(f"{flag.removeprefix('--').replace('-', '_')}: {value}")
     lines += [f"{key}: {json.dumps(each, ensure_ascii=False)}" for key, each in mappings.items()]
     return "\n  ".join([f"\n{check} add beside the table's path in the study:", *lines])
+
+
+def _replaced(typed: list[str], flags: list[str]) -> list[str]:
+    """An answer takes the place of what was typed for the same thing, which may not repeat."""
+    words = list(typed)
+    for flag, value in zip(flags[::2], flags[1::2], strict=True):
+        start = value.partition("=")[0] + "=" if flag in _MAPPINGS else ""
+        for place in reversed(range(len(words) if flag != "--rows" else 0)):
+            if words[place].startswith(f"{flag}={start}"):
+                del words[place]
+            elif words[place] == flag and words[place + 1].startswith(start):
+                del words[place : place + 2]
+        words += [flag, value]
+    return words

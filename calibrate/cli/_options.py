@@ -8,8 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
+from calibrate.cli._repeats import refuse_several
 from calibrate.core.errors import InputError
-from calibrate.core.messages import LANGUAGES
+from calibrate.core.messages import LANGUAGES, msg
 from calibrate.core.scales import refuse_fractional_mark
 
 
@@ -110,23 +111,27 @@ NoWait = Annotated[
 
 
 def pairs(option: str, typed: list[str] | None) -> dict[str, str]:
-    """Repeated `LEFT=RIGHT` values as a mapping."""
-    found = {}
+    """Repeated `LEFT=RIGHT` values as a mapping. Each left side has one meaning."""
+    found = _grouped(option, typed)
+    for left, rights in found.items():
+        refuse_several(f"{option} {left}", rights)
+    return {left: rights[0] for left, rights in found.items()}
+
+
+def _grouped(option: str, typed: list[str] | None) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
     for text in typed or []:
         left, equals, right = text.partition("=")
         if not (left.strip() and equals):
-            raise InputError(f"{option} takes two names joined by '=', and got '{text}'.")
-        found[left.strip()] = right.strip()
+            raise InputError(
+                msg(
+                    "{option} takes two names joined by '=', and got '{text}'.",
+                    option=option,
+                    text=text,
+                )
+            )
+        found.setdefault(left.strip(), []).append(right.strip())
     return found
-
-
-def _rows(typed: list[str] | None) -> dict[str, list[str]]:
-    """A column that is named twice may hold either value."""
-    wanted: dict[str, list[str]] = {}
-    for text in typed or []:
-        [(column, value)] = pairs("--rows", [text]).items()
-        wanted.setdefault(column, []).append(value)
-    return wanted
 
 
 Reading = dict[str, Any]
@@ -149,7 +154,7 @@ _FLAGS = {
 _PARSERS: dict[str, Callable[[Any], Any]] = {
     "columns": lambda typed: pairs("--column", typed),
     "label_words": lambda typed: pairs("--label-word", typed),
-    "rows": _rows,
+    "rows": lambda typed: _grouped("--rows", typed),  # A column named twice may hold either value.
 }
 
 
