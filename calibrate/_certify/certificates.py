@@ -17,6 +17,7 @@ from calibrate.core.fingerprints import (
 )
 from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, History, JudgeProfile, Verdicts
+from calibrate.data.schema.lengths import standing_in
 from calibrate.data.schema.samples import find_column
 from calibrate.judges.kinds import find_kind
 from calibrate.results.certificate import Certificate, Tested
@@ -41,15 +42,16 @@ class Basis:
         """A column that differs from `like` only in its line ends gets that one's fingerprint."""
         earlier = like.samples if like else {}
         dataset = self._dataset
+        # A certificate that did not rest on a column of lengths is not voided by one.
+        lengths = [name for name in standing_in(self._samples) if not like or name in earlier]
+        columns = sorted({*self._columns_for(judge), *lengths})
         own_answers = {"own_names": sorted(judge.own_names), "family": judge.family}
         tested = Tested(
             items=len(self._samples),
             scale=str(dataset.scale),
             pass_at=dataset.pass_at,
             labels=self._labels,
-            samples={
-                name: self._column(name, earlier.get(name)) for name in self._columns_for(judge)
-            },
+            samples={name: self._column(name, earlier.get(name)) for name in columns},
             verdicts=self._verdicts(judge.name) if judge.recorded else None,
             own_answers=own_answers if any(map(self._samples.__contains__, _GENERATORS)) else {},
         )

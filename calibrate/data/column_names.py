@@ -50,6 +50,12 @@ TEXTS = _names(
     **_side("b"),
 )
 
+LENGTHS = _names(
+    answer_length="response_length 回答长度 答案长度 回答字数",
+    answer_a_length="response_a_length 回答a长度 回答a字数",
+    answer_b_length="response_b_length 回答b长度 回答b字数",
+)
+
 LABELS = {
     **_ID,
     **_names(
@@ -126,5 +132,5 @@ OTHER_IDS = tuple(
 )
 """These stand in for `id` only where tables are joined, so one sheet keeps its row numbers."""
 
-OUR_NAMES = (*(SAMPLES | VERDICTS), "judge_correct")
-KNOWN_KEYS = keys_of(SAMPLES | VERDICTS)
+OUR_NAMES = (*(SAMPLES | LENGTHS | VERDICTS), "judge_correct")
+KNOWN_KEYS = keys_of(SAMPLES | LENGTHS | VERDICTS)

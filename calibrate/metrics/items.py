@@ -10,6 +10,7 @@ from calibrate.core.errors import InputError
 from calibrate.core.label_queue import Look
 from calibrate.core.records import Dataset
 from calibrate.core.scales import BINARY, Scale
+from calibrate.data.schema.lengths import answer_lengths
 from calibrate.design.sampling import INDEPENDENT, SamplingDesign
 from calibrate.stats.raters import Ratings
 from calibrate.stats.shares import reference_shares, vote_counts
@@ -217,9 +218,7 @@ def _with_features(items: Items, samples: pd.DataFrame) -> Items:
     generators = [f"generator{suffix}" for suffix in suffixes]
     if "group" in samples:
         items = replace(items, design=SamplingDesign(pd.factorize(samples["group"])[0]))
-    if all(column in samples for column in answers):
-        lengths = [samples[column].astype("str").str.len().fillna(0) for column in answers]
-        items = replace(items, lengths=np.column_stack(lengths).astype(float))
+    items = replace(items, lengths=answer_lengths(samples, answers))
     if any(column in samples for column in generators):
         codes, names = pd.factorize(samples.reindex(columns=generators).to_numpy(object).ravel())
         if len(names):

@@ -167,8 +167,9 @@ def _length_bias(judged: JudgedItems) -> Found:
     if items.lengths is None or (items.lengths > 0).mean(axis=0).min() < 0.5:
         return Undefined(
             msg(
-                "most samples have no answer text; add it ({columns}), or waive the gate with "
-                "max_length_bias: null",
+                "most samples have no answer text; add it ({columns}) or its length ({lengths}), "
+                "or waive the gate with max_length_bias: null",
+                lengths="answer_a_length, answer_b_length" if items.pairwise else "answer_length",
                 columns="answer_a, answer_b" if items.pairwise else "answer",
             )
         )

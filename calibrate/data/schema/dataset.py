@@ -27,6 +27,7 @@ from calibrate.data.schema.judged_text import (
 from calibrate.data.schema.label_notes import CRITERION, QUEUE
 from calibrate.data.schema.label_rows import Labels, as_labels
 from calibrate.data.schema.labels import labels_in, load_labels
+from calibrate.data.schema.lengths import holds_pairs
 from calibrate.data.schema.rater_columns import without_judges
 from calibrate.data.schema.repeats import with_same_text_grouped, without_repeated_rows
 from calibrate.data.schema.samples import load_samples, samples_frame, with_other_id
@@ -58,7 +59,7 @@ def read_dataset(
     if labels is not None or not need_labels:
         table = with_other_id(table)
     table, frame = without_repeated_rows(table, samples_frame(table))
-    pairs = "answer_a" in frame and "answer_b" in frame
+    pairs = holds_pairs(frame)
     if unseal(frame["id"].iloc[0]):
         raise InputError(
             f"{table.name}: this was written for blind labelling. Give it as the labels, with "

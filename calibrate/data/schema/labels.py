@@ -10,6 +10,7 @@ from calibrate.data.schema.blind_codes import dev_only_ids, open_codes
 from calibrate.data.schema.judged_text import fingerprints_in, recorded_fingerprints
 from calibrate.data.schema.label_notes import notes_in, with_notes
 from calibrate.data.schema.label_rows import Labels, as_labels, infer_scale, settle
+from calibrate.data.schema.lengths import holds_pairs
 from calibrate.data.schema.rater_columns import label_rows
 from calibrate.data.schema.samples import with_other_id
 from calibrate.data.schema.stray_columns import refuse_stray_columns
@@ -42,7 +43,7 @@ def load_labels(
     pass_mark: bool = False,
 ) -> tuple[Table, Scale, frozenset[str]]:
     """Settled labels that still know their rows, their scale, and `Labels.dev_only`."""
-    pairs = samples is not None and "answer_a" in samples and "answer_b" in samples
+    pairs = samples is not None and holds_pairs(samples)
     table = load_table(source, "labels", options)
     if export := label_export_of(table):
         return export.read(table, scale, options, pairs)

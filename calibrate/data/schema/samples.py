@@ -14,9 +14,10 @@ from calibrate.core.messages import counted
 from calibrate.core.packed_lists import PackedList, unpacked
 from calibrate.core.records import ALONE, EARLIER_TURNS
 from calibrate.data.cells import as_typed, quoted, translate, trimmed
-from calibrate.data.column_names import LABELS, OTHER_IDS, SAMPLES, column_key
+from calibrate.data.column_names import LABELS, LENGTHS, OTHER_IDS, SAMPLES, column_key
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.data.row_filter import rows_flags
+from calibrate.data.schema.lengths import warn_of_unreadable_lengths
 from calibrate.data.schema.passages import is_broken_list, read_passages, tuple_as_list
 from calibrate.data.schema.rater_columns import with_judges_label_displaced
 from calibrate.data.schema.sample_files import joined_samples
@@ -65,9 +66,9 @@ def find_column(samples: pd.DataFrame, typed: str, options: ReadOptions = DEFAUL
     """The column of `samples` that a user means, by its name in their file or by ours."""
     if column := matching_column(typed, samples.columns):
         return column
-    key = column_key(typed)
+    key, known = column_key(typed), {**SAMPLES, **LENGTHS}
     renamed = [ours for ours, theirs in options.columns.items() if column_key(str(theirs)) == key]
-    renamed += [ours for ours, ranks in SAMPLES.items() if any(key in rank for rank in ranks)]
+    renamed += [ours for ours, ranks in known.items() if any(key in rank for rank in ranks)]
     for ours in renamed:
         if ours in samples:
             return ours
@@ -105,6 +106,10 @@ def _named(table: Table, options: ReadOptions) -> Table:
     table = with_our_names(table, SAMPLES, options)
     check_named_columns(table, [name for name in SAMPLES if name not in LABELS], options)
     check_named_columns(table, ["id"], options)
+    # Beside the text, a column of lengths is only a slice, and keeps the user's name for it.
+    if ("answer" not in table and "answer_a" not in table) or LENGTHS.keys() & options.columns:
+        table = with_our_names(table, LENGTHS, options)
+        check_named_columns(table, LENGTHS, options)
     if ("answer_a" in table) != ("answer_b" in table):
         raise table.lacks("answer_b" if "answer_a" in table else "answer_a", "A pair needs both.")
     return table
@@ -120,6 +125,7 @@ def samples_frame(table: Table, first_number: int = 1) -> pd.DataFrame:
     if "contexts" not in columns and (contexts := _numbered_passages(table)) is not None:
         columns["contexts"] = contexts
     samples = pd.DataFrame(columns, copy=False).reset_index(drop=True)
+    warn_of_unreadable_lengths(table, samples)
     samples.attrs = {"warnings": tuple(table.warnings), NUMBERED: "id" not in table}
     return samples
 
