@@ -7,15 +7,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from calibrate.data.public.figures import FIGURES
 from tests.analysis.studies import entry, estimates
 
 
 @pytest.fixture
-def certify(cli, public_data, tmp_path):
-    def run(name, *options):
-        folder = public_data / "data" / name
+def certify(cli, tmp_path):
+    def run(name, *options, within=FIGURES):
+        folder = within / name
+        [samples] = folder.glob("samples.*")
         tables = ["--labels", folder / "labels.csv", "--verdicts", folder / "verdicts.csv"]
-        outcome = cli("certify", folder / "samples.jsonl", *tables, *options, "--out", tmp_path)
+        outcome = cli("certify", samples, *tables, *options, "--out", tmp_path)
         assert outcome.status == 0, outcome.err
         return json.loads((tmp_path / "result.json").read_bytes())["judges"]
 
@@ -63,8 +65,8 @@ def test_pandalm(certify):
     assert judge["failures"] == {"unreadable": 25}
 
 
-def test_pandalm_raters_in_pairs(public_data):
-    labels = pd.read_csv(public_data / "data/pandalm/labels.csv")
+def test_pandalm_raters_in_pairs():
+    labels = pd.read_csv(FIGURES / "pandalm/labels.csv")
     raters = [rows[["id", "label"]] for _, rows in labels.groupby("rater")]
     kappas = [
         estimates(entry(one, other.rename(columns={"label": "verdict"}).assign(judge="j")))["kappa"]
@@ -81,8 +83,8 @@ def test_mtrag(certify):
     assert (ragas["decision"], reference["decision"]) == ("inconclusive", "rejected")
 
 
-def test_cebab_stars_and_the_published_alt_test(certify):
-    judges = certify("cebab-stars", "--scale", "1-5")
+def test_cebab_stars_and_the_published_alt_test(certify, public_data):
+    judges = certify("cebab-stars", "--scale", "1-5", within=public_data / "data")
     assert_figures(judges["gpt-4o"], weighted_kappa=0.9061)
     published = {"gpt-4o": (0.9, 0.9), "gemini_pro": (0.8, 0.87), "mistral-v03": (0.5, 0.83)}
     for name, figures in published.items():
@@ -90,8 +92,8 @@ def test_cebab_stars_and_the_published_alt_test(certify):
         assert (found["winning_rate"], round(found["advantage"], 2)) == figures
 
 
-def test_a_judge_blind_to_length_shows_no_bias_on_llmbar(public_data):
-    folder = public_data / "data/llmbar"
+def test_a_judge_blind_to_length_shows_no_bias_on_llmbar():
+    folder = FIGURES / "llmbar"
     labels = pd.read_csv(folder / "labels.csv")
     other = labels["label"].map({"a": "b", "b": "a"})
     rows = pd.concat(
@@ -100,17 +102,17 @@ def test_a_judge_blind_to_length_shows_no_bias_on_llmbar(public_data):
         )
         for repeat in range(5)
     )
-    bias = entry(folder / "samples.jsonl", rows, labels)["metrics"]["length_bias"]
+    bias = entry(folder / "samples.csv", rows, labels)["metrics"]["length_bias"]
     assert bias["excess"]["estimate"] == pytest.approx(0.097, abs=0.003)
     assert bias["estimate"] == pytest.approx(0, abs=0.002)
 
 
-def test_a_second_person_shows_no_bias_on_mtbench(public_data):
-    folder = public_data / "data/mtbench"
+def test_a_second_person_shows_no_bias_on_mtbench():
+    folder = FIGURES / "mtbench"
     labels = pd.read_csv(folder / "labels.csv")
     second = labels.groupby("id").nth(1).rename(columns={"label": "verdict"})
     first = labels.groupby("id").nth(0).loc[lambda rows: rows["id"].isin(second["id"])]
     rows = second[["id", "verdict"]].assign(judge="j")
-    bias = entry(folder / "samples.jsonl", rows, first)["metrics"]["length_bias"]
+    bias = entry(folder / "samples.csv", rows, first)["metrics"]["length_bias"]
     assert bias["controlled"]["estimate"] > 0.04
     assert bias["estimate"] == pytest.approx(0, abs=0.015)

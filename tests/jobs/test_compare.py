@@ -6,6 +6,7 @@ from scipy.stats import binomtest
 
 import calibrate
 from benchmarks.jobs import Design, winner_rate
+from calibrate.data.public.figures import FIGURES
 from calibrate.rubrics import rubric as rubrics
 from tests.analysis.studies import OPPOSITE, balanced, samples, verdicts, wrong_on_every
 from tests.calling.labs import number_of, perfect, write_study
@@ -131,8 +132,8 @@ def test_equal_judges_seldom_get_a_winner():
     assert winner_rate(Design(60), 0.85, 0.85, studies=40) <= 0.05
 
 
-def test_llmbar_reasoning_first_hurts_palm2_and_no_other_model_clearly(public_data):
-    tables = (public_data / "data" / "llmbar").glob
+def test_llmbar_reasoning_first_hurts_palm2_and_no_other_model_clearly():
+    tables = (FIGURES / "llmbar").glob
     result = calibrate.certify(*(next(tables(f"{t}.*")) for t in ("samples", "labels", "verdicts")))
 
     assert calibrate.compare(result, "PaLM2/Vanilla", "PaLM2/CoT").winner == "PaLM2/Vanilla"
