@@ -132,5 +132,6 @@ OTHER_IDS = tuple(
 )
 """These stand in for `id` only where tables are joined, so one sheet keeps its row numbers."""
 
-OUR_NAMES = (*(SAMPLES | LENGTHS | VERDICTS), "judge_correct")
-KNOWN_KEYS = keys_of(SAMPLES | LENGTHS | VERDICTS)
+_ALL: Names = {**SAMPLES, **LENGTHS, **VERDICTS}
+OUR_NAMES = (*_ALL, "judge_correct")
+KNOWN_KEYS = keys_of(_ALL)
