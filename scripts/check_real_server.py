@@ -65,12 +65,14 @@ def main() -> int:
     parser.add_argument("--home", type=Path, default=ROOT / ".tools" / "real-server")
     home = parser.parse_args().home.resolve()
     home.mkdir(parents=True, exist_ok=True)
-    command = [find_server(home), "-m", str(find_model(home)), "--alias", "smol", "--jinja"]
+    model = str(find_model(home))
+    command = [find_server(home), "-m", model, "--alias", "smol", "--jinja"]
     with socket.create_server((HOST, 0)) as probe:
         port = probe.getsockname()[1]
     command += ["--host", HOST, "--port", str(port), "-c", "2048", "-np", "1", "-t", "1"]
     url, key, log = f"http://{HOST}:{port}", secrets.token_hex(16), home / "server.log"
     environment = os.environ | {"LLAMA_API_KEY": key, "REAL_SERVER_URL": url}
+    environment["REAL_SERVER_MODEL"] = model
     with (
         log.open("wb") as output,
         subprocess.Popen(command, env=environment, stdout=output, stderr=output) as server,
