@@ -55,6 +55,7 @@ def test_a_judges_column_is_read_as_it_was_meant(columns, options, expected):
     [
         ({"score": TRUTH, "true_label": TRUTH[::-1]}, {}, "label=true_label"),
         ({"score": [1, 1, 0, 0]}, {}, "only repeats 'score'"),
+        ({"eval_score": [1, 1, 0, 0]}, {"judge": "eval_score"}, "only repeats 'eval_score'"),
         ({"score": [0.9, 0.8, 0.2, 0.1]}, {"score_threshold": 70}, "does not divide"),
         ({"score": ["A", "B", "C", "D"]}, {}, "--label-word C="),
         ({"score": TRUTH, "error": ["", "", "too vague", "made up"]}, {}, "failure=error"),
@@ -63,7 +64,7 @@ def test_a_judges_column_is_read_as_it_was_meant(columns, options, expected):
 )
 def test_what_is_unclear_stops_with_its_fix(columns, options, message):
     with pytest.raises(InputError, match=message):
-        calibrate.certify(sheet(**{"label": TRUTH} | columns), judge="score", **options)
+        calibrate.certify(sheet(**{"label": TRUTH} | columns), **{"judge": "score"} | options)
 
 
 @pytest.mark.parametrize(

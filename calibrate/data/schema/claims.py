@@ -92,7 +92,8 @@ def check_not_the_labels(table: Table, column: str, dataset: Dataset) -> None:
             "Tell them apart with `--rows labels.COLUMN=VALUE --rows verdicts.COLUMN=VALUE`."
         )
     one_sheet = table.frame is dataset.samples or same_rows
-    if not (one_sheet and column == "score" and "label" in table and "unnamed" in ours):
+    is_score = column_key(column).endswith(("score", "分数", "得分"))
+    if not (one_sheet and is_score and "label" in table and "unnamed" in ours):
         return
     scores = numbers(table.frame[column])
     pairs = pd.DataFrame({"label": table.values("label"), "score": scores}).dropna()
@@ -104,7 +105,7 @@ def check_not_the_labels(table: Table, column: str, dataset: Dataset) -> None:
         and (len(pairs) >= _FEWEST_TO_TELL or "explanation" in table)
     ):
         raise InputError(
-            f"'{header}' only repeats 'score', so both may be the judge's, as Phoenix writes "
+            f"'{header}' only repeats '{column}', so both may be the judge's, as Phoenix writes "
             f"them. Say which column holds the human labels, with {column_option('label')}."
         )
 
