@@ -73,6 +73,8 @@ class Dataset:
     """What people were asked: the criterion that the labels record, or else their column's name.
     A file of older labels has `UNNAMED_CRITERION` until labels that record one are added to it."""
     criterion_recorded: bool = False
+    other_criteria: tuple[str, ...] = field(default=(), kw_only=True)
+    """The other questions that people answered about the same samples."""
     judged: "pd.DataFrame | None" = None
     """`id` and `judged`: the fingerprint of the text that was labelled, where labels have one."""
     queues: frozenset[str] = frozenset()

@@ -13,8 +13,8 @@ UNNAMED_ROUND = "none"
 """What `--between` calls the runs that had no `--round`."""
 
 
-def between_path(study: Path) -> Path:
-    return study.with_suffix(".between.json")
+def between_path(study: Path, criterion: str | None = None) -> Path:
+    return study.with_suffix(f".{criterion}.between.json" if criterion else ".between.json")
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,8 @@ class StudyBetween:
     queue: LabelQueue | None
 
     @classmethod
-    def of(cls, study: Path, dataset: Dataset) -> "StudyBetween":
-        path = between_path(study)
+    def of(cls, study: Path, dataset: Dataset, criterion: str | None = None) -> "StudyBetween":
+        path = between_path(study, criterion)
         return cls(path, dataset, LabelQueue.load(path) if path.exists() else None)
 
     def serves(self, round_name: str | None) -> bool:

@@ -12,13 +12,13 @@ import pandas as pd
 
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.messages import msg
-from calibrate.core.policy import Policy, load_policy
+from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, Verdicts
-from calibrate.core.yaml_files import read_yaml
-from calibrate.core.yaml_traps import refuse_retyped
 from calibrate.data.options import ReadOptions
 from calibrate.data.questions import in_one_round
 from calibrate.data.schema.claims import labels_from_reviews, reviews_as_labels
+from calibrate.data.schema.criterion_names import Among
+from calibrate.data.schema.criterion_verdicts import OtherCriteriaError
 from calibrate.data.schema.dataset import read_dataset
 from calibrate.data.schema.samples import find_column
 from calibrate.data.schema.verdicts import read_verdicts
@@ -26,9 +26,13 @@ from calibrate.ensembles.recipe import KINDS, Combination, parts_of
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.registry import check_samples
 from calibrate.study.between import StudyBetween, between_path, without_between
+from calibrate.study.criteria import choose, read_policy
+from calibrate.study.criteria import criteria_of as criteria_of
+from calibrate.study.criterion_judges import CriterionJudges, Listed, read_entries
 from calibrate.study.grid import expand_grid
+from calibrate.study.paths import resolve, rubric_path
 from calibrate.study.sampling import StudyQueue, queue_path, study_queue
-from calibrate.study.study_file import RecordedEntry, StudyFile
+from calibrate.study.study_file import RecordedEntry, StudyFile, read_study_file
 
 _NO_LABELS = pd.DataFrame(columns=["id", "label"])
 
@@ -53,51 +57,64 @@ class Study:
     """The labels that it chose are not in `dataset`."""
     sampling: StudyQueue | None = None
     """With it, `dataset` holds the test labels of the queue's last completed look."""
+    criterion: str | None = None
+    """Its name, in a study that has `criteria`."""
+    rubric: str | None = None
+    """The criterion's rubric: a built-in one's name, or an absolute path."""
 
 
 def load_study(
-    path: str | PathLike[str], *, only: str | None = None, comparing: bool = False
+    path: str | PathLike[str],
+    *,
+    criterion: str | None = None,
+    only: str | None = None,
+    comparing: bool = False,
 ) -> Study:
     """Read a study. Any mistake in it, or in a file that it names, is an `InputError`.
 
+    A study with `criteria` is read for one `criterion` at a time.
     With `only`, the judges that this one does not need are not built, nor their packages loaded.
     With `comparing`, a `between` queue is about to be drawn, so there need be no labels yet.
     """
     path = Path(path).expanduser()
-    content = read_yaml(path)
-    if isinstance(content, Mapping) and "model" in content and "judges" not in content:
-        raise InputError(f"{path} is one judge's file. Run a study that lists it under 'judges'.")
-    refuse_retyped(content, str(path))
-    file = StudyFile.parse(content, str(path))
-    folder, options = path.parent, _read_options(file)
-    if isinstance(file.policy, str):
-        policy = load_policy(_resolve(folder, file.policy))
-    else:
-        policy = Policy.parse({} if file.policy is None else file.policy, f"{path}: policy")
-    queued = bool(file.sampling) or comparing or between_path(path).exists()
-    dataset = in_one_round(partial(_read_dataset, file, folder, queued), options)
+    file = read_study_file(path)
+    folder, chosen = path.parent, choose(file, path, criterion)
+    policy = read_policy(file.policy, folder, f"{path}: policy")
+    if chosen:
+        file, policy = chosen.applied_to(file), chosen.policy(policy, path)
+    options, among = _read_options(file), chosen.among if chosen else None
+    criterion = chosen.name if chosen else None
+    queued = bool(file.sampling) or comparing or between_path(path, criterion).exists()
+    dataset = in_one_round(partial(_read_dataset, file, folder, queued, among), options)
     judges: list[JudgeConfig] = []
     recorded: list[Verdicts] = []
     combined: list[Combination] = []
     names: list[str] = []
     places: list[str] = []
     shared = file.model_dump(include={"score_range", "lower_is_better"}, exclude_defaults=True)
-    for number, listed in enumerate(file.judges, 1):
-        entry, where, home = _read_entry(listed, f"{path}: judge {number}", folder)
+    entries = read_entries(file.judges, str(path), folder)
+    own = CriterionJudges(chosen, entries, path) if chosen else None
+
+    def loaded() -> list[str]:
+        return [*names, *(each.name for each in combined)]
+
+    for listed in own.entries(dataset, loaded) if own else entries:
+        entry, where, home = listed.settings, listed.where, listed.home
         if "recorded" in entry:
-            recorded.append(_load_recorded(shared | dict(entry), where, dataset, folder, home))
-            names += [judge.name for judge in recorded[-1].judges]
+            for verdicts in _if_any_verdict(shared, listed, dataset, folder, own):
+                recorded.append(verdicts)
+                names += [judge.name for judge in verdicts.judges]
         elif any(kind in entry for kind in KINDS):
-            earlier = [*names, *(each.name for each in combined)]
-            combined.append(_load_combined(entry, where, earlier, judges))
+            combined.append(_load_combined(entry, where, loaded(), judges))
         else:
             asked = _load_asked(entry, where, dataset, folder, home)
             judges += asked
             places += [where] * len(asked)
             names += [judge.name for judge in asked]
-    _refuse_repeats([*names, *(each.name for each in combined)], path)
+    _refuse_repeats(loaded(), path)
+    policy = own.with_candidates(policy, loaded()) if own else policy
     dataset = _with_recorded(dataset, recorded, options, str(path))
-    between = StudyBetween.of(path, dataset)
+    between = StudyBetween.of(path, dataset, criterion)
     dataset = without_between(dataset, queue_drawn=queue_path(path).exists())
     if sampling := study_queue(path, file.sampling, dataset):
         dataset = sampling.dataset()
@@ -116,22 +133,27 @@ def load_study(
         slices,
         options,
         tuple(combined),
-        _resolve(folder, file.labels or file.samples[0]),
+        resolve(folder, file.labels or file.samples[0]),
         between=between,
         sampling=sampling,
+        criterion=criterion,
+        rubric=chosen.entry.rubric if chosen else None,
     )
 
 
-def _read_dataset(file: StudyFile, folder: Path, queued: bool, options: ReadOptions) -> Dataset:
-    labels = _resolve(folder, file.labels) if file.labels else None
+def _read_dataset(
+    file: StudyFile, folder: Path, queued: bool, among: Among | None, options: ReadOptions
+) -> Dataset:
+    labels = resolve(folder, file.labels) if file.labels else None
     to_come = queued and labels is not None and not labels.exists()
     dataset = read_dataset(
-        [_resolve(folder, typed) for typed in file.samples],
+        [resolve(folder, typed) for typed in file.samples],
         _NO_LABELS if to_come else labels,
         scale=file.scale,
         pass_at=file.pass_at,
         options=reviews_as_labels(options),
         need_labels=not queued,
+        among=among,
     )
     notice = msg("{path} does not exist yet. The labels will be read from there.", path=labels)
     return replace(dataset, warnings=(*dataset.warnings, notice)) if to_come else dataset
@@ -172,34 +194,6 @@ def _read_options(settings: ReadOptions) -> ReadOptions:
     )
 
 
-def _resolve(folder: Path, typed: str, fallback: Path | None = None) -> Path:
-    """A path from the study's folder, or else from the folder of the judge file that gives it."""
-    # A study that was written on Windows must run in CI too.
-    relative = Path(typed.replace("\\", "/")).expanduser()
-    if fallback and not (folder / relative).exists() and (fallback / relative).exists():
-        return fallback / relative
-    return folder / relative
-
-
-def _read_entry(listed: Any, where: str, folder: Path) -> tuple[Mapping[str, Any], str, Path]:
-    """An entry's settings, how to name it in errors, and the folder of the file that holds it."""
-    home, entry = folder, listed
-    if isinstance(listed, str):
-        file = _resolve(folder, listed)
-        if not file.exists() and file.suffix.lower() not in (".yaml", ".yml"):
-            raise InputError(
-                f"{where}: there is no judge file '{listed}'. For a model, write "
-                f"'- model: {listed}'; for a verdict table, '- recorded: {listed}'."
-            )
-        entry, where, home = read_yaml(file), str(file), file.parent
-        if isinstance(entry, Mapping) and "recorded" not in entry:
-            entry = {"name": file.stem, **entry}
-    if not isinstance(entry, Mapping):
-        raise InputError(f"{where}: expected lines of 'key: value', or the path of a judge file.")
-    refuse_retyped(entry, where)
-    return entry, where, home
-
-
 def _load_asked(
     entry: Mapping[str, Any], where: str, dataset: Dataset, folder: Path, home: Path
 ) -> list[JudgeConfig]:
@@ -211,9 +205,8 @@ def _load_asked(
                 f"{where}: its scale is {judge.scale}, but the human labels are {dataset.scale}. "
                 "Remove the judge's scale."
             )
-        rubric = _resolve(folder, judge.rubric, home)
-        if rubric.suffix.lower() in (".yaml", ".yml") or rubric.is_file():
-            judge = judge.model_copy(update={"rubric": str(rubric.resolve())})
+        if (rubric := rubric_path(judge.rubric, folder, home)) != judge.rubric:
+            judge = judge.model_copy(update={"rubric": rubric})
         judges.append(judge)
     return judges
 
@@ -233,17 +226,36 @@ def _load_combined(
     return combination
 
 
+def _if_any_verdict(
+    defaults: Mapping[str, Any],
+    listed: Listed,
+    dataset: Dataset,
+    folder: Path,
+    own: CriterionJudges | None,
+) -> list[Verdicts]:
+    """A table that stands above several criteria may have nothing on this one."""
+    try:
+        return [_load_recorded(defaults, listed, dataset, folder, own.among if own else None)]
+    except OtherCriteriaError:
+        if not (own and listed.shared):
+            raise
+        own.left_out(listed)
+        return []
+
+
 def _load_recorded(
-    given: Mapping[str, Any], where: str, dataset: Dataset, folder: Path, home: Path
+    defaults: Mapping[str, Any], listed: Listed, dataset: Dataset, folder: Path, among: Among | None
 ) -> Verdicts:
-    entry = RecordedEntry.parse(given, where)
+    entry = RecordedEntry.parse({**defaults, **listed.settings}, listed.where)
     read = partial(
         read_verdicts,
-        _resolve(folder, entry.recorded, home),
+        resolve(folder, entry.recorded, listed.home),
         dataset,
         scale=entry.scale,
         pass_at=entry.pass_at,
         score_threshold=entry.score_threshold,
+        among=among,
+        only_own=not listed.shared,
     )
     verdicts = in_one_round(lambda options: read(options=options), _read_options(entry))
     names = {judge.name: judge.name for judge in verdicts.judges}

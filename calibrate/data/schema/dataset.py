@@ -8,7 +8,7 @@ import pandas as pd
 
 from calibrate.core.errors import InputError
 from calibrate.core.label_queue import BETWEEN_MARK, SKIP
-from calibrate.core.messages import counted, msg
+from calibrate.core.messages import counted, joined, msg
 from calibrate.core.records import Dataset
 from calibrate.core.scales import Scale
 from calibrate.data.cells import quoted
@@ -17,6 +17,8 @@ from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.data.schema.blind_codes import unseal
 from calibrate.data.schema.claims import label_sources
 from calibrate.data.schema.criteria import criterion_of
+from calibrate.data.schema.criterion_labels import no_labels, of_criterion, own_labels
+from calibrate.data.schema.criterion_names import Among
 from calibrate.data.schema.ids import positions_by_id, without_other_items
 from calibrate.data.schema.judged_text import (
     JUDGED,
@@ -44,11 +46,12 @@ def read_dataset(
     options: ReadOptions = DEFAULT_OPTIONS,
     need_labels: bool = True,
     judges: Sequence[str] = (),
+    among: Among | None = None,
 ) -> Dataset:
     """Samples with the labels in `labels`, or else those among their own columns.
 
     Without `scale`, the labels are binary or pairwise; grades need their scale. `judges` are
-    the columns that the user named as verdicts.
+    the columns that the user named as verdicts. With `among`, the labels are one criterion's.
     """
     declared = None if scale is None else Scale.parse(scale)
     options, pass_mark = (
@@ -69,30 +72,24 @@ def read_dataset(
     if labels is not None and not need_labels and _is_empty(labels, options):
         labels = pd.DataFrame({"id": frame["id"][:1], "label": None})
     if labels is None:
-        _refuse_a_row_for_each_rater(table)
-        # Here the answers stand beside the label, in the order that it refers to.
-        own = table.frame.drop(columns="shown_order", errors="ignore").assign(id=frame["id"].array)
-        if not need_labels and "label" not in own:
-            own = own.assign(label=None)
-        judged = recorded_fingerprints(table)
+        own = without_judges(_beside_samples(table, frame, need_labels), judges, options)
+        own, reading = own_labels(own, among, options) if among else (own, options)
+        judged = recorded_fingerprints(own)
         rows, found = labels_in(
-            without_judges(replace(table, frame=own), judges, options),
-            judged,
-            declared,
-            options,
-            pairs,
-            only_labels=False,
-            pass_mark=pass_mark,
+            own, judged, declared, reading, pairs, only_labels=False, pass_mark=pass_mark
         )
     else:
-        rows, found, dev_only = load_labels(labels, declared, options, frame, pass_mark=pass_mark)
+        rows, found, dev_only = load_labels(
+            labels, declared, options, frame, pass_mark=pass_mark, among=among
+        )
         rows = without_other_items(rows, frame, table.sources)
         positions_by_id(rows, frame)
         frame = _kept_out_of_test(frame, dev_only, rows)
         if "label" in frame and table.name != rows.name:
             table.warn(f"its 'label' column is not used; the labels come from {rows.name}.")
     if need_labels and rows.frame.empty:
-        raise InputError("\n".join([f"{rows.name}: no item has a label yet.", *rows.warnings]))
+        none = no_labels(rows.name, among) if among else f"{rows.name}: no item has a label yet."
+        raise InputError(joined(none, *rows.warnings, by="\n"))
     if pass_at is None and found.task == "graded" and len(found.labels) == 2:
         pass_at = int(found.labels[1])  # Of two grades, any verdict is within one of the label.
     found.check_pass_at(pass_at, rows.name)
@@ -101,8 +98,17 @@ def read_dataset(
     read = as_labels(rows, found)
     read = replace(read, warnings=tuple(dict.fromkeys([*table.warnings, *rows.warnings])))
     dataset = dataset_of(frame, read, pass_at, options)
+    dataset = of_criterion(dataset, among, judges) if among else dataset
     refuse_labels_of_other_text(dataset, rows.name, frame, table.name)
     return replace(dataset, sources=table.sources | label_sources(rows, options))
+
+
+def _beside_samples(table: Table, frame: pd.DataFrame, need_labels: bool) -> Table:
+    """The samples' own table as a table of labels."""
+    _refuse_a_row_for_each_rater(table)
+    # Here the answers stand beside the label, in the order that it refers to.
+    own = table.frame.drop(columns="shown_order", errors="ignore").assign(id=frame["id"].array)
+    return replace(table, frame=own if need_labels or "label" in own else own.assign(label=None))
 
 
 def dataset_of(

@@ -7,6 +7,8 @@ from calibrate.data.column_names import LABELS
 from calibrate.data.importers.registry import label_export_of
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.data.schema.blind_codes import dev_only_ids, open_codes
+from calibrate.data.schema.criterion_labels import own_labels, with_control
+from calibrate.data.schema.criterion_names import Among
 from calibrate.data.schema.judged_text import fingerprints_in, recorded_fingerprints
 from calibrate.data.schema.label_notes import notes_in, with_notes
 from calibrate.data.schema.label_rows import Labels, as_labels, infer_scale, settle
@@ -41,17 +43,20 @@ def load_labels(
     samples: pd.DataFrame | None = None,
     *,
     pass_mark: bool = False,
+    among: Among | None = None,
 ) -> tuple[Table, Scale, frozenset[str]]:
     """Settled labels that still know their rows, their scale, and `Labels.dev_only`."""
     pairs = samples is not None and holds_pairs(samples)
     table = load_table(source, "labels", options)
     if export := label_export_of(table):
-        return export.read(table, scale, options, pairs)
+        return export.read(table, scale, with_control(options, among) if among else options, pairs)
     table = with_other_id(with_our_names(table, LABELS, options), unique=False)
     if "id" not in table:
         raise table.lacks("id")
     if samples is not None:
         refuse_stray_columns(table, samples, "group")
+    if among:
+        table, options = own_labels(table, among, options)
     pairs = pairs or ("answer_a" in table and "answer_b" in table)
     opened, scale = open_codes(table, "id", scale)
     # A blind sheet's own text is rearranged for the rater.

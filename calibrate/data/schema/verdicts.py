@@ -14,6 +14,8 @@ from calibrate.data.column_names import VERDICTS, column_key
 from calibrate.data.importers.cases import tool_verdicts
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.data.schema.claims import check_not_the_labels
+from calibrate.data.schema.criterion_names import Among
+from calibrate.data.schema.criterion_verdicts import own_verdicts
 from calibrate.data.schema.failed_calls import failed_calls
 from calibrate.data.schema.ids import matched_rows
 from calibrate.data.schema.judged_text import refuse_verdicts_on_other_text
@@ -35,12 +37,20 @@ def read_verdicts(
     pass_at: int | None = None,
     score_threshold: float | None = None,
     options: ReadOptions = DEFAULT_OPTIONS,
+    among: Among | None = None,
+    only_own: bool = False,
 ) -> Verdicts:
-    """Verdicts that were recorded on the samples of `dataset`, by this tool or any other."""
+    """Verdicts that were recorded on the samples of `dataset`, by this tool or any other.
+
+    With `among`, those on one criterion. A table that is `only_own` need not say which they are.
+    """
     given = stated_by_user(scale, pass_at, score_threshold, options)
     table = load_table(source, "verdicts", options)
     table = tool_verdicts(table, source, dataset.samples, options, score_threshold is not None)
     table = with_our_names(table, VERDICTS, options)
+    unnamed = "judge" if isinstance(source, pd.DataFrame) else Path(source).stem
+    if among:
+        table = own_verdicts(table, among, only_own=only_own, unnamed=unnamed)
     answer_columns = ["verdict", "score"]
     if not any(name in table for name in [*answer_columns, "failure"]):
         check_named_columns(table, answer_columns, options)
@@ -63,6 +73,5 @@ def read_verdicts(
     if "judge" in table:
         judges = categories(table.filled("judge"))
     else:
-        name = "judge" if isinstance(source, pd.DataFrame) else Path(source).stem
-        judges = from_codes(np.zeros(len(items), np.int8), [name])
+        judges = from_codes(np.zeros(len(items), np.int8), [unnamed])
     return as_verdicts(table, items, judges, dataset, given, options)
