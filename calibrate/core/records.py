@@ -85,6 +85,8 @@ class Dataset:
     """The items that a rater marked as skipped, and that nobody labelled."""
     look: "Look | None" = None
     """The queue by which the test items were drawn. Unset, they are a plain random sample."""
+    comments: "pd.DataFrame | None" = field(default=None, kw_only=True)
+    """`id`, `label` and `comment`, for the labels that have one. It is not stored."""
     sources: Mapping[str, str] = field(default_factory=dict, kw_only=True)
     """For each of our columns, the header that it was read from. It is not stored."""
 

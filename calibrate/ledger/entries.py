@@ -144,7 +144,20 @@ class Withdrawal(_Outcome):
     """Of an alarm: the new result's own certificate."""
 
 
-Entry = LabelSet | StatedPolicy | Try | Issued | Withdrawal
+class RewriteCheck(_Part):
+    """A rewritten rubric held against the old one, on dev items that took no part in writing it."""
+
+    kind: Literal["rewrite"] = "rewrite"
+    at: AwareDatetime
+    name: str
+    label_set: str
+    key: str
+    """The same for the same two judges, labels and verdicts."""
+    number: int
+    """Its place among the checks on these dev items, which sets its share of the error rate."""
+
+
+Entry = LabelSet | StatedPolicy | Try | Issued | Withdrawal | RewriteCheck
 
 
 def identity(entry: Entry) -> str:

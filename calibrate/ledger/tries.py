@@ -70,7 +70,7 @@ class Tries:
         self._attempt, self._judges, self._table = attempt, judges, table
         self._sets = {each.key: each for each in ledger.all(LabelSet)}
         self._policies = {each.key: each.policy for each in ledger.all(StatedPolicy)}
-        self._shared = _related(ledger.all(LabelSet), attempt.test)
+        self._shared = related_sets(ledger.all(LabelSet), attempt.test)
         self._refuse_without_queue()
         tries = ledger.all(Try)
         self._earlier = [each for each in tries if each.label_set in self._shared]
@@ -241,7 +241,7 @@ class Tries:
         return bool(shared) and all(said[then] == verdicts[place] for then, place in shared)
 
 
-def _related(sets: Sequence[LabelSet], test: HashedItems) -> dict[str, Shared]:
+def related_sets(sets: Sequence[LabelSet], test: HashedItems) -> dict[str, Shared]:
     """The sets that share an item and a question with the test items, by their keys."""
     shared = {each.key: test.shared_with(each) for each in sets}
     known = [each for each in sets if each.question and shared[each.key]]

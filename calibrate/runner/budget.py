@@ -38,9 +38,9 @@ class _Measured:
 class SpendingLimit:
     """A limit on what one run spends."""
 
-    def __init__(self, limit: float) -> None:
+    def __init__(self, limit: float, spent: float = 0.0) -> None:
         self.limit = limit
-        self.spent = 0.0
+        self.spent = spent
         self._held = 0.0
         self._in_flight: Counter[str] = Counter()
         self._measured: defaultdict[str, _Measured] = defaultdict(_Measured)

@@ -8,7 +8,7 @@ from calibrate.core.messages import msg
 from calibrate.core.records import FailureKind
 from calibrate.judges.chat.client import Prompt
 from calibrate.judges.config import JudgeConfig
-from calibrate.judges.interface import NO_TOKENS, Json, Tokens
+from calibrate.judges.interface import NO_TOKENS, Json, OutageError, Tokens
 from calibrate.runner.cost import TYPICAL_OUTPUT_TOKENS, estimate_request
 from calibrate.runner.run_state import RunOptions, Workload
 from calibrate.runner.session import Session
@@ -54,6 +54,11 @@ class Writer(Session):
         self.fetch([Workload(self._client, lambda: keyed, lambda: len(keyed))])
         self.raise_if_stopped()
         return [self._read(key) for key, _ in keyed]
+
+    def met_outage(self, prompt: Prompt) -> bool:
+        """Whether it got no reply by a server's fault, and not by its own, such as its length."""
+        [(key, _)] = self._keyed([prompt])
+        return isinstance(self._state.errors.get(key), OutageError)
 
     def to_send(self, prompts: Sequence[Prompt]) -> list[Tokens]:
         """The likely tokens of each call that `write` would make. It needs no key."""

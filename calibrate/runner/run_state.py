@@ -36,6 +36,8 @@ class RunOptions:
     wait: bool = True
     """Wait for batches to end. Otherwise `StoppedError` is raised while one is running."""
     progress: ProgressCallback | None = None
+    spent: float = 0.0
+    """What earlier sessions of the same command have used of the budget."""
 
     def check(self) -> None:
         """Raise `InputError` for a round or budget that cannot be used."""
@@ -60,7 +62,8 @@ class RunState:
         self.clients = clients
         self.store = store
         self.options = options
-        self.budget = None if options.budget is None else SpendingLimit(options.budget)
+        limit = options.budget
+        self.budget = None if limit is None else SpendingLimit(limit, options.spent)
         self.limiters = {
             endpoint: ConcurrencyLimiter.shared_by(
                 [client.config for client in clients if client.endpoint == endpoint]

@@ -52,7 +52,7 @@ class Session:
 
     @property
     def spent(self) -> float:
-        """How much of the budget is gone, so that a later session can be given the rest."""
+        """How much of the budget is gone, for the `RunOptions.spent` of a later session."""
         return self._state.budget.spent if self._state.budget else 0.0
 
     def raise_if_stopped(self) -> None:

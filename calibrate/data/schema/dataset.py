@@ -26,7 +26,7 @@ from calibrate.data.schema.judged_text import (
     recorded_fingerprints,
     refuse_other_text,
 )
-from calibrate.data.schema.label_notes import CRITERION, QUEUE
+from calibrate.data.schema.label_notes import COMMENT, CRITERION, QUEUE
 from calibrate.data.schema.label_rows import Labels, as_labels
 from calibrate.data.schema.labels import labels_in, load_labels
 from calibrate.data.schema.lengths import holds_pairs
@@ -128,6 +128,7 @@ def dataset_of(
         criterion_recorded=CRITERION in table,
         judged=table[["id", JUDGED]].dropna() if JUDGED in table else None,
         queues=frozenset(table[QUEUE].dropna() if QUEUE in table else ()),
+        comments=given[["id", "label", COMMENT]].dropna() if COMMENT in given else None,
         between_ids=_between_ids(table),
         skipped=frozenset(table["id"][is_skip]).difference(given["id"] if is_skip.any() else ()),
     )
