@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from calibrate._certify.cautions import easing_warnings
+from calibrate._certify.generated_scope import with_generated_scope
 from calibrate.core.clock import today
 from calibrate.core.fingerprints import (
     fingerprint,
@@ -99,6 +100,7 @@ def with_certificates(
     result: StudyResult, dataset: Dataset, verdicts: Verdicts, history: History
 ) -> StudyResult:
     """The result, with a certificate for each judge that passed on all items or on a share."""
+    result = with_generated_scope(result, dataset)
     basis, judges = Basis(dataset, result.policy, verdicts.table), dict(result.judges)
     for profile in verdicts.judges:
         judge = judges[profile.name]

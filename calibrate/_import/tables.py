@@ -15,6 +15,7 @@ from calibrate.core.records import EARLIER_TURNS
 from calibrate.data.cells import read_number
 from calibrate.data.formats.write import append_csv
 from calibrate.data.importers.cases import digest
+from calibrate.data.schema.generated import QUESTION_BY_MODEL
 
 MAX_EARLIER_TURNS = 20
 _ROWS_AT_ONCE = 5_000
@@ -44,7 +45,7 @@ def feedback_by_id(scratch: Scratch, dropped: Counter[str]) -> dict[str, str]:
 
 
 def write_samples(scratch: Scratch, filled: set[str], feedback: dict[str, str], path: Path) -> int:
-    columns = [name for name in _SAMPLE_COLUMNS if name in filled]
+    columns = [name for name in (*_SAMPLE_COLUMNS, QUESTION_BY_MODEL) if name in filled]
     conversation, count = None, 0
     so_far: list[Sequence[str]] = []
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:

@@ -41,9 +41,10 @@ _KEYS = ("verdict", "score", "confidence", "explanation", "failure", "model")
 _IMPORTED: dict[ModuleType, bytes | None] = {}
 
 
-def _find_function(config: JudgeConfig) -> tuple[ModuleType, Callable[..., Any]]:
+def find_function(
+    config: JudgeConfig, where: str, argument: str
+) -> tuple[ModuleType, Callable[..., Any]]:
     """Find `python/module:function` beside the study file, or else among installed modules."""
-    where = f"The judge '{config.name}'"
     module_name, _, name = config.model_id.rpartition(":")
     if not module_name or not name:
         raise InputError(f"{where}: write '{config.model}' as python/module:function.")
@@ -65,7 +66,7 @@ def _find_function(config: JudgeConfig) -> tuple[ModuleType, Callable[..., Any]]
         inspect.signature(function).bind({})
     except (TypeError, ValueError):
         raise InputError(
-            f"{where}: '{name}' must be a function of one argument, the sample."
+            f"{where}: '{name}' must be a function of one argument, the {argument}."
         ) from None
     return module, function
 
@@ -115,10 +116,34 @@ def _source_hash(module: ModuleType, function: Callable[..., Any]) -> str:
     return digest.hexdigest()
 
 
+async def call_function(
+    function: Callable[..., Any], argument: Any, threads: ThreadPoolExecutor
+) -> Any:
+    """What a user's function returns, whether it is plain or async."""
+
+    def start() -> Any:
+        try:
+            return function(argument)
+        except StopIteration as error:
+            # A future cannot carry this one exception, and would never finish.
+            raise RuntimeError("StopIteration") from error
+
+    returned = await asyncio.get_running_loop().run_in_executor(threads, start)
+    return await returned if inspect.isawaitable(returned) else returned
+
+
+def call_error(error: BaseException, name: str, secrets: Sequence[str]) -> CallError:
+    """What a user's function raised, with no key in it."""
+    cause = f"{name} raised {type(error).__name__}: {error}"
+    for secret in secrets:
+        cause = cause.replace(secret, "[key]")
+    return (OutageError if _is_outage(error) else CallError)(cause)
+
+
 class FunctionJudge(InProcessJudge):
     def __init__(self, config: JudgeConfig, rubric: Rubric) -> None:
         super().__init__(config, rubric)
-        module, self._function = _find_function(config)
+        module, self._function = find_function(config, f"The judge '{config.name}'", "sample")
         # An edit to the source asks afresh, and ends the judge's certificate.
         self.fingerprint = _source_hash(module, self._function)
         self.versions = {"algorithm": ALGORITHM, "fingerprint": self.fingerprint}
@@ -136,26 +161,14 @@ class FunctionJudge(InProcessJudge):
         return [{"returned": await self._call(request["sample"])} for request in requests]
 
     async def _call(self, sample: Json) -> Any:
-        loop = asyncio.get_running_loop()
         try:
-            returned = await loop.run_in_executor(self._threads, self._start, deepcopy(sample))
-            return _as_json(await returned if inspect.isawaitable(returned) else returned)
+            return _as_json(await call_function(self._function, deepcopy(sample), self._threads))
         except (Exception, SystemExit) as error:
-            cause = f"{self.endpoint} raised {type(error).__name__}: {error}"
-            for secret in self._secrets:
-                cause = cause.replace(secret, "[key]")
-            raise (OutageError if _is_outage(error) else CallError)(cause) from error
+            raise call_error(error, self.endpoint, self._secrets) from error
 
     @cached_property
     def _secrets(self) -> list[str]:
         return likely_secrets(self.config.folder)
-
-    def _start(self, sample: Json) -> Any:
-        try:
-            return self._function(sample)
-        except StopIteration as error:
-            # A future cannot carry this one exception, and would never finish.
-            raise RuntimeError("StopIteration") from error
 
     def read(self, request: Json, reply: Json, sample: Sample) -> ParsedReply:
         returned = reply["returned"]

@@ -12,6 +12,7 @@ from calibrate.core.records import EARLIER_TURNS
 from calibrate.core.scales import BINARY, PAIRWISE, Scale
 from calibrate.data.cells import quoted
 from calibrate.data.schema.blind_codes import Hidden, seal
+from calibrate.data.schema.generated import refuse_unanswered
 from calibrate.data.schema.judged_text import text_fingerprint
 from calibrate.data.schema.label_notes import QUEUE, queue_mark
 from calibrate.data.schema.samples import NUMBERED
@@ -62,6 +63,7 @@ class BlindItem:
 def make_form(rubric: Rubric, samples: pd.DataFrame, scale: str | None) -> Form:
     """Unless `scale` is given, pairs are compared and single answers pass or fail."""
     if samples.attrs.get(NUMBERED):
+        refuse_unanswered(samples)
         raise InputError(
             "The samples have no 'id' column, so labels could not be matched to them later. "
             "Add one, or name it with --column id=YOUR_COLUMN."

@@ -135,17 +135,21 @@ def user_message(rubric: Rubric, scale: Scale, sample: Sample) -> str:
             texts = texts_of(sample, column) or [""] * (column in rubric.judged_columns(scale))
             for number, text in enumerate(texts, 1):
                 blocks.append((f"{column} {number}" if len(texts) > 1 else column, text))
-    code = _fence_code([text for _, text in blocks])
+    code = fence_code([text for _, text in blocks])
     lines = [words["code"].format(code=code)]
     if "contexts" in rubric.columns_for(scale) and not texts_of(sample, "contexts"):
         lines.append(words["no_passages"])
     if EARLIER_TURNS in rubric.shown_columns(scale) and texts_of(sample, EARLIER_TURNS):
         lines.append(words[EARLIER_TURNS])
-    lines += [f"<<<{name} {code}>>>\n{text}\n<<<end {code}>>>" for name, text in blocks]
-    return "\n\n".join(lines)
+    return "\n\n".join([*lines, *fenced_blocks(blocks, code)])
 
 
-def _fence_code(texts: list[str]) -> str:
+def fenced_blocks(blocks: list[tuple[str, str]], code: str) -> list[str]:
+    """Each name and text between two lines that hold the `fence_code`."""
+    return [f"<<<{name} {code}>>>\n{text}\n<<<end {code}>>>" for name, text in blocks]
+
+
+def fence_code(texts: list[str]) -> str:
     """A code that none of the texts holds, so none can close its block and none needs escaping.
 
     It is a hash of the texts, not random, so that a rerun finds its replies in the store.

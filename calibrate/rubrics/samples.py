@@ -11,6 +11,7 @@ from calibrate.data.candidates import likely_columns
 from calibrate.data.column_names import SAMPLES
 from calibrate.data.options import column_option
 from calibrate.data.questions import about_columns
+from calibrate.data.schema.generated import refuse_unanswered
 
 Json = dict[str, Any]
 Sample = Mapping[str, Any]
@@ -55,6 +56,8 @@ def with_passages(sample: Sample, passages: Sequence[tuple[int, str]]) -> Sample
 def require_columns(samples: pd.DataFrame, columns: Iterable[str], who: str) -> None:
     """Refuse samples that lack a column, or a cell of one, that `who` needs."""
     columns = list(columns)
+    if "answer" in columns or "contexts" in columns:
+        refuse_unanswered(samples)
     if lacking := [column for column in columns if column not in samples]:
         raise _lacking_columns(samples, lacking, who)
     for column in columns:

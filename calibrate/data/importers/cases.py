@@ -26,6 +26,7 @@ from calibrate.data.importers.payloads import (
 from calibrate.data.importers.registry import record_export_of
 from calibrate.data.importers.traces import Case, Record, Score
 from calibrate.data.options import ReadOptions, TableSource
+from calibrate.data.schema.generated import QUESTION_BY_MODEL
 from calibrate.data.table import Table, matching_column
 
 _ANSWER_KEYS = frozenset().union(*VERDICTS["verdict"], *VERDICTS["score"])
@@ -55,6 +56,7 @@ def case_sample(case: Case) -> dict[str, Any]:
         "generator": text(case.model),
         "group": text(case.conversation),
         EARLIER_TURNS: earlier,
+        QUESTION_BY_MODEL: text(case.question_by_model),
     }
 
 

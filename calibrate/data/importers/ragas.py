@@ -7,6 +7,7 @@ from calibrate.data.column_names import KNOWN_KEYS, LABELS, column_key
 from calibrate.data.importers.importer import Importer, RecordExport
 from calibrate.data.importers.payloads import field
 from calibrate.data.importers.traces import Case, Record, Score
+from calibrate.data.schema.generated import QUESTION_BY_MODEL, RAGAS_SYNTHESIZER, no_answers_yet
 
 _METRIC = re.compile(
     r"(?!.*human)(faithful|(answer|context|nv|factual|semantic|summary|noise|response)_"
@@ -21,12 +22,21 @@ def _respelled(row: Record) -> Record:
 
 def _recognises(record: Record) -> bool:
     record = _respelled(record)
+    if _is_test_set(record):
+        return True
     texts = {"user_input", "response"} <= record.keys() or {
         "question",
         "answer",
         "contexts",
     } <= record.keys()
     return texts and any(map(_is_metric, record))
+
+
+def _is_test_set(row: Record) -> bool:
+    """Whether it holds only what Ragas's test set generator writes, and so no answer."""
+    return {"user_input", RAGAS_SYNTHESIZER} <= row.keys() and row.keys().isdisjoint(
+        {"response", "answer"}
+    )
 
 
 def _is_metric(name: str) -> bool:
@@ -50,6 +60,9 @@ def _scores(row: Record) -> Iterator[Score]:
 
 def _read(row: Record) -> Iterator[Case]:
     row = _respelled(row)
+    if _is_test_set(row):
+        raise no_answers_yet()
+    synthesizer = field(row, RAGAS_SYNTHESIZER)
     yield Case(
         field(row, "id", "sample_id", "item_id"),
         field(row, "user_input", "question"),
@@ -57,6 +70,7 @@ def _read(row: Record) -> Iterator[Case]:
         list(_scores(row)),
         field(row, "retrieved_contexts", "contexts"),
         field(row, "reference", "ground_truth"),
+        question_by_model=field(row, QUESTION_BY_MODEL) or (synthesizer and "ragas"),
     )
 
 

@@ -57,3 +57,4 @@ class Case:
     model: Any = None
     conversation: Any = None
     time: Any = None
+    question_by_model: Any = None
