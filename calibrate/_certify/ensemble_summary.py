@@ -5,11 +5,12 @@ from itertools import combinations
 
 import numpy as np
 
+from calibrate._certify.trained_summary import about_trained
 from calibrate.core.intervals import tidy
 from calibrate.core.messages import Message, joined, listed, msg
 from calibrate.core.records import Dataset, JudgeProfile, Verdicts
 from calibrate.ensembles.verdicts import Member, combined_votes
-from calibrate.ensembles.voting import combination_of
+from calibrate.ensembles.voting import Trained, combination_of
 from calibrate.metrics.items import Items
 from calibrate.results.judge import Ensemble, SharedErrors
 from calibrate.stats.agreement import item_agreement
@@ -17,7 +18,7 @@ from calibrate.stats.shares import verdict_shares
 
 
 def ensemble_summary(
-    judge: JudgeProfile, dataset: Dataset, verdicts: Verdicts, items: Items
+    judge: JudgeProfile, dataset: Dataset, verdicts: Verdicts, items: Items, *, dev_only: bool
 ) -> Ensemble | None:
     """None for an ordinary judge."""
     combination = combination_of(judge)
@@ -26,7 +27,11 @@ def ensemble_summary(
     votes, members = combined_votes(judge, dataset, verdicts, items.rows, items.design)
     settled: dict[str, float] = {}
     shared: list[SharedErrors] = []
-    if combination.cascade:
+    fitted = {}
+    if isinstance(combination, Trained):
+        fitted = {"fitted": judge.configuration["fitted"]}
+        summary = about_trained(combination.fitted, dev_only=dev_only)
+    elif combination.cascade:
         shares = -np.diff([*(member.asked for member in members), 0])
         settled = dict(zip(combination.members, map(tidy, shares), strict=True))
         summary = _about_cascade(settled)
@@ -41,11 +46,12 @@ def ensemble_summary(
         )
     return Ensemble(
         kind=combination.kind,
-        members=combination.members,
+        members=combination.trained or combination.members,
         summary=summary,
         confidence_from={member.judge.name: member.source for member in members},
         settled=settled,
         shared_errors=shared,
+        **fitted,
     )
 
 

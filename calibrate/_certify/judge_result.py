@@ -95,7 +95,9 @@ def judge_result(
         alt_test=alt_test_result(labelled, shares, policy.alt_test_epsilon),
         unattended=unattended,
         escalation=escalation,
-        combined=ensemble_summary(judge, study.dataset, study.verdicts, labelled.test),
+        combined=ensemble_summary(
+            judge, study.dataset, study.verdicts, labelled.test, dev_only=study.dev_only
+        ),
         suggested_cut_off=continuous_scores.suggested_cut_off(
             labelled, on_samples, study.dev_only, judge
         ),

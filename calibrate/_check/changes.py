@@ -13,8 +13,8 @@ from calibrate.core.messages import Message, msg, plural
 from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, JudgeProfile
 from calibrate.core.secrets import without_keys
+from calibrate.ensembles.profiles import combined_profiles, models_in
 from calibrate.ensembles.recipe import parts_of
-from calibrate.ensembles.verdicts import combined_profiles
 from calibrate.judges.registry import profile_of
 from calibrate.results.certificate import Certificate, Tested
 from calibrate.results.changes import differing, setting_changes
@@ -35,7 +35,7 @@ def changes_since(
         return
     if study.sampling and look:  # Labels beyond its own look take nothing from a certificate.
         study = replace(study, dataset=study.sampling.dataset(certificate.tested.look))
-    profiles = _as_configured(study, judge)
+    profiles = _as_configured(study, judge, certificate)
     if judge not in profiles:
         known = [*study.names, *(each.name for each in study.combined)]
         names = ", ".join(known[:10]) + ", ..." * (len(known) > 10)
@@ -56,13 +56,14 @@ def changes_since(
     yield from _data_changes(certificate.tested, tested, tables)
 
 
-def _as_configured(study: Study, name: str) -> dict[str, JudgeProfile]:
-    """A judge and its members, as the study has them now."""
+def _as_configured(study: Study, name: str, certificate: Certificate) -> dict[str, JudgeProfile]:
+    """A judge and its members, as the study has them now. Trained numbers are the certificate's."""
     needed = set(parts_of(name, study.combined))
     judges = [profile_of(config) for config in study.judges if config.name in needed]
     judges += [judge for each in study.recorded for judge in each.judges]
     combined = [each for each in study.combined if each.name in needed]
-    judges += combined_profiles(combined, judges, study.dataset, [e.table for e in study.recorded])
+    recorded, models = [e.table for e in study.recorded], models_in(name, certificate.configuration)
+    judges += combined_profiles(combined, judges, study.dataset, recorded, models)
     return {judge.name: judge for judge in judges}
 
 

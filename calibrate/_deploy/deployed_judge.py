@@ -16,13 +16,15 @@ from calibrate.core.scored_columns import ESCALATED, UNSURE_VERDICT
 from calibrate.data.options import ReadOptions
 from calibrate.data.schema.samples import read_samples
 from calibrate.ensembles.recipe import Combination
-from calibrate.ensembles.voting import combine
+from calibrate.ensembles.text_features import TEXT_COLUMNS
+from calibrate.ensembles.voting import Trained, combine
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.interface import Sample
 from calibrate.judges.registry import check_samples, profile_of
 from calibrate.metrics.calls import calls_by_judge
 from calibrate.metrics.confidence import item_votes
 from calibrate.metrics.items import decision_scale
+from calibrate.rubrics.samples import require_columns
 from calibrate.runner.calls import plan_calls
 from calibrate.runner.runner import Runner
 from calibrate.runner.store import Store
@@ -111,6 +113,9 @@ class DeployedJudge:
         """Raise `InputError` if the samples lack what a judge needs."""
         for config in self.running:
             check_samples(config, samples)
+        for each in self.combined.values():
+            if isinstance(each, Trained) and each.fitted.reads_text:
+                require_columns(samples, TEXT_COLUMNS, f"The judge '{each.name}'")
         if absent := [name for name in self.always_shown if name not in samples]:
             raise InputError(
                 f"'{self.name}' was shown the column '{absent[0]}' when it was tested, and these "
@@ -204,7 +209,7 @@ class ScoringRun:
                 its_source = deployed.sources.get(name, {}).get(member, "agreement")
                 return self._votes(member, its_source, samples, some, replies)
 
-            votes = combine(deployed.combined[name], ask, items, pairwise=pairwise)
+            votes = combine(deployed.combined[name], ask, samples, items, pairwise=pairwise)
             if source == "agreement":
                 return Votes(votes.codes, (votes.codes != FAILED).astype(float))
             return votes

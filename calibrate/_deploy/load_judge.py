@@ -12,11 +12,13 @@ from calibrate._check.changes import changes_since
 from calibrate._check.validity import objections, withdrawals
 from calibrate._deploy.deployed_judge import DeployedJudge, refusal
 from calibrate.core.errors import InputError, suggest
+from calibrate.core.messages import msg
 from calibrate.core.records import ConfidenceSource
 from calibrate.core.scales import Scale
 from calibrate.core.secrets import without_keys
 from calibrate.data.options import ReadOptions
 from calibrate.ensembles.recipe import Combination, parts_of
+from calibrate.ensembles.voting import Trained, combination_of
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.registry import profile_of
 from calibrate.metrics.calls import calls_by_judge
@@ -68,8 +70,8 @@ def load_judge(
     loaded = _named_as_in(findings, loaded)
     judged = findings.result.judge(judge)
     certificate, unattended = judged.certificate, judged.unattended
-    recipes = {each.name: each for each in loaded.combined}
-    parts = list(parts_of(judge, loaded.combined))
+    recipes = {each.name: _as_trained(each, findings) for each in loaded.combined}
+    parts = list(parts_of(judge, list(recipes.values())))
     _check_can_run(loaded, parts, recipes)
     asked = {config.name: config for config in loaded.judges if config.name in parts}
     combined = {name: recipe for name, recipe in recipes.items() if name in parts}
@@ -105,6 +107,12 @@ def load_judge(
     )
 
 
+def _as_trained(recipe: Combination, findings: Findings) -> Combination:
+    """A trained judge runs with the numbers in its result, and is never fitted again."""
+    then = (combination_of(each) for each in findings.verdicts.judges if each.name == recipe.name)
+    return next((each for each in then if recipe.trained and isinstance(each, Trained)), recipe)
+
+
 def _named_as_in(findings: Findings, study: Study) -> Study:
     """In an older result, a name from a grid of addresses may hold a key that is now hidden."""
     then = {without_keys(name): name for name in findings.result.judges}
@@ -132,6 +140,10 @@ def _check_can_run(study: Study, parts: list[str], recipes: Mapping[str, Combina
             raise InputError(
                 f"{study.path}: '{name}' is a table of recorded verdicts, which cannot judge new "
                 "samples. Run the tool that recorded them, or certify it as a python/ judge."
+            )
+        if name in recipes and recipes[name].trained and not isinstance(recipes[name], Trained):
+            raise InputError(
+                msg("This result has no trained judge '{name}'. Run the study again.", name=name)
             )
         if name not in runnable:
             raise InputError(f"{study.path} has no judge named '{name}'. {suggest(name, runnable)}")

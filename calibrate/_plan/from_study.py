@@ -5,9 +5,12 @@ from os import PathLike
 
 from calibrate._plan.label_plan import Setting
 from calibrate._plan.pools import ImaginedPool, Pool, RealPool
+from calibrate.core.errors import InputError, StoppedError
 from calibrate.core.policy import check_candidates
 from calibrate.core.records import Verdicts
-from calibrate.ensembles.verdicts import combined_profiles, with_combined
+from calibrate.ensembles.profiles import combined_profiles
+from calibrate.ensembles.training import Training
+from calibrate.ensembles.verdicts import with_combined
 from calibrate.judges.registry import profile_of
 from calibrate.metrics.items import decision_scale
 from calibrate.metrics.judged import judged_on
@@ -43,7 +46,12 @@ def study_setting(path: str | PathLike[str], accuracy: float, pass_rate: float) 
     if imagined.unjudged or not ids:
         return imagined
     recorded = [each.table for each in study.recorded]
-    combined = combined_profiles(study.combined, verdicts.judges, dataset, recorded)
+    training = Training(study.path, dataset, study.combined, verdicts.judges, recorded)
+    try:
+        models = training.fitted(verdicts, keep=False)
+    except (InputError, StoppedError):  # The dev labels, or the replies on them, are still to come.
+        return replace(imagined, unjudged=tuple(training.to_fit()))
+    combined = combined_profiles(study.combined, verdicts.judges, dataset, recorded, models)
     verdicts = with_combined(dataset, verdicts, combined, asked_about)
     pool = JudgedPool.of(dataset, verdicts, policy, ids)
     first, *rivals = pool.codes

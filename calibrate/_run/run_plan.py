@@ -1,7 +1,9 @@
 """The checks and preparation that `run` and `dry_run` share."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
@@ -12,8 +14,11 @@ from calibrate._run.outage import Outage
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.messages import msg
 from calibrate.core.records import Dataset, JudgeProfile, Verdicts
+from calibrate.ensembles.model import Model
+from calibrate.ensembles.profiles import combined_profiles
 from calibrate.ensembles.recipe import parts_of
-from calibrate.ensembles.verdicts import combined_profiles, with_combined
+from calibrate.ensembles.training import Training
+from calibrate.ensembles.verdicts import with_combined
 from calibrate.judges.interface import Sample
 from calibrate.judges.registry import profile_of
 from calibrate.ledger.entries import Entry
@@ -40,6 +45,7 @@ class RunPlan:
     unlabelled_too: bool = False
     """Whether the verdicts also serve to choose what is labelled."""
     advice: tuple[str, ...] = ()
+    round: str | None = None
 
     @property
     def store_path(self) -> Path:
@@ -59,10 +65,15 @@ class RunPlan:
     def recorded(self) -> list[JudgeProfile]:
         return [judge for verdicts in self.study.recorded for judge in verdicts.judges]
 
-    @property
-    def combined(self) -> list[JudgeProfile]:
-        judges = [*self.asked, *self.recorded]
-        return combined_profiles(self.study.combined, judges, self.dataset, self.recorded_tables())
+    @cached_property
+    def training(self) -> Training:
+        study, judges = self.study, [*self.asked, *self.recorded]
+        tables = self.recorded_tables()
+        return Training(study.path, study.dataset, study.combined, judges, tables, self.round)
+
+    def _combined(self, models: Mapping[str, Model]) -> list[JudgeProfile]:
+        judges, tables = [*self.asked, *self.recorded], self.recorded_tables()
+        return combined_profiles(self.study.combined, judges, self.dataset, tables, models)
 
     @property
     def unfinished_path(self) -> Path:
@@ -74,7 +85,12 @@ class RunPlan:
         return [*stored_entries(self.store_path), *read_ledger(self.unfinished_path)]
 
     def with_combined(self, asked: Verdicts) -> Verdicts:
-        return with_combined(self.dataset, asked, self.combined, [row["id"] for row in self.rows])
+        """A trained judge is fitted and frozen the first time. On dev, it is cross-validated."""
+        training, ids = self.training, [row["id"] for row in self.rows]
+        models, held_out = (
+            training.cross_validated(asked) if self.dev_only else (training.fitted(asked), {})
+        )
+        return with_combined(self.dataset, asked, self._combined(models), ids, held_out)
 
     def recorded_tables(self) -> list[pd.DataFrame]:
         tables = (verdicts.table for verdicts in self.study.recorded)
@@ -82,16 +98,17 @@ class RunPlan:
 
     def check_design(self, round_name: str | None) -> list[str]:
         """Refuse what does not fit, and return the warnings for the start. No store is made."""
-        judges = [*self.asked, *self.recorded, *self.combined]
+        trained = self.training.check(dev_only=self.dev_only)
+        judges = [*self.asked, *self.recorded, *self._combined(self.training.frozen())]
         if self.unlabelled_too:
             check_judges(self.dataset, judges, self.study.policy)
-            return [*self.dataset.warnings, *self.advice]
+            return [*self.dataset.warnings, *self.advice, *trained]
         recorded = join_frames(self.recorded_tables()) if self.study.recorded else None
         ledger = Ledger([*read_ledger(self.ledger_path), *self.inherited_tries()])
         history = Tries(ledger, self.attempt(round_name), judges, recorded).history()
         policy, slices = self.study.policy, self.study.slices
         warnings = check_design(self.dataset, judges, policy, slices=slices, history=history)
-        return [*self.dataset.warnings, *([] if self.dev_only else warnings)]
+        return [*self.dataset.warnings, *([] if self.dev_only else warnings), *trained]
 
 
 def plan_run(
@@ -106,14 +123,14 @@ def plan_run(
             "share of the items, so none can be stopped early. Leave out --early-stop."
         )
     if study.between.serves(options.round) and not split:
-        return _plan_between(study, early_stop)
+        return _plan_between(study, early_stop, options.round)
     if study.sampling and not split:
         if early_stop:
             raise InputError(
                 f"{study.path}: with 'sampling', every judge's verdicts on the whole pool choose "
                 "the labels, so none can be stopped early. Leave out --early-stop."
             )
-        return plan_pool(study)
+        return plan_pool(study, options.round)
     dataset, labelled = study.dataset, study.dataset.labelled_samples
     if split:
         if "split" not in labelled or not (labelled["split"] == "dev").any():
@@ -133,16 +150,17 @@ def plan_run(
         )
     asked = tuple(profile_of(config) for config in study.judges)
     rows = rows_without_labels(labelled, study.dataset.labels)
-    return RunPlan(study, dataset, rows, asked, dev_only=bool(split))
+    return RunPlan(study, dataset, rows, asked, dev_only=bool(split), round=options.round)
 
 
-def plan_asking(study: Study, ids: list[str]) -> RunPlan:
-    """To ask the judges about these samples, labelled or not."""
+def plan_asking(study: Study, ids: list[str], round_name: str | None = None) -> RunPlan:
+    """To ask the judges about these samples, labelled or not, and any to be trained on."""
     dataset = study.dataset
     every_label = study.sampling.every_label if study.sampling else dataset
-    rows = rows_without_labels(dataset.samples[dataset.samples["id"].isin(ids)], every_label.labels)
     asked = tuple(profile_of(config) for config in study.judges)
-    return RunPlan(study, dataset, rows, asked, dev_only=False, unlabelled_too=True)
+    plan = RunPlan(study, dataset, [], asked, dev_only=False, unlabelled_too=True, round=round_name)
+    wanted = dataset.samples["id"].isin([*ids, *plan.training.ids_to_ask()])
+    return replace(plan, rows=rows_without_labels(dataset.samples[wanted], every_label.labels))
 
 
 def only_judges(study: Study, names: list[str]) -> Study:
@@ -160,7 +178,15 @@ def only_judges(study: Study, names: list[str]) -> Study:
     )
 
 
-def _plan_between(study: Study, early_stop: bool) -> RunPlan:
+def untrained(study: Study) -> Study:
+    """The study without the judges that need dev labels, for choosing those labels."""
+    trained = {each.name for each in study.combined if each.trained}
+    names = [*study.names, *(each.name for each in study.combined)]
+    kept = [name for name in names if trained.isdisjoint(parts_of(name, study.combined))]
+    return only_judges(study, kept) if trained else study
+
+
+def _plan_between(study: Study, early_stop: bool, round_name: str | None) -> RunPlan:
     """To ask the judges of the study's `between` queue about its pool."""
     kept = study.between
     assert kept.queue is not None
@@ -179,13 +205,13 @@ def _plan_between(study: Study, early_stop: bool) -> RunPlan:
     except InputError as error:
         raise InputError(f"{error} {notice}") from None
     ids = [*kept.queue.pool, *dataset.labels["id"]]
-    return plan_asking(replace(narrowed, dataset=dataset, sampling=None), ids)
+    return plan_asking(replace(narrowed, dataset=dataset, sampling=None), ids, round_name)
 
 
-def plan_pool(study: Study) -> RunPlan:
+def plan_pool(study: Study, round_name: str | None = None) -> RunPlan:
     """To ask the judges about the pool of the study's `sampling`, and its labelled dev items."""
     assert study.sampling is not None
-    plan = plan_asking(study, [*study.sampling.pool, *study.dataset.labels["id"]])
+    plan = plan_asking(study, [*study.sampling.pool, *study.dataset.labels["id"]], round_name)
     judges = len(study.names) + len(study.combined)
     if study.sampling.queue or judges == 1 or study.policy.candidates:
         return plan

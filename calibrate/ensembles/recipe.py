@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from calibrate.core.settings import Settings
 
-Kind = Literal["both_orders", "panel", "cascade"]
+Kind = Literal["both_orders", "panel", "cascade", "trained"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 Members = Annotated[list[str], Field(min_length=2)]
@@ -24,6 +24,8 @@ class Combination(Settings, use_attribute_docstrings=True):
     """Judges whose majority decides."""
     cascade: Members | None = None
     """Judges that are asked in turn, the cheapest first, until one is sure."""
+    trained: Annotated[list[str], Field(min_length=1)] | None = None
+    """Judges whose verdicts are weighed by a small model that is fitted on the dev labels."""
     min_confidence: Confidence | list[Confidence] | None = None
     """How sure a cascade's judge must be, or a list for all but the last. Unset, it is 1."""
 
@@ -33,7 +35,7 @@ class Combination(Settings, use_attribute_docstrings=True):
 
     @property
     def members(self) -> list[str]:
-        return self.panel or self.cascade or [str(self.both_orders)]
+        return self.panel or self.cascade or self.trained or [str(self.both_orders)]
 
     @property
     def thresholds(self) -> list[float]:

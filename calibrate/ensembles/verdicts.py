@@ -9,7 +9,6 @@ import pandas as pd
 
 from calibrate.core.arrays import Ints
 from calibrate.core.errors import InputError
-from calibrate.core.fingerprints import fingerprint, member_rows
 from calibrate.core.intervals import tidy
 from calibrate.core.records import (
     FAILURE_KINDS,
@@ -21,13 +20,18 @@ from calibrate.core.records import (
     Verdicts,
 )
 from calibrate.design.sampling import INDEPENDENT, SamplingDesign
-from calibrate.ensembles.recipe import Combination
-from calibrate.ensembles.voting import combination_of, combine, member_source
+from calibrate.ensembles.model import Model
+from calibrate.ensembles.profiles import own_names_of, with_model
+from calibrate.ensembles.text_features import TEXT_COLUMNS, text_rows
+from calibrate.ensembles.voting import Trained, combination_of, combine, member_source
 from calibrate.metrics.calls import Calls, calls_by_judge
 from calibrate.metrics.confidence import item_votes
-from calibrate.metrics.items import decision_scale
+from calibrate.rubrics.probes import PROBES, edit_sample
 from calibrate.stats.shares import FAILED
 from calibrate.stats.votes import Votes
+
+HeldOut = Sequence[tuple[Sequence[str], Model]]
+"""The ids of each fold, with the model that judges it since it was trained without it."""
 
 
 @dataclass(frozen=True)
@@ -42,81 +46,71 @@ class Member:
     """The share of the items on which its verdict is needed."""
 
 
-def combined_profiles(
-    combinations: Sequence[Combination],
-    judges: Sequence[JudgeProfile],
-    dataset: Dataset,
-    recorded: Sequence[pd.DataFrame],
-) -> list[JudgeProfile]:
-    """What is known of combined judges before any call. `recorded` holds recorded verdicts."""
-    known = {judge.name: judge for judge in judges}
-    for combination in combinations:
-        known[combination.name] = _profile(combination, known, dataset, recorded)
-    return [known[combination.name] for combination in combinations]
-
-
-def _profile(
-    combination: Combination,
-    judges: Mapping[str, JudgeProfile],
-    dataset: Dataset,
-    recorded: Sequence[pd.DataFrame],
-) -> JudgeProfile:
-    members = [judges[name] for name in combination.members]
-    settings = {member.name: dict(member.configuration) for member in members}
-    for table in recorded:
-        # A recorded member is known by its verdicts alone.
-        for name in settings.keys() & set(table["judge"].unique()):
-            settings[name]["verdicts"] = fingerprint(member_rows(table, name, dataset))
-    return JudgeProfile(
-        combination.name,
-        decision_scale(dataset),
-        own_names=_own_names(members),
-        configuration={
-            "combined": combination.model_dump(exclude={"name"}, exclude_none=True),
-            "members": settings,
-        },
-    )
-
-
-def _own_names(members: Sequence[JudgeProfile]) -> tuple[str, ...]:
-    """All the members' models. None if one is unnamed: self-preference is then not measurable."""
-    if not all(member.model_names for member in members):
-        return ()
-    return tuple(
-        dict.fromkeys(n for each in members for n in (*each.model_names, each.family) if n)
-    )
-
-
 def with_combined(
-    dataset: Dataset, verdicts: Verdicts, combined: Sequence[JudgeProfile], ids: Sequence[str]
+    dataset: Dataset,
+    verdicts: Verdicts,
+    combined: Sequence[JudgeProfile],
+    ids: Sequence[str],
+    held_out: Mapping[str, HeldOut] | None = None,
 ) -> Verdicts:
     """The verdicts, and then those of each combined judge on these items."""
-    rows = np.flatnonzero(dataset.samples["id"].isin(ids))
+    samples = dataset.samples
+    rows = np.flatnonzero(samples["id"].isin(ids))
     for judge in combined:
         votes, members = combined_votes(judge, dataset, verdicts, rows)
-        added = _table(judge, dataset.samples["id"].iloc[rows], votes, members)
+        added = [_table(judge, samples["id"].iloc[rows], votes, members)]
+        added += _probed(judge, dataset, verdicts)
+        known = {each.name: each for each in verdicts.judges}
+        for fold, model in (held_out or {}).get(judge.name, ()):
+            some = replace(dataset, samples=samples[samples["id"].isin(fold)])
+            theirs = replace(verdicts, table=verdicts.table[verdicts.table["id"].isin(fold)])
+            unseen = with_combined(some, theirs, [with_model(judge, model, known)], fold).table
+            added = [part[~part["id"].isin(fold)] for part in added]
+            added.append(_like(unseen[unseen["judge"] == judge.name], members))
         verdicts = replace(
             verdicts,
-            table=pd.concat(
-                [verdicts.table, added, *_probed(judge, dataset, verdicts)], ignore_index=True
-            ),
-            judges=(*verdicts.judges, _with_dates_and_cost(judge, members)),
+            table=pd.concat([verdicts.table, *added], ignore_index=True),
+            judges=(*verdicts.judges, _with_dates_and_cost(judge, members, known)),
         )
     return verdicts
 
 
+def _like(table: pd.DataFrame, members: Sequence[Member]) -> pd.DataFrame:
+    """In the orders that a judge of these members has. A fold's model may need other members."""
+    once = table[table["order"] == ORDERS[0]]
+    return pd.concat([once.assign(order=order) for order in _orders(members)])
+
+
 def _probed(judge: JudgeProfile, dataset: Dataset, verdicts: Verdicts) -> Iterator[pd.DataFrame]:
     """Its verdicts under each probe that a member ran, so that the probe's gate still holds."""
-    names, table, ids = set(judge.configuration["members"]), verdicts.table, dataset.samples["id"]
-    for probe, asked in table[table["judge"].isin(names)].groupby("probe", observed=True):
+    combination, table, ids = combination_of(judge), verdicts.table, dataset.samples["id"]
+    assert combination is not None
+    names = set(combination.members)
+    reads_text = isinstance(combination, Trained) and combination.fitted.reads_text
+    of_members = table[table["judge"].isin(set(judge.configuration["members"]))]
+    for probe, asked in of_members.groupby("probe", observed=True):
         rows = np.flatnonzero(ids.isin(asked["id"]))
         edited = replace(verdicts, table=asked.assign(probe=None))
-        votes, members = combined_votes(judge, dataset, edited, rows)
-        if set(asked["judge"]) != names:  # What the others would say is not known.
+        texts = _as_edited(judge, dataset, rows, str(probe)) if reads_text else dataset
+        votes, members = combined_votes(judge, texts or dataset, edited, rows)
+        if texts is None or not names <= set(asked["judge"]):  # What it would say is not known.
             votes = Votes(np.full(len(rows), FAILED), np.zeros(len(rows)))
         added = _table(judge, ids.iloc[rows], votes, members)
         sides = asked.drop_duplicates("id").set_index("id")["probe_side"]
         yield added.assign(probe=str(probe), probe_side=added["id"].map(sides))
+
+
+def _as_edited(judge: JudgeProfile, dataset: Dataset, rows: Ints, probe: str) -> Dataset | None:
+    """With the text of these rows as the probe edits it; None unless that edit is one of ours."""
+    name, members = probe.partition(":")[0], judge.configuration["members"].values()
+    if name not in PROBES or any(member.get("recorded") for member in members):
+        return None
+    own, cells = judge.own_names or (judge.name,), text_rows(dataset.samples)
+    for row in rows:
+        edits = edit_sample(name, cells[row], dataset.scale.task, own)
+        cells[row] = next((e.sample for e in edits if e.probe == probe), cells[row])
+    edited = {column: [each[column] for each in cells] for column in TEXT_COLUMNS}
+    return replace(dataset, samples=dataset.samples.assign(**edited))
 
 
 def combined_votes(
@@ -133,7 +127,7 @@ def combined_votes(
     theirs = replace(verdicts, judges=tuple(known[name] for name in combination.members))
     members = {}
     for member, calls in calls_by_judge(dataset, theirs):
-        source = member_source(combination, calls)
+        source = member_source(combination, member.name, calls)
         votes = item_votes(calls.take(rows), member, source, pairwise=pairwise)
         members[member.name] = Member(member, calls.take(rows), source, votes)
     if combination.both_orders and not _in_both_orders(members.values()):
@@ -147,7 +141,8 @@ def combined_votes(
         member = members[name] = replace(members[name], asked=asked)
         return Votes(member.votes.codes[items], member.votes.confidence[items])
 
-    votes = combine(combination, ask, np.arange(len(rows)), pairwise=pairwise)
+    samples = dataset.samples.iloc[rows]
+    votes = combine(combination, ask, samples, np.arange(len(rows)), pairwise=pairwise)
     return votes, list(members.values())
 
 
@@ -160,13 +155,17 @@ def _in_both_orders(members: Iterable[Member]) -> bool:
     return all(member.calls.in_both_orders for member in members)
 
 
+def _orders(members: Sequence[Member]) -> Sequence[str]:
+    return ORDERS if members and _in_both_orders(members) else ORDERS[:1]
+
+
 def _table(
     judge: JudgeProfile, ids: "pd.Series[str]", votes: Votes, members: Sequence[Member]
 ) -> pd.DataFrame:
     """Its verdict rows. Each is written for both orders if every member was asked in both."""
     failed = votes.codes == FAILED
     kinds = [member.calls.failures for member in members if member.calls.failures is not None]
-    kind = np.maximum(np.hstack(kinds).max(axis=1), 0)
+    kind = np.hstack([np.zeros((len(ids), 1), np.intp), *kinds]).max(axis=1)
     rows = pd.DataFrame(
         {
             "id": ids.array,
@@ -177,15 +176,18 @@ def _table(
             "failure": pd.Series(np.array(FAILURE_KINDS)[kind]).where(failed),
         }
     )
-    orders = ORDERS if _in_both_orders(members) else ORDERS[:1]
-    return pd.concat([rows.assign(order=order) for order in orders])
+    return pd.concat([rows.assign(order=order) for order in _orders(members)])
 
 
-def _with_dates_and_cost(judge: JudgeProfile, members: Sequence[Member]) -> JudgeProfile:
+def _with_dates_and_cost(
+    judge: JudgeProfile, members: Sequence[Member], known: Mapping[str, JudgeProfile]
+) -> JudgeProfile:
     """Its dates are the earliest of its members', and its cost is that of the calls it needs."""
     profiles = [member.judge for member in members]
     prices: list[Any] = [each.cost_per_1000 for each in profiles]
-    times = [time for each in profiles for time in each.asked_between or ()]
+    # A judge of text features alone has no call of its own to date it by.
+    dated = profiles or [known[name] for name in judge.configuration["members"]]
+    times = [time for each in dated for time in each.asked_between or ()]
     usage = None
     if None not in prices:
         uses = (each.asked * calls_per_item(each.judge, each.calls) for each in members)
@@ -193,8 +195,8 @@ def _with_dates_and_cost(judge: JudgeProfile, members: Sequence[Member]) -> Judg
     return replace(
         judge,
         usage=usage,
-        answered_by=_own_names(profiles),
-        asked_on=min(filter(None, (each.asked_on for each in profiles)), default=None),
+        answered_by=own_names_of(profiles),
+        asked_on=min(filter(None, (each.asked_on for each in dated)), default=None),
         asked_between=(min(times), max(times)) if times else None,
         retires_on=min(filter(None, (each.retires_on for each in profiles)), default=None),
     )

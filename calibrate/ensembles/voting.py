@@ -7,10 +7,13 @@ in both orders, the order in which an item is stored cannot matter.
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 
 from calibrate.core.arrays import Ints
 from calibrate.core.records import ConfidenceSource, JudgeProfile
+from calibrate.ensembles.model import Inputs, Model, model_votes
 from calibrate.ensembles.recipe import Combination
+from calibrate.ensembles.text_features import text_features
 from calibrate.metrics.calls import Calls
 from calibrate.metrics.confidence import confidence_source
 from calibrate.stats.shares import FAILED
@@ -20,19 +23,43 @@ Ask = Callable[[str, Ints], Votes]
 """From a member's name and the positions of some items, its one vote on each."""
 
 
+class Trained(Combination):
+    """A trained judge once it is fitted. Its members are only those that it still needs."""
+
+    fitted: Model
+
+    @property
+    def members(self) -> list[str]:
+        return self.fitted.needed
+
+
 def combination_of(judge: JudgeProfile) -> Combination | None:
     """How the judge is made of others, if it is."""
     recipe = judge.configuration.get("combined")
+    if recipe and "fitted" in judge.configuration:
+        return Trained.model_construct(
+            name=judge.name, fitted=Model.parse(judge.configuration["fitted"], judge.name), **recipe
+        )
     return None if recipe is None else Combination(name=judge.name, **recipe)
 
 
-def member_source(combination: Combination, calls: Calls) -> ConfidenceSource:
-    """Only a cascade uses its members' own confidence."""
+def member_source(combination: Combination, member: str, calls: Calls) -> ConfidenceSource:
+    """Only a cascade and a trained judge use their members' own confidence."""
+    if isinstance(combination, Trained):
+        return combination.fitted.confidence_from[member]
     return confidence_source(calls) if combination.cascade else "agreement"
 
 
-def combine(combination: Combination, ask: Ask, items: Ints, *, pairwise: bool) -> Votes:
-    """The combined judge's vote on each of `items`. No member is asked more than it must be."""
+def combine(
+    combination: Combination, ask: Ask, samples: pd.DataFrame, items: Ints, *, pairwise: bool
+) -> Votes:
+    """Its vote on the `items` among `samples`. No member is asked more than it must be."""
+    if isinstance(combination, Trained):
+        model, some = combination.fitted, samples.iloc[items]
+        text = text_features(some) if model.reads_text else {}
+        said = {name: ask(name, items) for name in model.needed}
+        return model_votes(model, Inputs(some["id"], said, text))
+    assert not combination.trained, "A trained judge has no verdicts before it is fitted."
     if combination.both_orders:
         return ask(combination.both_orders, items)
     if combination.panel:

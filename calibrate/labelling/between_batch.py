@@ -64,7 +64,9 @@ def _draw(study: Study, a: str, b: str, size: int, seed: int, asking: Asking) ->
     if a in judges or b in judges:
         plan = plan_asking(only_judges(study, [a, b]), pool)
         return between_judges(dataset, asking.in_full(plan, None), (a, b), pool, size, seed)
-    earlier, answered = _stored(plan_asking(study, pool), None if a == UNNAMED_ROUND else a)
+    first = None if a == UNNAMED_ROUND else a
+    earlier, answered = _stored(plan_asking(study, pool, first), first)
+    answered = list(filter(set(pool).__contains__, answered))  # Not those that were trained on.
     if not answered:
         raise InputError(
             f"{study.path}: '{a}' is neither a judge nor a round with stored replies. "
@@ -78,7 +80,7 @@ def _draw(study: Study, a: str, b: str, size: int, seed: int, asking: Asking) ->
         )
     if b == UNNAMED_ROUND:
         raise InputError("Name the earlier round first. The later one needs a name of its own.")
-    now = asking.in_full(plan_asking(study, answered), b)
+    now = asking.in_full(plan_asking(study, answered, b), b)
     return between_rounds(dataset, earlier, now, (a, b), answered, size, seed)
 
 
@@ -93,4 +95,4 @@ def _stored(plan: RunPlan, round_name: str | None) -> tuple[Verdicts, list[str]]
     unanswered = set(table["id"][(table["failure"] == "error") & table["probe"].isna()])
     asked = Verdicts(join_frames([table, *plan.recorded_tables()]), (*plan.asked, *plan.recorded))
     answered = [row["id"] for row in plan.rows if row["id"] not in unanswered]
-    return plan.with_combined(asked), answered
+    return plan.with_combined(asked) if answered else asked, answered

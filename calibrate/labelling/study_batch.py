@@ -6,7 +6,7 @@ from os import PathLike
 
 from calibrate._run.api import ask_judges
 from calibrate._run.outage import Outage
-from calibrate._run.run_plan import RunPlan, plan_asking, plan_pool, with_queue
+from calibrate._run.run_plan import RunPlan, plan_asking, plan_pool, untrained, with_queue
 from calibrate.core.errors import InputError
 from calibrate.core.messages import counted
 from calibrate.core.records import Dataset, Verdicts
@@ -110,7 +110,7 @@ def _dividing_batch(
             "taking the hard items out of the test items would leave easy ones to certify on."
         )
     asked = shuffled(unlabelled, seed)[: _ASKED_FOR_EACH * count]
-    spread = judge_disagreement(dataset, asking.about(plan_asking(study, asked))[0])
+    spread = judge_disagreement(dataset, asking.about(plan_asking(untrained(study), asked))[0])
     split = set(dataset.samples["id"][spread > 0])
     dividing = [item for item in asked if item in split]
     if not dividing:

@@ -103,4 +103,6 @@ class JudgedPool:
             content = np.sort(self.codes[name], axis=1).tolist()
         elif members := judge.configuration.get("members"):
             content = [judge.configuration.get("combined"), *map(self._fingerprint, members)]
+            if fitted := judge.configuration.get("fitted"):
+                content = [content, fitted]
         return sha256(dumps(content, sort_keys=True).encode()).hexdigest()[:16]

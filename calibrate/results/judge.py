@@ -85,6 +85,8 @@ class Ensemble(Record):
     settled: dict[str, float]
     """Of a cascade, the share of items that each member decides."""
     shared_errors: list[SharedErrors]
+    fitted: dict[str, Any] | None = None
+    """A trained judge's numbers."""
 
 
 class AltTest(Record):

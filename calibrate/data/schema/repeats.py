@@ -89,7 +89,7 @@ def with_same_text_grouped(
         return samples
     given = samples["group"] if "group" in samples else ALONE + samples["id"]
     codes = pd.factorize(given)[0]
-    joined = _joined(codes, rows, same)
+    joined = joined_groups(codes, rows, same)
     merged = given.groupby(joined).transform("nunique") > 1
     if not merged.any():
         return samples
@@ -108,7 +108,7 @@ def with_same_text_grouped(
     return samples.assign(group=given.mask(merged, first.str.replace(ALONE, SAME_TEXT, n=1)))
 
 
-def _joined(groups: Ints, rows: Ints, texts: Ints) -> Ints:
+def joined_groups(groups: Ints, rows: Ints, texts: Ints) -> Ints:
     """For each item, its group once the groups that share a text are one. `rows` have `texts`."""
     from scipy.sparse import coo_array, csgraph  # Slow to import, and seldom needed.
 

@@ -11,7 +11,7 @@ from calibrate.report.wording import heading, setting, status_mark, status_word
 from calibrate.results.certificate import Certificate
 from calibrate.results.judge import JudgeResult, Unattended
 
-_NAMED_APART = ("model", "endpoint", "rubric", "recorded", "factors", "members")
+_NAMED_APART = ("model", "endpoint", "rubric", "recorded", "factors", "members", "fitted")
 
 
 def check_sheet(
