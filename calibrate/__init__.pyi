@@ -10,6 +10,7 @@ from ._estimate.api import diagnose as diagnose
 from ._estimate.api import estimate as estimate
 from ._estimate.api import estimate_metrics as estimate_metrics
 from ._import.api import import_traces as import_traces
+from ._improve.api import improve as improve
 from ._plan.api import plan as plan
 from ._run.api import run as run
 from ._run.dry_run import dry_run as dry_run

@@ -59,3 +59,24 @@ def test_an_item_beyond_the_context_fails_alone():
     [row], _ = judged(smol(), samples=[single_samples(1)[0] | {"answer": "word " * 3000}])
     assert row["failure"] == "error"
     assert "too long" in row["explanation"]
+
+
+def test_a_rubric_is_rewritten_or_refused_and_a_rerun_asks_nothing(tmp_path):
+    brief = {"repeat_penalty": 1.3, "logit_bias": [['",', 6], ['."', 6], ['"}', 6]]}
+    judge = smol(rubric="sound.yaml", reasoning_first=False, temperature=0, extra_body=brief)
+    rewriter = smol(name="rewriter", temperature=0, extra_body={"max_tokens": 120})
+    samples = [sample | {"split": "dev"} for sample in single_samples(40)]
+    study = write_study(tmp_path, [judge, rewriter], samples)
+    rubric = "question: Is the answer sound?\ncolumns: [answer]\n"
+    (tmp_path / "sound.yaml").write_text(rubric, encoding="utf-8")
+
+    found = calibrate.improve(study, "openai", rewriter="rewriter")
+
+    print(found.summary, found.attempts, found.diff)
+    assert found.causes
+    assert found.attempts
+    assert found.improved == (tmp_path / "openai-improved.yaml").exists()
+    stored = stored_replies(tmp_path / STORE_NAME)
+    assert stored >= 40 + len(found.attempts)
+    assert calibrate.improve(study, "openai", rewriter="rewriter").to_dict() == found.to_dict()
+    assert stored_replies(tmp_path / STORE_NAME) == stored

@@ -1,0 +1,1 @@
+"""From a judge's errors on dev items to a better rubric."""
