@@ -18,5 +18,6 @@ judges:
     reasoning_first: [true, false]
 policy:
   # candidates: [gpt, claude] # tested in this order; the other judges then cost no labels
+  # max_gap_to_raters: 0.05 # with two raters an item: ask for their level, in place of the next two
   min_agreement: 0.90
   min_kappa: 0.60

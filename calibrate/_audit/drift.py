@@ -23,7 +23,7 @@ from calibrate.metrics.differences import MetricDifference, difference_apart, di
 from calibrate.metrics.gates import gates_for
 from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.measures import comparable, evidence_for
-from calibrate.metrics.registry import held_by, metric_named
+from calibrate.metrics.registry import held_by, is_gap, metric_named, scored_in
 from calibrate.metrics.slices import Slice
 from calibrate.results.audit import Outcome
 from calibrate.results.gates import GateResult
@@ -79,11 +79,13 @@ class Drift:
     @property
     def unsettled(self) -> list[str]:
         """The metrics in which a worsening that matters cannot be ruled out."""
+        task = self.now.judged.items.scale.task
         watched = dict.fromkeys(["agreement", "sure_agreement"], AGREEMENT_MARGIN) | {
             metric: OTHER_MARGIN
             for gate in self.now.result.gates.values()
             if not gate.slice and gate.status in ("inconclusive", "unmeasured")
-            for metric in gate.by_metric
+            for held in gate.by_metric
+            for metric in [scored_in(held, task) if is_gap(held) else held]
             if metric != "agreement" and metric_named(metric).raises_alarm
         }
         return [
@@ -234,6 +236,6 @@ def _newly_failed(
         estimates = (estimate_of(then.metrics.get(metric)) for metric in gate.needs)
         if not all(gate.allows(estimate) for estimate in estimates if estimate is not None):
             return False
-        return gate.decide_from(evidence_for(judged), alpha).status == "failed"
+        return gate.decide_from(evidence_for(judged, gate.needs), alpha).status == "failed"
 
     return list(filter(counts, now.failed.values()))

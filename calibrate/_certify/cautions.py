@@ -42,6 +42,13 @@ def conditions(
     ]
     if policy.candidates:
         stated.append(msg("The candidates were put in order before any test label was read."))
+    if policy.max_gap_to_raters is not None:
+        stated.append(
+            msg(
+                "The items with two raters were picked at random, and each rater labelled without "
+                "seeing another's label or a verdict."
+            )
+        )
     if labelled.dev is None or _shared_across_split(dataset.samples):
         stated.append(
             msg(

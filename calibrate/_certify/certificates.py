@@ -9,6 +9,7 @@ import pandas as pd
 
 from calibrate._certify.cautions import easing_warnings
 from calibrate._certify.generated_scope import with_generated_scope
+from calibrate._certify.human_ceiling import rater_level
 from calibrate.core.clock import today
 from calibrate.core.fingerprints import (
     fingerprint,
@@ -108,6 +109,8 @@ def with_certificates(
             certificate = _issue(result, judge, profile, basis, verdicts.table, history)
             if eased := list(easing_warnings(history)):
                 certificate = certificate.model_copy(update={"eased_policy": eased})
+            if level := rater_level(result, judge):
+                certificate = certificate.model_copy(update={"raters": level})
             expiry = [certificate.about_expiry()] if certificate.expired else []
             added = {"certificate": certificate, "warnings": [*judge.warnings, *expiry]}
             judges[profile.name] = judge.model_copy(update=added)

@@ -23,7 +23,7 @@ from calibrate.metrics.calls import Calls
 from calibrate.metrics.confidence import confidence_source, item_votes
 from calibrate.metrics.gates import CLEARED, gates_for
 from calibrate.metrics.judged import JudgedItems
-from calibrate.metrics.measures import evidence_for
+from calibrate.metrics.measures import evidence_for, evidence_with_gaps
 from calibrate.metrics.registry import held_by
 from calibrate.metrics.slices import Slice
 from calibrate.results.gates import gate_key
@@ -153,7 +153,7 @@ def _open_gates(candidate: Candidate, share: _Share) -> Iterator[_GateAt]:
             # Later items of this slice may be sure enough, and nothing is known about them.
             yield gates[0].name, within
             continue
-        evidence = evidence_for(share.judged.subset(kept))
+        evidence = evidence_with_gaps(share.judged.subset(kept), gates)
         for gate in gates:
             if gate.decide_from(evidence, share.alpha).status not in CLEARED:
                 yield gate.name, within

@@ -3,13 +3,15 @@
 import numpy as np
 
 from calibrate.core.arrays import Floats, Ints
-from calibrate.core.intervals import Measured, tidy
+from calibrate.core.intervals import Interval, Measured, estimate_of, tidy
 from calibrate.core.messages import msg
 from calibrate.metrics.items import Items, Labelled
 from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.measures import evidence_for
-from calibrate.results.judge import AltTest
-from calibrate.results.study import Baseline, HumanCeiling
+from calibrate.metrics.registry import is_gap, scored_in
+from calibrate.results.certificate import RaterLevel
+from calibrate.results.judge import AltTest, JudgeResult
+from calibrate.results.study import Baseline, HumanCeiling, StudyResult
 from calibrate.stats.raters import MIN_ALT_TEST_ITEMS, Ratings, alt_test, krippendorff_alpha
 from calibrate.stats.shares import reference_shares
 
@@ -36,6 +38,22 @@ def human_ceiling(labelled: Labelled, alpha: float) -> HumanCeiling:
         labels=dict(zip(items.scale.labels, label_shares, strict=True)),
         against_the_rest=_against_the_rest(items, ratings, others, alpha) if len(others) else None,
         each_rater=each_rater,
+    )
+
+
+def rater_level(result: StudyResult, judge: JudgeResult) -> RaterLevel | None:
+    """The raters' level on the items that a certificate covers, if the judge was held to it."""
+    metrics, task = (judge.partial or judge).metrics, result.decision_scale.task
+    gaps = {n: each for n, each in metrics.items() if is_gap(n) and isinstance(each, Interval)}
+    if not gaps:
+        return None
+    return RaterLevel(
+        items=gaps["agreement_gap"].n,
+        alpha=estimate_of(result.humans.alpha) or 0.0,
+        one_rater={
+            scored_in(name, task): estimate_of(gap.parts["rater"]) or 0.0
+            for name, gap in gaps.items()
+        },
     )
 
 

@@ -16,6 +16,7 @@ from calibrate.metrics.items import Items, labelled_items
 from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.labels_needed import labels_needed
 from calibrate.metrics.measures import evidence_for
+from calibrate.metrics.panel import FEW_PAIRED
 from calibrate.metrics.registry import title
 from calibrate.metrics.slices import Slice, find_slices
 from calibrate.rubrics.questions import other_question_warnings
@@ -38,8 +39,22 @@ def check_design(
     warnings: list[str] = list(cautions.design_warnings(dataset, labelled, policy, history))
     warnings += other_question_warnings(dataset, judges)
     warnings += _missing_probes(judges, policy, labelled.test)
+    warnings += _unfit_raters(labelled.test, policy)
     hopeless = perfect_judge_warning(labelled.test, parts, policy, alpha)
     return [*warnings, hopeless] if hopeless else warnings
+
+
+def _unfit_raters(test: Items, policy: Policy) -> Iterator[Message]:
+    if policy.max_gap_to_raters is None or test.panel is None:
+        return
+    if objection := test.panel.objection:
+        yield msg("No judge can be certified under `max_gap_to_raters`: {cause}.", cause=objection)
+    elif test.paired < FEW_PAIRED:
+        yield msg(
+            "`max_gap_to_raters` counts only the {paired:,} test items that have two raters, and "
+            "usually needs some hundreds. `calibrate plan --max-gap-to-raters 0.05` says how many.",
+            paired=test.paired,
+        )
 
 
 def _missing_probes(

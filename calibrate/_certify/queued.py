@@ -59,7 +59,13 @@ def queue_warnings(
             "The candidates, their order or their verdicts changed after the queue was drawn. Its "
             "strata are kept, and this counts as a new try, which widens every range."
         )
-    if why := look.queue.one_stratum:
+    if policy.max_gap_to_raters is not None:
+        yield msg(
+            "Under `max_gap_to_raters`, a queue must be a plain random sample, and saves no labels "
+            "by its choice. Have two people label each item before you run again: a second label "
+            "that comes after a decision counts as another look."
+        )
+    elif why := look.queue.one_stratum:
         yield msg(
             "This queue is a plain random sample, and saves no labels by its choice: {why}.",
             why=_WHY_ONE_STRATUM[why],

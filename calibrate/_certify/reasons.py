@@ -2,10 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 
-from calibrate.core.intervals import Interval, Undefined, lacks_control
+from calibrate.core.intervals import Interval, Undefined, estimate_of, lacks_control
 from calibrate.core.messages import Message, capitalized, coded, joined, listed, msg
 from calibrate.metrics.gates import Gate, Outcome
-from calibrate.metrics.registry import namesake, title, written, written_limit
+from calibrate.metrics.panel import FEW_PAIRED
+from calibrate.metrics.registry import (
+    is_gap,
+    namesake,
+    title,
+    written,
+    written_limit,
+    written_points,
+)
 from calibrate.results.study import DEV_ONLY
 
 MORE_LABELS_UNLIKELY = msg("More labels are unlikely to certify it; improve the judge instead.")
@@ -31,7 +39,10 @@ def why_not_passed(outcome: Outcome, within: str | None = None) -> Message:
     """For a gate that failed, is inconclusive or could not be measured."""
     measured = outcome.measured
     if isinstance(measured, Interval):
-        why = _against_limit(outcome, measured)
+        against = _against_a_rater if is_gap(outcome.metric) else _against_limit
+        why = against(outcome, measured)
+    elif measured and is_gap(outcome.metric):
+        why = msg("it cannot be compared with a rater: {cause}.", cause=measured.reason)
     else:
         cause = measured.reason if measured else _not_run(outcome)
         why = msg("{name} could not be measured: {cause}.", name=title(outcome.metric), cause=cause)
@@ -89,8 +100,47 @@ def _against_limit(outcome: Outcome, found: Interval) -> Message:
     )
 
 
+def _against_a_rater(outcome: Outcome, found: Interval) -> Message:
+    metric, bar = outcome.metric, outcome.gate.limit or 0.0
+    scored = metric.removesuffix("_gap")
+    judge, rater = (
+        written(scored, estimate_of(found.parts[who]) or 0) for who in ("judge", "rater")
+    )
+    scores = msg(
+        "{name} with the other raters is {judge}, and one rater's is {rater}",
+        name=title(scored),
+        judge=judge,
+        rater=rater,
+    )
+    gap, worst, least = (
+        written_points(metric, x, beside=bar) for x in (found.estimate, found.low, found.high)
+    )
+    fields = {"scores": scores, "limit": written_points(metric, bar)}
+    if outcome.status == "failed":
+        return msg(
+            "{scores}: it is at least {least} behind, and the policy allows {limit}.",
+            least=least,
+            **fields,
+        )
+    if outcome.estimate_misses:
+        return msg(
+            "{scores}: it is {gap} behind, and the policy allows {limit}, though that may be "
+            "chance.",
+            gap=gap,
+            **fields,
+        )
+    return msg(
+        "{scores}, but with this many labels it could still be {worst} behind, and the policy "
+        "allows {limit}.",
+        worst=worst,
+        **fields,
+    )
+
+
 def why_certified(outcomes: Sequence[Outcome]) -> Message:
     """The floors that a certified judge is known to clear."""
+    if any(is_gap(each.metric) for each in outcomes):
+        return msg("Every gate passed: it is as good as one rater, within the policy's margin.")
     floors = [
         msg(
             "{name} is at least {low}",
@@ -139,6 +189,26 @@ def about_more_labels(more: int, metric: str, within: str | None, *, grouped: bo
         more=more,
         groups=msg(", in new groups,") if grouped else "",
         name=on_slice(metric, within),
+    )
+
+
+def about_second_raters(more: int, paired: int, items: int) -> Message:
+    """How many more items the gaps to raters need, and where to find them."""
+    needed = msg(
+        "{assuming}, about {more:,} more items with two raters would settle the gaps.",
+        assuming=msg("If it is level with a rater")
+        if paired < FEW_PAIRED
+        else msg("At these rates"),
+        more=more,
+    )
+    if paired == items:
+        return needed
+    return msg(
+        "Only {paired:,} of the {items:,} items have two raters, and a gap counts no other. "
+        "{needed} A second label on an item that has one counts.",
+        paired=paired,
+        items=items,
+        needed=needed,
     )
 
 

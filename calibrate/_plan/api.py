@@ -82,7 +82,8 @@ def plan(
     With `labels`, the other way round: what so many labels can show, if a queue chooses them.
 
     Args:
-        accuracy: How often the judge agrees with people; on grades, within one grade.
+        accuracy: How often the judge agrees with people; on grades, within one grade. With
+            `max_gap_to_raters`, each item has two raters, who agree as often with each other.
         scale: `binary`, `pairwise`, or grades such as `1-5`.
         pass_rate: The share of items that people pass.
         judges: How many configurations will compete. With `candidates` in the policy, rivals
@@ -127,6 +128,8 @@ def plan(
         pools = ImaginedPool(grades, accuracy, pass_rate, judges, items=pool)
         return plan_labels(Setting(pools, rules, judges, pool), labels, power)
     judge = ImaginedJudge(grades, accuracy, pass_rate)
+    if rules.max_gap_to_raters is not None and (objection := judge.objection_to_raters()):
+        raise InputError(objection)
     alpha = ErrorBudget.of(rules, judges, History()).alpha
     gates = gates_for(rules.model_copy(update={"max_probe_bias": {}}), grades)
     needed, binding = labels_for_power(judge, gates, alpha, power)

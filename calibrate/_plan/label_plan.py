@@ -10,6 +10,7 @@ import numpy as np
 from calibrate._plan.pools import ImaginedPool, Pool, RealPool, WithRivals
 from calibrate._plan.queue_power import chance_at_size, queue_power
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.policy import Policy
 from calibrate.design.strata import Fallback
 from calibrate.metrics.registry import metric_named
@@ -120,6 +121,14 @@ class _Trial:
 
 def plan_labels(setting: Setting, labels: int, power: float) -> LabelPlan:
     """`power` is the chance that the advice to label more aims at."""
+    if setting.policy.max_gap_to_raters is not None:
+        raise InputError(
+            msg(
+                "--labels plans a queue that saves labels, and under `max_gap_to_raters` none "
+                "does. Ask how many items two raters must label instead: `calibrate plan "
+                "--max-gap-to-raters 0.05 --accuracy 0.85`, with how often they agree."
+            )
+        )
     if labels < _MIN_LABELS:
         raise InputError(f"The number of labels is {labels}. Give {_MIN_LABELS} or more.")
     unordered = setting.judges > 1 and not setting.policy.candidates

@@ -2,17 +2,23 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from math import ceil, exp, log
+from dataclasses import dataclass, replace
+from math import ceil, exp, log, sqrt
 
 import numpy as np
 from scipy.stats import binom
 
+from calibrate.core.arrays import Ints
+from calibrate.core.messages import Message, msg
 from calibrate.core.scales import Scale
 from calibrate.metrics.gates import CLEARED, Gate, deciding_probes
 from calibrate.metrics.items import Items
 from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.measures import evidence_for
+from calibrate.metrics.panel import Panel
+from calibrate.metrics.registry import is_gap
+from calibrate.stats.raters import Ratings
+from calibrate.stats.shares import reference_shares, vote_counts
 
 MAX_PLANNED_LABELS = 50_000
 _STUDIES = 1500
@@ -31,16 +37,45 @@ class ImaginedJudge:
         self, gates: Sequence[Gate], size: int, alpha: float, random: np.random.Generator
     ) -> list[str]:
         """The gates that keep it from a certificate in one study of `size` items."""
-        judged = self._study(size, random).unmoved_by(deciding_probes(gates))
+        study = self._beside_raters if any(is_gap(gate.name) for gate in gates) else self._study
+        judged = study(size, random).unmoved_by(deciding_probes(gates))
         evidence = evidence_for(judged, [metric for gate in gates for metric in gate.needs])
         statuses = {
             gate.name: gate.decide_from(evidence, alpha, rough=True).status for gate in gates
         }
         return [name for name, status in statuses.items() if status not in CLEARED]
 
+    def objection_to_raters(self) -> Message | None:
+        """Why raters who agree at this `accuracy` could set no bar, if that is so."""
+        if not self._beside_raters(MAX_PLANNED_LABELS, np.random.default_rng(0)).objection_to_gaps:
+            return None
+        return msg(
+            "Raters who agree {accuracy:g}% of the time (--accuracy), on labels in these "
+            "proportions (--pass-rate), agree too little beyond chance to set a bar.",
+            accuracy=self.accuracy * 100,
+        )
+
+    def _beside_raters(self, size: int, random: np.random.Generator) -> JudgedItems:
+        """With two raters as good as the judge: any two of the three agree at its `accuracy`."""
+        errors = (1 - sqrt(max(2 * self.accuracy - 1, 0))) / 2
+        items, said = self._draw(size, random, errors, voices=3)
+        item, rater = np.divmod(np.arange(2 * size), 2)
+        ratings = Ratings(item, rater, said[1:].T.ravel())
+        votes = vote_counts(item, ratings.label, size, len(self.scale.labels))
+        panel = Panel(ratings, ("", ""), votes, items.graded, items.design)
+        items = replace(items, human=reference_shares(votes, graded=items.graded), panel=panel)
+        return JudgedItems.always_saying(items, said[0], both_orders=items.pairwise)
+
     def _study(self, size: int, random: np.random.Generator) -> JudgedItems:
+        items, said = self._draw(size, random, 1 - self.accuracy, voices=1)
+        # The same verdict in both orders: the second call then adds nothing, the cautious case.
+        return JudgedItems.always_saying(items, said[0], both_orders=items.pairwise)
+
+    def _draw(
+        self, size: int, random: np.random.Generator, errors: float, voices: int
+    ) -> tuple[Items, Ints]:
+        """Items with their true labels, and a row of what each voice said of them."""
         labels, pairwise = len(self.scale.labels), self.scale.task == "pairwise"
-        errors = 1 - self.accuracy
         if self.scale.task == "graded":
             human = random.integers(labels, size=size)
             wrong = np.where(human >= 2, human - 2, human + 2)
@@ -49,11 +84,9 @@ class ImaginedJudge:
         else:
             human = (random.random(size) < self.pass_rate) * (labels - 1)
             wrong = labels - 1 - human
-        verdict = np.where(random.random(size) < 1 - errors, human, wrong)
+        said = np.where(random.random((voices, size)) < 1 - errors, human, wrong)
         lengths = random.lognormal(5, 0.6, (size, 1 + pairwise))
-        items = Items(self.scale, np.arange(size), np.eye(labels)[human], lengths=lengths)
-        # The same verdict in both orders: the second call then adds nothing, the cautious case.
-        return JudgedItems.always_saying(items, verdict, both_orders=pairwise)
+        return Items(self.scale, np.arange(size), np.eye(labels)[human], lengths=lengths), said
 
 
 def labels_for_power(

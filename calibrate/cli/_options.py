@@ -42,6 +42,10 @@ ScoreThreshold = Annotated[
     float | None, typer.Option(help="Scores from here up count as a pass.", show_default="0.5")
 ]
 PolicyFile = Annotated[Path | None, typer.Option(help="A YAML file of the policy's keys.")]
+GapToRaters = Annotated[
+    float | None,
+    typer.Option(help="Hold judges within this margin of one rater, such as 0.05, not to floors."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 Columns = Annotated[
     list[str] | None,

@@ -8,6 +8,7 @@ import typer
 import calibrate
 from calibrate.cli import _options as options
 from calibrate.cli._output import Language, Text, show_result
+from calibrate.core.policy import with_gap_to_raters
 
 app = typer.Typer()
 
@@ -38,6 +39,7 @@ def certify(
         typer.Option("--slice", metavar="COLUMN", help="Give every figure by this column too."),
     ] = None,
     policy: options.PolicyFile = None,
+    max_gap_to_raters: options.GapToRaters = None,
     queue: Annotated[
         Path | None, typer.Option(help="The file of the queue that chose the labels.")
     ] = None,
@@ -64,7 +66,7 @@ def certify(
         judge_pass_at=judge_pass_at,
         score_threshold=score_threshold,
         slices=slices or (),
-        policy=policy,
+        policy=with_gap_to_raters(policy, max_gap_to_raters),
         queue=queue,
         also_tried=also_tried,
         out=out or Path("reports", samples.stem),

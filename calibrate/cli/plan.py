@@ -10,10 +10,12 @@ import typer
 
 import calibrate
 from calibrate.cli import _options as options
-from calibrate.core.messages import counted
+from calibrate.core.messages import counted, msg
+from calibrate.core.policy import with_gap_to_raters
 from calibrate.metrics.registry import title
 
 if TYPE_CHECKING:
+    from calibrate._plan.api import Plan
     from calibrate._plan.label_plan import Improvement, LabelPlan
 
 app = typer.Typer()
@@ -33,6 +35,7 @@ def plan(
     judges: Annotated[int, typer.Option(help="How many configurations will compete.")] = 1,
     power: Annotated[float, typer.Option(help="The chance of a certificate to plan for.")] = 0.8,
     policy: options.PolicyFile = None,
+    max_gap_to_raters: options.GapToRaters = None,
     labels: Annotated[
         int | None, typer.Option(help="Say what so many labels can show, and what would help.")
     ] = None,
@@ -44,13 +47,14 @@ def plan(
     """Say how many labels a certificate will take, before you label or pay."""
     from calibrate._plan.label_plan import LabelPlan
 
+    rules = with_gap_to_raters(policy, max_gap_to_raters)
     found = calibrate.plan(
         accuracy,
         scale=scale,
         pass_rate=pass_rate,
         judges=judges,
         power=power,
-        policy=policy,
+        policy=policy if max_gap_to_raters is None else rules,
         labels=labels,
         study=study,
     )
@@ -65,18 +69,37 @@ def plan(
             f"its {title(found.binding_gate or '')} misses the policy, or meets it too narrowly."
         )
     else:
+        by_raters = rules.max_gap_to_raters is not None
         typer.echo(f"Label about {found.labels:,} test items.")
-        typer.echo(f"That certifies {judge} in {power:.0%} of studies.")
-        if found.binding_gate:
+        if by_raters:
+            typer.echo(_two_raters(accuracy, power))
+        else:
+            typer.echo(f"That certifies {judge} in {power:.0%} of studies.")
+        typer.echo("\n".join(_notes(found, judges)))
+        if not by_raters:
             typer.echo(
-                f"The gate that most often stands in the way is {title(found.binding_gate)}."
+                "With unlabelled logs to choose from, fewer may do: calibrate plan --labels 150"
             )
-        if found.labels_for_agreement:
-            typer.echo(f"Agreement alone would need about {found.labels_for_agreement:,}.")
-        if judges > 1:
-            typer.echo("With `candidates` in the policy, the first needs no more than one judge.")
-        typer.echo("This is for independent items; groups, slices and probes can need more.")
-        typer.echo("With unlabelled logs to choose from, fewer may do: calibrate plan --labels 150")
+
+
+def _two_raters(accuracy: float, power: float) -> str:
+    said = msg(
+        "Each needs two raters. If they agree {accuracy:g}% of the time (--accuracy), that "
+        "certifies a judge as good as they are in {power:.0%} of studies.",
+        accuracy=accuracy * 100,
+        power=power,
+    )
+    return fill(said, width=80)
+
+
+def _notes(found: "Plan", judges: int) -> Iterator[str]:
+    if found.binding_gate:
+        yield f"The gate that most often stands in the way is {title(found.binding_gate)}."
+    if found.labels_for_agreement:
+        yield f"Agreement alone would need about {found.labels_for_agreement:,}."
+    if judges > 1:
+        yield "With `candidates` in the policy, the first needs no more than one judge."
+    yield "This is for independent items; groups, slices and probes can need more."
 
 
 def _lines(found: "LabelPlan") -> Iterator[str]:

@@ -5,13 +5,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.settings import Settings
 from calibrate.core.yaml_traps import refuse_boolean_limit
 
 Share = Annotated[float, Field(ge=0, le=1)]
+
+FLOORS = ("min_agreement", "min_kappa", "min_recall")
+"""The keys that `max_gap_to_raters` stands in for."""
+MIN_RATER_ALPHA = 0.4
+"""Under this Krippendorff's alpha, raters agree too little beyond chance to be a standard."""
 
 
 def _first_line_only(schema: dict[str, Any]) -> None:
@@ -48,6 +53,11 @@ class Policy(Settings):
     )
     min_recall: Share | None = Field(
         default=0.70, description="Recall of each class, when the decision is pass or fail."
+    )
+    max_gap_to_raters: Share | None = Field(
+        default=None,
+        description="Hold judges to one rater's level: agreement within this margin of it, and "
+        "kappa and each recall within twice that. A floor then holds only if it is given too.",
     )
     max_position_bias: Share | None = 0.10
     max_length_bias: Share | None = 0.10
@@ -92,6 +102,19 @@ class Policy(Settings):
         default=False, description="Also certify each judge on just the items that it is sure of."
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _raters_replace_floors(cls, given: Any) -> Any:
+        """A floor that someone typed is never dropped in silence."""
+        if isinstance(given, Mapping) and given.get("max_gap_to_raters") is not None:
+            return {**dict.fromkeys(FLOORS), **given}
+        return given
+
+    @property
+    def agreement_to_stratify_for(self) -> float | None:
+        """None gives a plain random queue, which the gaps to raters need."""
+        return self.min_agreement if self.max_gap_to_raters is None else None
+
     @field_validator("*", mode="before")
     @classmethod
     def _refuse_yes_or_no(cls, given: Any, field: ValidationInfo) -> Any:
@@ -124,6 +147,15 @@ def check_candidates(policy: Policy, judges: Sequence[str]) -> None:
                 f"The policy's candidates name '{name}', and there is no such judge. "
                 f"{suggest(name, judges)}"
             )
+
+
+def with_gap_to_raters(source: PolicySource, margin: float | None) -> Policy:
+    """The policy, with `max_gap_to_raters` as a flag gives it."""
+    policy = load_policy(source)
+    if margin is None:
+        return policy
+    given = policy.model_dump(exclude_unset=True)
+    return Policy.parse(given | {"max_gap_to_raters": margin}, "--max-gap-to-raters")
 
 
 def load_policy(source: PolicySource) -> Policy:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from calibrate.core.policy import Policy
+from calibrate.core.policy import FLOORS, Policy
 
 _PAID_FOR_OR_NO_GATE = ("looks", "candidates", "alt_test_epsilon")
 
@@ -11,7 +11,10 @@ _PAID_FOR_OR_NO_GATE = ("looks", "candidates", "alt_test_epsilon")
 def easings(first: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any]]:
     """Each such key with both values. A change counts unless it is known to ask more."""
     defaults = Policy().model_dump(mode="json")
+    replaced = first.get("max_gap_to_raters") is None and now.get("max_gap_to_raters") is not None
     for key, default in defaults.items():
+        if replaced and key in FLOORS:  # One change, which `max_gap_to_raters` reports.
+            continue
         old, new = first.get(key, default), now.get(key, default)
         if (
             old != new

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, get_args
 
 from calibrate.core.intervals import Interval, Measured, NotApplicable, lacks_control
-from calibrate.core.policy import Policy
+from calibrate.core.policy import FLOORS, Policy
 from calibrate.core.scales import Scale
-from calibrate.metrics.registry import METRICS, metric_named, probe_metric
+from calibrate.metrics.registry import METRICS, Metric, metric_named, probe_metric
 
 if TYPE_CHECKING:
     from calibrate.stats.bounds import Evidence
@@ -130,15 +130,27 @@ def gates_for(policy: Policy, scale: Scale, probes: Collection[str] = ()) -> lis
     gates = [
         Gate(
             (metric.name, *(each.name for each in METRICS.values() if each.gate == metric.name)),
-            limit := getattr(policy, metric.limit),
+            limit := _limit(policy, metric),
             by_probe=limit is not None and metric.name in policy.decide_by_probe,
         )
         for metric in METRICS.values()
-        if metric.limit and scale.task in metric.gated_on
+        if metric.limit and scale.task in metric.gated_on and _in_force(policy, metric)
     ]
     inherited = {gate.probe: gate.limit for gate in gates if gate.probe and gate.probe in probes}
     limits = inherited | policy.max_probe_bias
     return gates + [Gate((probe_metric(probe),), limit) for probe, limit in limits.items()]
+
+
+def _in_force(policy: Policy, metric: Metric) -> bool:
+    """The gaps to raters replace the floors, so neither kind is waived by the other's presence."""
+    if policy.max_gap_to_raters is None:
+        return metric.gap_in is None
+    return metric.limit not in FLOORS or _limit(policy, metric) is not None
+
+
+def _limit(policy: Policy, metric: Metric) -> float | None:
+    limit: float | None = getattr(policy, metric.limit or "")
+    return 0.0 - metric.margins * limit if metric.gap_in and limit is not None else limit
 
 
 def deciding_probes(gates: Iterable[Gate]) -> list[str]:

@@ -12,6 +12,7 @@ from calibrate.core.records import Dataset
 from calibrate.core.scales import BINARY, Scale
 from calibrate.data.schema.lengths import answer_lengths
 from calibrate.design.sampling import INDEPENDENT, SamplingDesign
+from calibrate.metrics.panel import Panel
 from calibrate.stats.raters import Ratings
 from calibrate.stats.shares import reference_shares, vote_counts
 
@@ -36,6 +37,13 @@ class Items:
     """The reference label on the labels' own scale, before any pass mark."""
     skipped: Flags | None = None
     """Items of a queue that got no label. Metrics take the worst, whatever `human` holds there."""
+    panel: Panel | None = None
+    """Each rater's own labels. Only test items have them."""
+
+    @property
+    def paired(self) -> int:
+        """How many of them two raters or more labelled."""
+        return 0 if self.panel is None else int(self.panel.paired.sum())
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -66,6 +74,7 @@ class Items:
             design=self.design.subset(kept),
             grades=None if self.grades is None else self.grades[kept],
             skipped=None if self.skipped is None else self.skipped[kept],
+            panel=None if self.panel is None else self.panel.subset(kept),
             lengths=None if self.lengths is None else self.lengths[kept],
             generators=None if self.generators is None else self.generators[kept],
         )
@@ -156,12 +165,14 @@ def labelled_items(dataset: Dataset) -> Labelled:
     rater, rater_names = pd.factorize(labels["rater"][on_test], sort=True)
     grade_votes = vote_counts(position, grade[on_test], len(test), len(dataset.scale.labels))
     grades = reference_shares(grade_votes, graded=dataset.scale.task == "graded")
+    ratings, names = Ratings(position, rater, label[on_test]), tuple(map(str, rater_names))
+    panel = Panel(ratings, names, votes[is_test], test.graded, test.design)
     return Labelled(
-        test=replace(test, grades=grades),
+        test=replace(test, grades=grades, panel=panel),
         dev=everything.subset(has_label & is_dev) if (has_label & is_dev).any() else None,
-        ratings=Ratings(position, rater, label[on_test]),
-        rater_names=tuple(map(str, rater_names)),
-        votes=votes[is_test],
+        ratings=ratings,
+        rater_names=names,
+        votes=panel.votes,
         unlabelled=int((~has_label).sum()),
     )
 

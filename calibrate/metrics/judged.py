@@ -8,6 +8,7 @@ import numpy as np
 
 from calibrate.core.arrays import Flags, Floats, Ints
 from calibrate.core.records import Dataset, JudgeProfile, Verdicts
+from calibrate.core.undefined import ONE_RATER
 from calibrate.metrics.calls import Calls, calls_by_judge
 from calibrate.metrics.items import Items
 from calibrate.stats.agreement import item_agreement
@@ -56,6 +57,13 @@ class JudgedItems:
     def shares(self) -> Floats:
         """Each item's share of calls on each label, and then on failure."""
         return verdict_shares(self.calls.codes, len(self.items.scale.labels))
+
+    @cached_property
+    def objection_to_gaps(self) -> str | None:
+        """Why it cannot be compared with one rater on these items, if that is so."""
+        if (panel := self.items.panel) is None:
+            return ONE_RATER
+        return panel.objection or panel.unlike_the_rest(self.shares)
 
     @property
     def agreement(self) -> Floats:

@@ -6,17 +6,19 @@ A measure gives None where its metric has no meaning, which leaves it out of the
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from calibrate.core.arrays import Flags
+from calibrate.core.arrays import Flags, Floats
 from calibrate.core.intervals import NotApplicable, Undefined
 from calibrate.core.messages import msg
 from calibrate.core.undefined import NO_VERDICTS
 from calibrate.metrics import sides
+from calibrate.metrics.gates import Gate
 from calibrate.metrics.judged import JudgedItems
-from calibrate.metrics.registry import METRICS, is_bias, metric_named, probe_metric
-from calibrate.stats import agreement, bias, scores
+from calibrate.metrics.registry import METRICS, is_bias, is_gap, metric_named, probe_metric
+from calibrate.stats import agreement, bias, gaps, scores
 from calibrate.stats.bounds import Evidence
 from calibrate.stats.means import mean_difference, mean_or_nan, proportion
 from calibrate.stats.measurement import Measurement
@@ -31,7 +33,7 @@ def measure(
     judged: JudgedItems, names: Iterable[str] | None = None
 ) -> Iterator[tuple[str, Measurement | Undefined]]:
     """The named metrics. By default, all that any part of the items gets, and each probe's."""
-    chosen = [each.name for each in METRICS.values() if not each.overall_only]
+    chosen = [each.name for each in METRICS.values() if not (each.overall_only or each.gap_in)]
     names = None if names is None else list(names)
     for name in chosen if names is None else names:
         if name in MEASURES and (found := MEASURES[name](judged)) is not None:
@@ -50,6 +52,12 @@ def evidence_for(judged: JudgedItems, names: Iterable[str] | None = None) -> dic
         name: _NoEvidence(found) if isinstance(found, Undefined) else found.evidence(design)
         for name, found in measure(judged, names)
     }
+
+
+def evidence_with_gaps(judged: JudgedItems, gates: Iterable[Gate]) -> dict[str, Evidence]:
+    """The default metrics, and the gaps to raters that these gates hold."""
+    held = [gate.name for gate in gates if is_gap(gate.name)]
+    return evidence_for(judged) | (evidence_for(judged, held) if held else {})
 
 
 def _evidence_with_skips(
@@ -127,6 +135,38 @@ def _recall_pass(judged: JudgedItems) -> Found:
 @_measures("recall_fail")
 def _recall_fail(judged: JudgedItems) -> Found:
     return agreement.recall(judged.items.human, judged.shares, 0) if judged.items.binary else None
+
+
+@_measures("agreement_gap")
+def _agreement_gap(judged: JudgedItems) -> Found:
+    return _gap(judged, partial(gaps.agreement_gap, within=int(judged.items.graded)))
+
+
+@_measures("kappa_gap")
+def _kappa_gap(judged: JudgedItems) -> Found:
+    return _gap(judged, partial(gaps.kappa_gap, weighted=judged.items.graded))
+
+
+@_measures("recall_pass_gap")
+def _recall_pass_gap(judged: JudgedItems) -> Found:
+    return _gap(judged, partial(gaps.recall_gap, label=1)) if judged.items.binary else None
+
+
+@_measures("recall_fail_gap")
+def _recall_fail_gap(judged: JudgedItems) -> Found:
+    return _gap(judged, partial(gaps.recall_gap, label=0)) if judged.items.binary else None
+
+
+def _gap(judged: JudgedItems, statistic: Callable[[gaps.Turns, Floats], Measurement]) -> Found:
+    items = judged.items
+    if objection := judged.objection_to_gaps:
+        return Undefined(objection, items.paired)
+    assert items.panel is not None
+    turns = items.panel.turns
+    if items.skipped is not None:  # At worst, every rater would have given it the same label.
+        skipped = np.flatnonzero(items.skipped)
+        turns = turns.with_unanimous(skipped, items.human[skipped].argmax(axis=1))
+    return statistic(turns, judged.shares)
 
 
 @_measures("position_bias")

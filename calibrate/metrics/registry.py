@@ -42,11 +42,29 @@ class Metric:
     """Whether an audit draws it over time, as it does every bias."""
     overall_only: bool = False
     """Whether it is left out of slices and escalated shares."""
+    gap_in: str | None = None
+    """The metric in which it is the judge minus one rater. Only its gate has it measured."""
+    margins: int = 1
+    """How many times the policy's margin such a gap may be."""
 
 
 def _probe(name: str, title: str) -> Metric:
     meaning = msg("Above zero, an edit that should not matter raised the verdict.")
     return Metric(f"{name}_bias", title, meaning, best="zero", of_probe=True)
+
+
+def _gap(metric: str, title: str, meaning: str, *, margins: int = 2) -> Metric:
+    return Metric(
+        f"{metric}_gap",
+        title,
+        meaning,
+        percent=metric != "kappa",
+        limit="max_gap_to_raters",
+        gated_on=("binary",) if metric.startswith("recall") else _EVERY_TASK,
+        compared=False,
+        gap_in=metric,
+        margins=margins,
+    )
 
 
 # Results and gates list the metrics in this order.
@@ -112,6 +130,27 @@ _METRICS = (
         percent=True,
         limit="min_recall",
         gated_on=("binary",),
+    ),
+    _gap(
+        "agreement",
+        msg("agreement gap"),
+        msg("How much more often than one rater it matches the other raters. 0 is level."),
+        margins=1,
+    ),
+    _gap(
+        "kappa",
+        msg("kappa gap"),
+        msg("Its agreement beyond luck with the other raters, minus one rater's. 0 is level."),
+    ),
+    _gap(
+        "recall_pass",
+        msg("gap in recall of passes"),
+        msg("Of the answers that other raters pass, how many more it passes than one rater does."),
+    ),
+    _gap(
+        "recall_fail",
+        msg("gap in recall of fails"),
+        msg("Of the answers that other raters fail, how many more it catches than one rater does."),
     ),
     Metric(
         "position_bias",
@@ -206,6 +245,17 @@ def held_by(limit: str, task: Task) -> str:
     return next(each.name for each in _METRICS if each.limit == limit and task in each.gated_on)
 
 
+def scored_in(gap: str, task: Task) -> str:
+    """The metric that a gap is in, such as `within_one` for `agreement_gap` on grades."""
+    metric = METRICS[METRICS[gap].gap_in or gap]
+    return metric.name if task in metric.gated_on else held_by(metric.limit or "", task)
+
+
+def is_gap(metric: str) -> bool:
+    """Whether it is the judge minus one rater."""
+    return metric_named(metric).gap_in is not None
+
+
 def title(metric: str) -> str:
     return metric_named(metric).title
 
@@ -222,9 +272,16 @@ def written(metric: str, value: float, *, beside: float | None = None) -> str:
     while beside is not None and digits < 6 and 0 < abs(abs(value) - abs(beside)) < 10**-digits:
         digits += 1
     rounded = round(value, digits) + 0.0
-    if percent:
-        return f"{rounded:.{digits - 2}%}"
-    return f"{rounded:{'+' if is_bias(metric) and rounded else ''}.{digits}f}"
+    sign = "+" if rounded and (is_bias(metric) or is_gap(metric)) else ""
+    return f"{rounded:{sign}.{digits - 2}%}" if percent else f"{rounded:{sign}.{digits}f}"
+
+
+def written_points(metric: str, gap: float, *, beside: float | None = None) -> str:
+    """The size of a gap, without its sign. A gap between percentages is in points."""
+    size = written(metric, abs(gap), beside=beside).lstrip("+")
+    if not metric_named(metric).percent:
+        return size
+    return msg("{size} points", size=size.removesuffix("%").removesuffix(".0"))
 
 
 def written_limit(metric: str, limit: float) -> str:

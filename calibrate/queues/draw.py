@@ -37,7 +37,7 @@ def draw_queue(
     strata = stratify(
         list(pool.codes.values()),
         task=pool.items.scale.task,
-        min_agreement=policy.min_agreement,
+        min_agreement=policy.agreement_to_stratify_for,
         size=size,
         longer=pool.longer,
         own=pool.own,

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from calibrate.core.intervals import Interval, lacks_control
 from calibrate.core.messages import Message, listed, msg, plural
 from calibrate.design.error_budget import price_of_unplanned_look
-from calibrate.metrics.registry import metric_named, title
+from calibrate.metrics.registry import is_gap, metric_named, title
+from calibrate.report.raters import advice_on_the_floors
 from calibrate.report.standings import Standing, standings
 from calibrate.results.study import QueueProgress, StudyResult
 
@@ -43,8 +44,13 @@ def next_steps(study: StudyResult, judge: Standing) -> list[str]:
     """For the judge that came closest."""
     result = judge.result
     if study.dev_only:
-        return [*_repairs(judge), _TEST_SPLIT, *_order_to_paste(study)]
-    steps: list[str] = list(_gaps(judge))
+        return [
+            *_repairs(judge),
+            *advice_on_the_floors(study),
+            _TEST_SPLIT,
+            *_order_to_paste(study),
+        ]
+    steps: list[str] = [*_gaps(judge), *_second_raters(study, judge)]
     by_probe = _probe_route(judge)
     if study.queue and result.binding_gate:
         steps += [*to_next_look(study.queue), *_repairs(judge)]
@@ -56,7 +62,9 @@ def next_steps(study: StudyResult, judge: Standing) -> list[str]:
             )
         )
     elif more := result.labels_needed:
-        steps.append(_more_labels(study, more))
+        steps.append(
+            _more_pairs(study, judge, more) if _gap_binds(judge) else _more_labels(study, more)
+        )
     elif repairs := _repairs(judge):
         steps += repairs
         if not study.dev_items and not _is_reversed(judge):
@@ -70,7 +78,7 @@ def next_steps(study: StudyResult, judge: Standing) -> list[str]:
     steps += [by_probe] if by_probe else []
     if not study.policy.escalate and any(name in result.metrics for name in _SIGNS_OF_CONFIDENCE):
         steps.append(_ESCALATE)
-    return [*(steps or [_IMPROVE]), *_better_rival(study)]
+    return [*advice_on_the_floors(study), *(steps or [_IMPROVE]), *_better_rival(study)]
 
 
 def to_next_look(queue: QueueProgress) -> list[str]:
@@ -150,6 +158,41 @@ def _more_labels(study: StudyResult, more: int) -> Message:
         unplanned=round(total) - study.items,
         more=more,
     )
+
+
+def _gap_binds(judge: Standing) -> bool:
+    gate = judge.result.gates.get(judge.result.binding_gate or "")
+    return gate is not None and is_gap(gate.metric)
+
+
+def _more_pairs(study: StudyResult, judge: Standing, more: int) -> Message:
+    if study.error_budget.looks > 1:
+        return msg("Get two labels on about {more:,} more items, and test it again.", more=more)
+    paired = judge.result.metrics["agreement_gap"].n
+    total = (paired + more) * price_of_unplanned_look(study.error_budget.per_bound)
+    return msg(
+        "Get two labels on about {unplanned:,} more items, and test it again. The {more:,} above "
+        "would do for a planned look, but the policy planned no second one, so its ranges will be "
+        "wider. In a new study, set `looks` before the first test.",
+        unplanned=round(total) - paired,
+        more=more,
+    )
+
+
+def _second_raters(study: StudyResult, judge: Standing) -> Iterator[Message]:
+    """How to get the labels that the gaps to raters count."""
+    is_open = any(is_gap(gate.metric) and not gate.cleared for gate in judge.result.gates.values())
+    if not is_open or judge.result.decision == "rejected":
+        return
+    skipped = study.queue.skipped if study.queue else 0
+    if (single := judge.result.items - judge.result.metrics["agreement_gap"].n) > skipped:
+        yield msg(
+            "{single:,} test items have one rater. Have someone else label them too, all or a "
+            "random part: `calibrate labels sheet SAMPLES --rubric RUBRIC --rater NAME --out "
+            "second.xlsx` writes a blind sheet, and `calibrate labels import` reads it back. For "
+            "new items, name two raters and leave out `--overlap`.",
+            single=single,
+        )
 
 
 def _gaps(judge: Standing) -> Iterator[Message]:

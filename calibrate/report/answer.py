@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from calibrate.core.intervals import estimate_of
 from calibrate.core.messages import Message, joined, listed, msg
-from calibrate.metrics.registry import whole_share, written, written_limit
+from calibrate.metrics.registry import title, whole_share, written, written_limit
 from calibrate.report.advice import next_steps, to_next_look
 from calibrate.report.between import about_queue
+from calibrate.report.raters import about_the_level
 from calibrate.report.sheets.sheet import Tone
 from calibrate.report.standings import Standing, defined
 from calibrate.report.wording import before_another, money
@@ -87,13 +89,24 @@ def _why_first(judges: Sequence[Standing]) -> Iterator[Message]:
 
 def _how_good(study: StudyResult, judge: Standing) -> Message:
     metric = study.main_metrics[0]
-    agreement, limit = defined(judge.result.metrics[metric]), judge.gates[metric].limit
+    agreement, limit = defined(judge.result.metrics[metric]), judge.limit_on(metric)
     assert agreement
     value, low = (written(metric, at, beside=limit) for at in (agreement.estimate, agreement.low))
     if metric == "within_one":
         did = msg("It came within one grade of the label {value} of the time.", value=value)
     else:
         did = msg("It matched the label {value} of the time.", value=value)
+    if gap := defined(judge.result.metrics.get("agreement_gap")):
+        own, rater = (
+            written(metric, estimate_of(gap.parts[who]) or 0) for who in ("judge", "rater")
+        )
+        return msg(
+            "It is as good as one rater, within the policy's margin: its {name} with the other "
+            "raters is {judge}, and one rater's is {rater}.",
+            name=title(metric),
+            judge=own,
+            rater=rater,
+        )
     if limit is None:
         bound = msg("Allowing for chance, its true rate is at least {low}.", low=low)
     else:
@@ -129,6 +142,8 @@ def _facts(
     scope = msg("{task}, on items like the {items:,} tested.", task=task, items=items)
     yield msg("On what"), scope
     if certificate := judge.result.certificate:
+        if certificate.raters:
+            yield msg("How good"), about_the_level(certificate.raters)
         day = certificate.expires_on
         until = msg("It expires on {day}, or as soon as the judge or its rubric changes.", day=day)
         if certificate.ends_with_model:

@@ -44,6 +44,10 @@ class Standing:
         """Zero where the metric is undefined."""
         return estimate_of(self.result.metrics[metric]) or 0.0
 
+    def limit_on(self, metric: str) -> float | None:
+        """None where its gate is waived, or replaced by a gap to the raters."""
+        return gate.limit if (gate := self.gates.get(metric)) else None
+
     def shown_for(self, gate: str) -> Interval | None:
         """The interval of the metric that settled a gate."""
         return defined(self.result.metrics.get(self.result.gates[gate].decided_by))

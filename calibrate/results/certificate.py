@@ -30,6 +30,17 @@ class Tested(Record):
     """The name of the queue that chose the labels, and how many of them counted."""
 
 
+class RaterLevel(Record):
+    """The bar that `max_gap_to_raters` came to."""
+
+    items: int
+    """Those with two raters or more."""
+    alpha: float
+    """Krippendorff's, on all the test items."""
+    one_rater: dict[str, float]
+    """What one rater reached against the others, by metric."""
+
+
 class Certificate(Record):
     covers: Literal["all_items", "sure_items"]
     """With `sure_items`, people must see the items on which the judge is less confident."""
@@ -48,6 +59,7 @@ class Certificate(Record):
     """Whether the judges were tested more often than the policy's `looks` first planned."""
     eased_policy: list[Text] = Field(default_factory=list)
     """Where the policy was eased after results on these items had been seen."""
+    raters: RaterLevel | None = None
 
     @property
     def expired(self) -> bool:

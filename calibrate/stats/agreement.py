@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibrate.core import undefined
-from calibrate.core.arrays import Floats
-from calibrate.design.sampling import INDEPENDENT, SamplingDesign
+from calibrate.core.arrays import Floats, Ints
+from calibrate.design.sampling import INDEPENDENT, AnyTally, SamplingDesign
 from calibrate.design.tally import Tally
 from calibrate.stats.bounds import Evidence, Statistic, TableEvidence
 from calibrate.stats.means import mean_difference, proportion
@@ -28,10 +28,15 @@ class Kappa(Measurement):
         # Kappa does not care which end of the scale is which, and nor should its random draws.
         cells = np.arange(self.mass.shape[1]).reshape(self.labels, -1)
         mirror = cells[::-1, [*reversed(range(self.labels)), self.labels]].ravel()
-        table = design.tally(self.mass)
-        if isinstance(table, Tally):
-            table = min(table, table.with_cells(mirror), key=_content)
+        table = either_way_up(design.tally(self.mass), mirror)
         return TableEvidence(table, self.statistic, self.why_undefined)
+
+
+def either_way_up(table: AnyTally, mirror: Ints) -> AnyTally:
+    """The same one of a table and its mirror image, whichever is given."""
+    if isinstance(table, Tally):
+        return min(table, table.with_cells(mirror), key=_content)
+    return table
 
 
 def item_agreement(human: Floats, judge: Floats, *, within: int = 0) -> Floats:
@@ -61,7 +66,7 @@ def leniency(human: Floats, judge: Floats) -> Measurement:
 def kappa(human: Floats, judge: Floats, *, weighted: bool = False) -> Measurement:
     """Cohen's kappa (1960), or with quadratic weights (1968): 1 is perfect and 0 is chance."""
     labels = human.shape[1]
-    estimators = {"kappa": _kappa_statistic(labels, weighted=weighted)}
+    estimators = {"kappa": kappa_statistic(labels, weighted=weighted)}
     return Kappa(confusion_mass(human, judge), estimators, undefined.NO_VARIATION, labels)
 
 
@@ -70,7 +75,7 @@ def confusion_mass(human: Floats, judge: Floats) -> Floats:
     return cross_mass(list(human.T), judge.T)
 
 
-def _kappa_statistic(labels: int, *, weighted: bool) -> Statistic:
+def kappa_statistic(labels: int, *, weighted: bool) -> Statistic:
     """Kappa as a function of flattened confusion tables."""
     distance = np.ones((labels, labels + 1))
     distance[:, :-1] = label_distances(labels, graded=weighted)

@@ -149,7 +149,7 @@ def share_chart(judge: Standing, escalation: Escalation, language: str) -> Chart
 
 
 def _agreement_up(axes: Axes, judge: Standing, metric: str, language: str) -> None:
-    limit = judge.gates[metric].limit
+    limit = judge.limit_on(metric)
     if limit is not None:
         axes.axhline(limit, color=INK, linewidth=1, linestyle="--")
         words = localize(language, msg("policy {limit}", limit=written_limit(metric, limit)))

@@ -5,7 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from calibrate.core.intervals import Interval
 from calibrate.core.messages import joined, msg
-from calibrate.metrics.registry import is_bias, metric_named, title, written, written_limit
+from calibrate.metrics.registry import (
+    is_bias,
+    is_gap,
+    metric_named,
+    title,
+    written,
+    written_limit,
+    written_points,
+)
 from calibrate.report.charts.intervals import IntervalChart, Row
 from calibrate.report.standings import Standing, all_gates, defined
 from calibrate.report.wording import heading, label_word, setting
@@ -23,7 +31,11 @@ def gate_charts(
     limits = {metric: gate.limit for gate in all_gates(judges) for metric in gate.by_metric}
     measured = [judge.result.metrics for judge in judges]
     biases = [metric for each in measured for metric in each if is_bias(metric)]
-    for metric in dict.fromkeys([*limits, *biases]):
+    # Agreement and kappa are drawn even with no gate, unless their gaps to the raters are.
+    plain = (
+        () if any(defined(each.get("agreement_gap")) for each in measured) else study.main_metrics
+    )
+    for metric in dict.fromkeys([*plain, *limits, *biases]):
         twin = metric_named(metric).gate
         repeats_twin = twin and all(each.get(metric) == each[twin] for each in measured)
         if any(defined(each.get(metric)) for each in measured) and not repeats_twin:
@@ -56,7 +68,7 @@ def slice_chart(judge: Standing, column: str, metric: str) -> IntervalChart:
     if len(rows) > MAX_ROWS:
         cut = msg("; the lowest {shown} of {total}", shown=MAX_ROWS, total=len(rows))
         subtitle = joined(subtitle, cut)
-    return _against_limit(judge.name, subtitle, rows[:MAX_ROWS], metric, judge.gates[metric].limit)
+    return _against_limit(judge.name, subtitle, rows[:MAX_ROWS], metric, judge.limit_on(metric))
 
 
 def factor_chart(effects: Sequence[FactorEffect]) -> IntervalChart:
@@ -105,6 +117,9 @@ def _row(name: str, result: JudgeResult | SliceResult, metric: str) -> Row:
 def _requirement(metric: str, limit: float | None) -> str:
     if limit is None:
         return msg("The policy sets no limit")
+    if is_gap(metric):
+        behind = written_points(metric, limit)
+        return msg("At most {limit} behind; dotted: one rater", limit=behind)
     if is_bias(metric):
         return msg("Must stay within {limit}", limit=written_limit(metric, limit))
     return msg("Needs {limit} or more", limit=written_limit(metric, limit))
@@ -122,6 +137,8 @@ def _against_limit(
         ends = [max(-row.interval.low, row.interval.high) for row in rows if row.interval]
         reach = max([*ends, 2 * (limit or 0.05)])
         span, zone = (-reach, reach), None if limit is None else (-limit, limit)
+    elif is_gap(metric):
+        span, zone, mark = (2 * (limit or -0.05), 0.05), (limit or 0.0, 2.0), 0.0
     else:
         span = ((1 if limit is None else limit) - 0.1, 1.0)
         zone = None if limit is None else (limit, 2.0)

@@ -10,7 +10,7 @@ from calibrate import __version__
 from calibrate.core.intervals import Interval
 from calibrate.core.messages import Message, localize, msg, msg_in, plural
 from calibrate.metrics.registry import metric_named, whole_share, written, written_limit
-from calibrate.report import wording
+from calibrate.report import raters, wording
 
 
 def render(template: str, language: str, **context: object) -> str:
@@ -39,6 +39,7 @@ def _templates(language: str) -> Environment:
         msg=msg,
         msg_in=msg_in,
         plural=plural,
+        about_the_gates=raters.about_the_gates,
         before_another=wording.before_another,
         heading=wording.heading,
         label_word=wording.label_word,

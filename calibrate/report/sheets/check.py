@@ -6,6 +6,7 @@ from calibrate.core.intervals import Interval
 from calibrate.core.messages import Message, joined, msg
 from calibrate.core.secrets import shown_configuration
 from calibrate.metrics.registry import metric_named, title, whole_share, written, written_limit
+from calibrate.report.raters import about_the_level
 from calibrate.report.sheets.sheet import Section, Sheet, Table
 from calibrate.report.wording import heading, setting, status_mark, status_word
 from calibrate.results.certificate import Certificate
@@ -43,6 +44,8 @@ def check_sheet(
                 least=least,
             )
         )
+    if certificate.raters:
+        lines.append(about_the_level(certificate.raters))
     return Sheet(name, "good", headline, [*lines, *warnings], sections)
 
 

@@ -8,11 +8,12 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from calibrate.core.intervals import Interval, Measured
+from calibrate.core.intervals import Interval, Measured, estimate_of
 from calibrate.core.messages import Message, joined, localize, msg, msg_in, plural
-from calibrate.metrics.registry import whole_share, written
+from calibrate.metrics.registry import is_gap, scored_in, whole_share, written
 from calibrate.report.answer import answer
 from calibrate.report.particulars import notes
+from calibrate.report.raters import about_the_gates
 from calibrate.report.standings import BIASES, Standing, defined, standings
 from calibrate.report.terminal.text import bullets, plain
 from calibrate.report.wording import (
@@ -48,6 +49,7 @@ def result_view(study: StudyResult, language: str) -> RenderableType:
     return Group(
         plain(localize(language, _heading(study))),
         _agreement_table(study, judges, language),
+        *_gap_table(study, judges, language),
         *_bias_table(study, judges, language),
         *_reasons(judges, language),
         *_warnings(study, language),
@@ -108,6 +110,8 @@ def _agreement_table(study: StudyResult, judges: Sequence[Standing], language: s
         _always(study.baseline.label): study.baseline.metrics,
         msg("a rater against the rest"): study.humans.against_the_rest,
     }
+    if study.policy.max_gap_to_raters is not None:  # The table of gaps has the raters' level.
+        references.popitem()
     for name, measured in references.items():
         if measured:
             cells = [_with_range(metric, measured[metric]) for metric in metrics]
@@ -122,6 +126,31 @@ def _always(label: str) -> Message:
     if label == "b":
         return msg("always 'b'")
     return msg("always '{label}'", label=label_word(label))
+
+
+def _gap_table(
+    study: StudyResult, judges: Sequence[Standing], language: str
+) -> Iterator[RenderableType]:
+    """Each judge minus one rater, under the rater's own level."""
+    if (explanation := about_the_gates(study)) is None:
+        return
+    yield plain(localize(language, explanation))
+    gaps = [name for name in judges[0].gates if is_gap(name)]
+    if not any(judge.shown_for(name) for judge in judges for name in gaps):
+        yield Text()
+        return
+    scored = [scored_in(name, study.decision_scale.task) for name in gaps]
+    table = _table(language, *(_HEADINGS.get(name, heading(name)) for name in scored))
+    for judge in judges:
+        table.add_row(plain(judge.name), *(_gate_cell(judge, name) for name in gaps))
+    levels = [next(filter(None, (j.shown_for(name) for j in judges)), None) for name in gaps]
+    cells = [
+        "-" if gap is None else written(name, estimate_of(gap.parts["rater"]) or 0)
+        for name, gap in zip(scored, levels, strict=True)
+    ]
+    table.add_row(localize(language, msg("one rater's level")), *cells, style="dim")
+    key = msg("Gap: 0 is level with a rater. ✓ passed, ? too close to tell, ✗ failed.")
+    yield from (Text(), table, Text(localize(language, key), "dim"), Text())
 
 
 def _bias_table(
