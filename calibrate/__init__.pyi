@@ -24,12 +24,12 @@ from .core.policy import Policy as Policy
 from .data.public.catalogue import list_datasets as list_datasets
 from .data.public.fetch import fetch_dataset as fetch_dataset
 from .labelling.choose import labels_next as labels_next
-from .labelling.choose import labels_review as labels_review
 from .labelling.collect import labels_import as labels_import
-from .labelling.collect import labels_pull as labels_pull
-from .labelling.collect import labels_push as labels_push
-from .labelling.collect import labels_sheet as labels_sheet
+from .labelling.hand_out import labels_sheet as labels_sheet
+from .labelling.review import labels_review as labels_review
 from .labelling.split import split as split
+from .labelling.studio import labels_pull as labels_pull
+from .labelling.studio import labels_push as labels_push
 from .queues.api import label_queue as label_queue
 from .rubrics.describe import describe_rubric as describe_rubric
 from .study.init import init as init

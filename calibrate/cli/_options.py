@@ -122,6 +122,14 @@ def pairs(option: str, typed: list[str] | None) -> dict[str, str]:
     return {left: rights[0] for left, rights in found.items()}
 
 
+def scales(typed: list[str] | None) -> str | dict[str, str] | None:
+    """`--scale 1-5` is for every criterion, and `--scale NAME=1-5` for the one that it names."""
+    if typed and all("=" in each for each in typed):
+        return pairs("--scale", typed)
+    refuse_several("--scale", typed or [])
+    return typed[0] if typed else None
+
+
 def _grouped(option: str, typed: list[str] | None) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for text in typed or []:

@@ -1,32 +1,37 @@
 """`calibrate labels`: choose items, have them labelled blind, and gather the labels."""
 
-import shlex
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import calibrate
+from calibrate.cli import _labels_output as output
 from calibrate.cli import _options as options
-
-if TYPE_CHECKING:
-    from calibrate.labelling.labels_file import Merged
 
 app = typer.Typer()
 labels_app = typer.Typer(no_args_is_help=True)
 app.add_typer(labels_app, name="labels", help="Collect human labels, in Label Studio or a sheet.")
 
-_MAX_LISTED = 20
-_SHARE_THE_WORK = (
-    "Each has all the items, in another order. To divide them instead, add --overlap 20."
-)
-
 Samples = Annotated[Path, typer.Argument(help="The samples to label.")]
-Source = Annotated[Path, typer.Argument(help="A samples file, or a result's folder.")]
-Rubric = Annotated[str, typer.Option(help="The judges' rubric: a built-in name or a YAML file.")]
-AskedScale = Annotated[
-    str | None, typer.Option(help="Grades such as 1-5.", show_default="binary, or pairwise")
+Source = Annotated[Path | None, typer.Argument(help="A samples file, or a result's folder.")]
+Rubrics = Annotated[
+    list[str] | None,
+    typer.Option(
+        help="The judges' rubric: a built-in name or a YAML file. Once for each question."
+    ),
+]
+AskedStudy = Annotated[Path | None, typer.Option(help="Ask this study's criteria instead.")]
+Criteria = Annotated[
+    list[str] | None,
+    typer.Option("--criterion", metavar="NAME", help="Only this criterion.", show_default="all"),
+]
+Criterion = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Keep one question's labels under this name.")
+]
+Scales = Annotated[
+    list[str] | None,
+    typer.Option(help="Grades such as 1-5. For one of several criteria, NAME=1-5."),
 ]
 Language = Annotated[str, typer.Option(help="What raters read: en or zh.")]
 Url = Annotated[str | None, typer.Option(help="The server.", show_default="LABEL_STUDIO_URL")]
@@ -50,9 +55,7 @@ Verdicts = Annotated[Path | None, typer.Option(help="A table of the judges' verd
 @options.reads(*options.FOR_VERDICTS)
 def next_items(
     out: Annotated[Path, typer.Option(help="A new file for the chosen samples.")],
-    source: Annotated[
-        Path | None, typer.Argument(help="A samples file, or a result's folder.")
-    ] = None,
+    source: Source = None,
     study: Annotated[
         Path | None,
         typer.Option(help="Hand out this study's queue. Its judges may be asked first."),
@@ -79,7 +82,8 @@ def next_items(
     ] = None,
     verdicts: Verdicts = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same draw.")] = 0,
-    scale: options.LabelScale = None,
+    criteria: Criteria = None,
+    scale: Scales = None,
     pass_at: options.PassAt = None,
     *,
     reading: options.Reading,
@@ -102,20 +106,22 @@ def next_items(
             seed=seed,
             labels=labels,
             verdicts=verdicts,
-            scale=scale,
+            criteria=criteria or (),
+            scale=options.scales(scale),
             pass_at=pass_at,
             **reading,
         )
-    _say(chosen.summary, warnings=chosen.warnings)
-    _say(f"Next: calibrate labels push {_typed(out)} --rubric NAME (or `labels sheet`)")
+    output.show_chosen(chosen, out, study)
 
 
 @labels_app.command()
 @options.reads(*options.FOR_SAMPLES)
 def push(
     samples: Samples,
-    rubric: Rubric,
-    scale: AskedScale = None,
+    rubric: Rubrics = None,
+    study: AskedStudy = None,
+    criteria: Criteria = None,
+    scale: Scales = None,
     language: Language = "en",
     project: Annotated[
         str | None,
@@ -132,8 +138,10 @@ def push(
     """Put samples in Label Studio, to be labelled blind. Pushing twice adds nothing twice."""
     pushed = calibrate.labels_push(
         samples,
-        rubric,
-        scale=scale,
+        rubric or (),
+        study=study,
+        criteria=criteria or (),
+        scale=options.scales(scale),
         language=language,
         project=project,
         raters=raters,
@@ -141,13 +149,7 @@ def push(
         url=url,
         **reading,
     )
-    _say(
-        f"Project {pushed.project.id} ('{pushed.project.title}'): {pushed.added:,} added, "
-        f"{pushed.known:,} there already.",
-        f"Raters open: {pushed.url}",
-        f"Then: calibrate labels pull {pushed.project.id} --out labels.csv",
-        warnings=pushed.warnings,
-    )
+    output.show_pushed(pushed, url)
 
 
 @labels_app.command()
@@ -156,7 +158,8 @@ def pull(
     project: Annotated[str, typer.Argument(help="The project's number or title.")],
     out: LabelsOut,
     update: Update = False,
-    scale: options.LabelScale = None,
+    criterion: Criterion = None,
+    scale: Scales = None,
     url: Url = None,
     *,
     reading: options.Reading,
@@ -166,20 +169,23 @@ def pull(
         project,
         out=out,
         update=update,
-        scale=scale,
+        criterion=criterion,
+        scale=options.scales(scale),
         url=url,
         **reading,
     )
-    _show_merged(merged)
+    output.show_merged(merged)
 
 
 @labels_app.command("sheet")
 @options.reads(*options.FOR_SAMPLES)
 def blind_sheet(
     samples: Samples,
-    rubric: Rubric,
     out: Annotated[Path, typer.Option(help="A new xlsx file.")],
-    scale: AskedScale = None,
+    rubric: Rubrics = None,
+    study: AskedStudy = None,
+    criteria: Criteria = None,
+    scale: Scales = None,
     language: Language = "en",
     raters: Annotated[
         list[str] | None,
@@ -192,23 +198,17 @@ def blind_sheet(
     """Write samples as a workbook to be labelled blind, with no server."""
     written = calibrate.labels_sheet(
         samples,
-        rubric,
+        rubric or (),
+        study=study,
+        criteria=criteria or (),
         out=out,
-        scale=scale,
+        scale=options.scales(scale),
         language=language,
         raters=raters or (),
         overlap=overlap,
         **reading,
     )
-    _say(
-        *(
-            f"{path}: {count:,} to label."
-            for path, count in zip(written.paths, written.counts, strict=True)
-        ),
-        *([_SHARE_THE_WORK] if written.paths[1:] and overlap is None else []),
-        f"Then: calibrate labels import {' '.join(map(_typed, written.paths))} --out labels.csv",
-        warnings=written.warnings,
-    )
+    output.show_sheets(written, divided=overlap is not None)
 
 
 @labels_app.command("import")
@@ -220,7 +220,8 @@ def import_files(
     out: LabelsOut,
     rater: Annotated[str | None, typer.Option(help="Who gave these labels.")] = None,
     update: Update = False,
-    scale: options.LabelScale = None,
+    criterion: Criterion = None,
+    scale: Scales = None,
     *,
     reading: options.Reading,
 ) -> None:
@@ -230,22 +231,25 @@ def import_files(
         out=out,
         rater=rater,
         update=update,
-        scale=scale,
+        criterion=criterion,
+        scale=options.scales(scale),
         **reading,
     )
-    _show_merged(merged)
+    output.show_merged(merged)
 
 
 @labels_app.command()
 @options.reads(*options.FOR_VERDICTS)
 def review(
-    source: Source,
+    source: Source = None,
+    study: Annotated[Path | None, typer.Option(help="Review this study's labels instead.")] = None,
     out: Annotated[
         Path | None, typer.Option(help="A new file for all of these samples, to label again.")
     ] = None,
     labels: options.Labels = None,
     verdicts: Verdicts = None,
-    scale: options.LabelScale = None,
+    criteria: Criteria = None,
+    scale: Scales = None,
     pass_at: options.PassAt = None,
     *,
     reading: options.Reading,
@@ -253,54 +257,13 @@ def review(
     """List the items where raters split, or every judge contradicts the label."""
     chosen = calibrate.labels_review(
         source,
+        study=study,
         out=out,
         labels=labels,
         verdicts=verdicts,
-        scale=scale,
+        criteria=criteria or (),
+        scale=options.scales(scale),
         pass_at=pass_at,
         **reading,
     )
-    headings = {"raters_split": "Raters split", "contradicted": "Every judge contradicts the label"}
-    for why, heading in headings.items():
-        rows = chosen.samples[chosen.samples["queue"] == why]
-        said = rows[["id", "people_said", "judges_said"]].itertuples(index=False)
-        lines = [f"{item}  " + " | ".join(filter(None, both)) for item, *both in said]
-        _list(heading, lines, "--out FILE writes all")
-    _say(chosen.summary, warnings=chosen.warnings)
-    if out is not None and len(chosen.samples):
-        _say(f"{out} holds them, ready for `calibrate labels push` or `sheet`.")
-
-
-def _show_merged(merged: "Merged") -> None:
-    changes = [
-        f"{item} by {rater}: {on_disk} on disk, now {label}"
-        for item, rater, label, on_disk in merged.differing.itertuples(index=False)
-    ]
-    kept = "Kept as on disk; --update takes the new label"
-    _list("Updated" if merged.updated else kept, changes, "not listed")
-    fate = "updated" if merged.updated else "differing"
-    _say(
-        f"{merged.path}: {merged.added:,} added, {merged.known:,} there already, "
-        f"{len(changes):,} {fate}; {merged.total:,} in all.",
-        warnings=merged.warnings,
-    )
-    if merged.earlier_copy is not None:
-        _say(f"The file as it was is kept in {merged.earlier_copy}")
-
-
-def _list(heading: str, lines: list[str], about_the_rest: str) -> None:
-    if lines:
-        _say(f"{heading}:", *(f"  {line}" for line in lines[:_MAX_LISTED]))
-    if len(lines) > _MAX_LISTED:
-        _say(f"  and {len(lines) - _MAX_LISTED:,} more ({about_the_rest})")
-
-
-def _say(*lines: str, warnings: Iterable[str] = ()) -> None:
-    from calibrate.report.terminal.text import plain
-
-    for line in (*(f"Warning: {warning}" for warning in warnings), *lines):
-        typer.echo(plain(line).plain)
-
-
-def _typed(path: Path) -> str:
-    return shlex.quote(str(path))
+    output.show_review(chosen, out, study)

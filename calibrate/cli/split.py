@@ -7,6 +7,8 @@ import typer
 
 import calibrate
 from calibrate.cli import _options as options
+from calibrate.cli._labels_output import say, say_next
+from calibrate.core.messages import msg
 
 app = typer.Typer()
 
@@ -30,4 +32,6 @@ def split(
         **reading,
     )
     counts = table["split"].value_counts()
-    typer.echo(f"{out}: {counts.get('dev', 0):,} dev and {counts.get('test', 0):,} test items.")
+    sizes = {part: counts.get(part, 0) for part in ("dev", "test")}
+    say(msg("{path}: {dev:,} dev and {test:,} test items.", path=out, **sizes))
+    say_next("labels", "next", out, "--out", "batch.jsonl")

@@ -7,7 +7,7 @@ from os import PathLike
 from calibrate._run.run_plan import RunPlan, only_judges, plan_asking
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.label_queue import LabelQueue
-from calibrate.core.messages import counted
+from calibrate.core.messages import msg, plural
 from calibrate.core.records import Verdicts
 from calibrate.labelling.study_batch import Asking, Batch
 from calibrate.queues.between import BETWEEN_SIZE, between_judges, between_rounds, two_names
@@ -40,17 +40,34 @@ def between_batch(
     assert queue.between is not None
     dataset = at_look(kept.every_label, queue)
     assert dataset.look is not None
-    look, found = dataset.look, f"{sum(queue.strata):,} of {counted(len(queue.pool), 'item')}"
+    look, pool = dataset.look, len(queue.pool)
+    found = plural(
+        "{count:,} of {n:,} item", "{count:,} of {n:,} items", pool, count=sum(queue.strata)
+    )
     run = "calibrate run" + (f" --round {queue.between.b}" if queue.between.earlier else "")
     if not look.missing:
         raise InputError(
-            f"{a} and {b} differ on {found}, and none is left to label. Go on with `{run}`."
+            msg(
+                "{a} and {b} differ on {found}, and none is left to label. Go on with `{run}`.",
+                a=a,
+                b=b,
+                found=found,
+                run=run,
+            )
         )
     ids = list(look.missing[:count])
-    summary = (
-        f"{a} and {b} differ on {found}. Chose {len(ids):,}, of the {len(look.missing):,} that the "
-        f"answer at {look.next_count:,} labels still needs. Such labels certify nothing. Commit "
-        f"{kept.path} with the study, and once they are labelled, go on with `{run}`."
+    summary = msg(
+        "{a} and {b} differ on {found}. Chose {count:,}, of the {missing:,} that the answer at "
+        "{look:,} labels still needs. Such labels certify nothing. Commit {path} with the study, "
+        "and once they are labelled, go on with `{run}`.",
+        a=a,
+        b=b,
+        found=found,
+        count=len(ids),
+        missing=len(look.missing),
+        look=look.next_count,
+        path=kept.path,
+        run=run,
     )
     return Batch(dataset, ids, queue.name, summary, dataset.warnings)
 
@@ -69,17 +86,31 @@ def _draw(study: Study, a: str, b: str, size: int, seed: int, asking: Asking) ->
     answered = list(filter(set(pool).__contains__, answered))  # Not those that were trained on.
     if not answered:
         raise InputError(
-            f"{study.path}: '{a}' is neither a judge nor a round with stored replies. "
-            f"{suggest(a, judges)} Runs with no --round are the round '{UNNAMED_ROUND}'."
+            msg(
+                "{path}: '{a}' is neither a judge nor a round with stored replies. {fix} Runs "
+                "with no --round are the round '{unnamed}'.",
+                path=study.path,
+                a=a,
+                fix=suggest(a, judges),
+                unnamed=UNNAMED_ROUND,
+            )
         )
     if len(answered) < _LEAST_ANSWERED * len(pool):
         raise InputError(
-            f"{study.path}: the round '{a}' has replies on {len(answered):,} of the pool's "
-            f"{len(pool):,} items, and to ask now would show today's judge. Audit on the labels "
-            "that you have. With 'sampling' in the study, each round sees the whole pool."
+            msg(
+                "{path}: the round '{a}' has replies on {answered:,} of the pool's {pool:,} "
+                "items, and to ask now would show today's judge. Audit on the labels that you "
+                "have. With 'sampling' in the study, each round sees the whole pool.",
+                path=study.path,
+                a=a,
+                answered=len(answered),
+                pool=len(pool),
+            )
         )
     if b == UNNAMED_ROUND:
-        raise InputError("Name the earlier round first. The later one needs a name of its own.")
+        raise InputError(
+            msg("Name the earlier round first. The later one needs a name of its own.")
+        )
     now = asking.in_full(plan_asking(study, answered, b), b)
     return between_rounds(dataset, earlier, now, (a, b), answered, size, seed)
 

@@ -1,29 +1,46 @@
-"""The question that raters answer, and each item as they see it: what a judge sees, and no more."""
+"""The questions that raters answer, and the texts that they see: what the judges see, no more.
 
-import random
-import re
+A sheet is read back by its headings and labels, and a Label Studio project is known by its
+choices. So tests hold the translations that are marked "for raters".
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from calibrate.core.errors import InputError
-from calibrate.core.messages import counted
+from calibrate.core.label_queue import SKIP
+from calibrate.core.messages import listed, localize, msg, msg_in
 from calibrate.core.records import EARLIER_TURNS
 from calibrate.core.scales import BINARY, PAIRWISE, Scale
-from calibrate.data.cells import quoted
-from calibrate.data.schema.blind_codes import Hidden, seal
 from calibrate.data.schema.generated import refuse_unanswered
-from calibrate.data.schema.judged_text import text_fingerprint
-from calibrate.data.schema.label_notes import QUEUE, queue_mark
 from calibrate.data.schema.samples import NUMBERED
-from calibrate.judges.interface import Sample
-from calibrate.labelling.wording import WORDING
 from calibrate.rubrics.rubric import Rubric
-from calibrate.rubrics.rubric_file import Language
-from calibrate.rubrics.samples import texts_of
 
-_HEADED = (EARLIER_TURNS, "question", "contexts", "reference", "answer")
+_HEADINGS = {
+    EARLIER_TURNS: msg_in("for raters", "Earlier in the conversation"),
+    "question": msg_in("for raters", "Question"),
+    "contexts": msg_in("for raters", "Passages"),
+    "reference": msg_in("for raters", "Reference"),
+    "answer": msg_in("for raters", "Answer"),
+}
+_WORDS = {
+    "pass": msg_in("for raters", "pass"),
+    "fail": msg_in("for raters", "fail"),
+    "tie": msg_in("for raters", "tie"),
+    SKIP: msg_in("for raters", "skip"),
+}
 _OFFERED = {"binary": ("pass", "fail"), "pairwise": ("a", "tie", "b")}
+
+
+@dataclass(frozen=True)
+class Criterion:
+    name: str
+    """The study's name for it, or else the rubric's."""
+    rubric: Rubric
+    scale: str | None = None
+    """Unset, pairs are compared and single answers pass or fail."""
 
 
 @dataclass(frozen=True)
@@ -36,131 +53,93 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Form:
+class Question:
     criterion: str
-    """The rubric's name."""
     scale: Scale
-    language: Language
-    question: str
+    text: str
     guidance: str
     choices: tuple[Choice, ...]
     headings: dict[str, str]
-    """Each column that is shown, in order, with its heading."""
+    """Each column that its judges see, in order, with its heading."""
     judged: tuple[str, ...]
     """The column under judgement, or a pair's two."""
 
 
 @dataclass(frozen=True)
-class BlindItem:
-    hidden: Hidden
-    code: str
-    texts: dict[str, str]
-    """By the column under whose heading each stands."""
-    fingerprint: str
-    """Of the texts as they are stored."""
+class Form:
+    language: str
+    questions: tuple[Question, ...]
+    headings: dict[str, str]
+    """Each column that any question shows, in order, with its heading."""
+
+    @property
+    def is_joint(self) -> bool:
+        return len(self.questions) > 1
+
+    @property
+    def judged(self) -> list[tuple[str, ...]]:
+        """Each column under judgement, or pair of them."""
+        return list(dict.fromkeys(question.judged for question in self.questions))
+
+    @property
+    def skip(self) -> Choice:
+        return _choice(SKIP, msg("I cannot judge this."), self.language)
+
+    def says(self, message: str) -> str:
+        return localize(self.language, message)
+
+    def guidance(self, question: Question) -> list[str]:
+        """Its own, and which texts count where the other questions bring more."""
+        lines = [question.guidance] if question.guidance else []
+        if len(question.headings) < len(self.headings):
+            texts = listed(question.headings.values())
+            lines.append(self.says(msg("For this question, use only: {texts}.", texts=texts)))
+        return lines
 
 
-def make_form(rubric: Rubric, samples: pd.DataFrame, scale: str | None) -> Form:
-    """Unless `scale` is given, pairs are compared and single answers pass or fail."""
+def make_form(criteria: Sequence[Criterion], samples: pd.DataFrame) -> Form:
+    refuse_unanswered(samples)
     if samples.attrs.get(NUMBERED):
-        refuse_unanswered(samples)
         raise InputError(
-            "The samples have no 'id' column, so labels could not be matched to them later. "
-            "Add one, or name it with --column id=YOUR_COLUMN."
+            msg(
+                "The samples have no 'id' column, so labels could not be matched to them later. "
+                "Add one, or name it with --column id=YOUR_COLUMN."
+            )
         )
-    single = rubric.judged_column
+    questions = tuple(_question(criterion, samples) for criterion in criteria)
+    headings = {column: text for each in questions for column, text in each.headings.items()}
+    if questions[1:]:
+        headings = {column: headings[column] for column in sorted(headings, key=_reading_order)}
+    return Form(criteria[0].rubric.language, questions, headings)
+
+
+def _question(criterion: Criterion, samples: pd.DataFrame) -> Question:
+    rubric, single = criterion.rubric, criterion.rubric.judged_column
     pairs = rubric.pairwise or (single not in samples and f"{single}_a" in samples)
-    asked = Scale.parse(scale) if scale else PAIRWISE if pairs else BINARY
-    rubric.check_samples(samples, asked)
-    words, meanings = WORDING[rubric.language], rubric.labels(asked)
-    judged = rubric.judged_columns(asked)
-    headings = {
-        column: words[column] if column in _HEADED else column
-        for column in rubric.shown_columns(asked)
-        if column in samples
-    }
-    if asked == PAIRWISE:
-        name = words[single] if single in _HEADED else single
-        headings |= {column: f"{name} {column[-1]}" for column in judged}
-    choices = []
-    for label in _OFFERED.get(asked.task, asked.labels):
-        word = words.get(label, label)
-        text = words["meaning"].format(label=word, meaning=meanings[label])
-        choices.append(Choice(label, word, text))
-    question = rubric.question(asked)
-    return Form(
-        rubric.name,
-        asked,
-        rubric.language,
-        question,
-        rubric.guidance,
-        (*choices,),
-        headings,
-        judged,
+    scale = Scale.parse(criterion.scale) if criterion.scale else PAIRWISE if pairs else BINARY
+    rubric.check_samples(samples, scale)
+
+    def heading(column: str) -> str:
+        return localize(rubric.language, _HEADINGS.get(column, column))
+
+    judged, meanings = rubric.judged_columns(scale), rubric.labels(scale)
+    headings = {name: heading(name) for name in rubric.shown_columns(scale) if name in samples}
+    if scale == PAIRWISE:
+        headings |= {column: f"{heading(single)} {column[-1]}" for column in judged}
+    offered = _OFFERED.get(scale.task, scale.labels)
+    choices = tuple(_choice(label, meanings[label], rubric.language) for label in offered)
+    return Question(
+        criterion.name, scale, rubric.question(scale), rubric.guidance, choices, headings, judged
     )
 
 
-def blind_items(form: Form, samples: pd.DataFrame) -> list[BlindItem]:
-    """The samples shuffled, and half of the pairs reversed.
-
-    A file is often sorted by generator or by why its items were queued. Shuffling hides that, and
-    keeps the labelled part a random one if the raters stop early.
-    """
-    chance = random.SystemRandom()
-    rows: list[Sample] = samples.rename(columns=str).to_dict("records")  # type: ignore[assignment]
-    chance.shuffle(rows)
-    start = chance.randrange(2)
-    flips = [form.scale == PAIRWISE and place % 2 == start for place in range(len(rows))]
-    chance.shuffle(flips)
-    id_bytes = max(len(row["id"].encode()) for row in rows)
-    items = []
-    for row, flip in zip(rows, flips, strict=True):
-        hidden = Hidden(
-            row["id"], form.scale, flip, row.get("split") == "dev", queue_mark(row.get(QUEUE))
-        )
-        texts = {column: _shown(form, row, column) for column in form.headings}
-        fingerprint = text_fingerprint({column: row[column] for column in form.headings})
-        code = seal(hidden, id_bytes)
-        items.append(BlindItem(hidden, code, in_order(form, texts, flip), fingerprint))
-    return items
+def _choice(label: str, meaning: str, language: str) -> Choice:
+    word = _WORDS.get(label, label)
+    text = msg_in("for raters", "{label}: {meaning}", label=word, meaning=meaning)
+    return Choice(label, localize(language, word), localize(language, text))
 
 
-def in_order(form: Form, texts: dict[str, str], reverse: bool) -> dict[str, str]:
-    """The texts, with a pair's two exchanged if `reverse`."""
-    if not reverse:
-        return texts
-    first, second = form.judged
-    return texts | {first: texts[second], second: texts[first]}
-
-
-def _shown(form: Form, sample: Sample, column: str) -> str:
-    texts = texts_of(sample, column)
-    # Passages carry the numbers that a judge sees, so that a citation can be checked.
-    if column.startswith("contexts") or (len(texts) > 1 and column != EARLIER_TURNS):
-        texts = [
-            text if text.startswith(f"[{number}]") else f"[{number}] {text}"
-            for number, text in enumerate(texts, 1)
-        ]
-    return "\n\n".join(texts) or WORDING[form.language]["nothing"]
-
-
-def blindness_warnings(form: Form, samples: pd.DataFrame) -> list[str]:
-    """An answer is never edited, so one that names its own generator is only pointed out."""
-    telling: dict[str, None] = {}
-    for answer in form.judged:
-        generator = answer.replace("answer", "generator")
-        if answer.startswith("answer") and generator in samples:
-            named = samples[["id", answer, generator]].dropna()
-            telling |= {item: None for item, text, name in named.to_numpy() if _names(text, name)}
-    if not telling:
-        return []
-    return [
-        f"Raters can tell who wrote {counted(len(telling), 'item')}, since the answer names its "
-        f"generator: {quoted(telling)}."
-    ]
-
-
-def _names(text: str, generator: str) -> bool:
-    name = generator.rpartition("/")[2]
-    pattern = rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])"
-    return len(name) > 2 and re.search(pattern, text, re.IGNORECASE) is not None
+def _reading_order(column: str) -> float:
+    """A user's own columns come just before the answer."""
+    name, ours = column.removesuffix("_a").removesuffix("_b"), list(_HEADINGS)
+    return ours.index(name) if name in ours else ours.index("answer") - 0.5

@@ -2,6 +2,7 @@
 
 import codecs
 import shutil
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from hashlib import sha256
@@ -14,21 +15,19 @@ import pandas as pd
 from filelock import FileLock
 
 from calibrate.core.errors import InputError
-from calibrate.core.scales import Scale
+from calibrate.core.messages import msg
 from calibrate.core.text_files import replacing, writing
-from calibrate.data.cells import quoted
+from calibrate.data.cells import Mask, quoted, translate
 from calibrate.data.column_names import LABELS, TEXTS, column_key, keys_of
 from calibrate.data.formats.write import append_csv
 from calibrate.data.importers.registry import label_export_of
 from calibrate.data.options import DEFAULT_OPTIONS, FilePath
-from calibrate.data.schema.judged_text import JUDGED, changed_columns, refuse_other_text
-from calibrate.data.schema.label_notes import CRITERION, NOTES, distinct_criteria, note_column
-from calibrate.data.schema.label_rows import UNNAMED_RATER, Labels
-from calibrate.data.schema.labels import read_labels
+from calibrate.data.schema.label_notes import CRITERION, distinct_criteria, note_column
+from calibrate.data.schema.label_rows import Labels
 from calibrate.data.sources import NoRowsError, load_table
 from calibrate.data.table import Table, with_our_names
-
-_KEY = ["id", "rater"]
+from calibrate.labelling.arriving import name_of
+from calibrate.labelling.merge_rows import NO_LABELS, change_from
 
 
 @dataclass(frozen=True)
@@ -38,168 +37,132 @@ class Merged:
     known: int
     """How many of the labels that arrived were in the file already."""
     differing: pd.DataFrame
-    """`id`, `rater`, `label` as it arrived, and `on_disk`."""
+    """`id`, `rater`, `label` as it arrived, `on_disk`, and `criterion` if there are several."""
     updated: bool
     """Whether the differing labels took the place of those on disk."""
     total: int
     earlier_copy: Path | None
     """Where the file is kept as it was, if anything happened to it but additions."""
     warnings: tuple[str, ...]
+    criteria: Mapping[str, int]
+    """How many labels the file holds for each criterion that it names."""
 
 
 def labels_path(out: FilePath) -> Path:
     path = Path(out).expanduser()
     if path.suffix.lower() != ".csv":
         raise InputError(
-            f"{path}: labels are gathered in a .csv file. Name one, and bring in labels of any "
-            "other format with `calibrate labels import`."
+            msg(
+                "{path}: labels are gathered in a .csv file. Name one, and bring in labels of "
+                "any other format with `calibrate labels import`.",
+                path=path,
+            )
         )
     return path
 
 
-def merge_labels(arrived: Labels, path: Path, *, update: bool) -> Merged:
-    """Add what is new. Where a rater's label differs, the file's stands unless `update`."""
+def merge_labels(
+    arrived: Sequence[Labels], path: Path, *, update: bool, warnings: Sequence[str] = ()
+) -> Merged:
+    """Add what is new. Where a rater's label differs, the file's stands unless `update`.
+
+    Each of `arrived` answers a criterion of its own.
+    """
     # Two commands at once would each write the file without the other's labels.
     lock = f"calibrate-{sha256(bytes(path.resolve())).hexdigest()[:16]}.lock"
     with writing(path), FileLock(Path(gettempdir(), lock), mode=0o666):
-        return _merge(arrived, path, update)
+        warnings = [*warnings, *(warning for part in arrived for warning in part.warnings)]
+        return _merge([part for part in arrived if len(part.table)], path, update, warnings)
 
 
-def refuse_a_mixture(labels: pd.DataFrame, where: str) -> None:
-    """One file holds the answers to one question, about one text under each id."""
-    if len(criteria := distinct_criteria(labels.get(CRITERION, []))) > 1:
-        raise InputError(
-            f"{where}: these labels answer different questions: {quoted(criteria)}. Give each its "
-            f"own --out file. If they are one question, give them one name under '{CRITERION}'."
-        )
-    if JUDGED in labels:
-        refuse_other_text(
-            labels,
-            labels,
-            what=f"{where}: some of these labels",
-            where="others under the same id",
-            fix="Give each version of the answers its own --out file.",
-        )
-
-
-def _merge(arrived: Labels, path: Path, update: bool) -> Merged:
-    rows, stored = _on_disk(path, arrived.scale)
-    labels, stored = (_with_every_note(table) for table in (arrived.table, stored))
-    _refuse_misfits(labels, rows, stored, update)
-    earlier = labels[_KEY].merge(stored, "left", on=_KEY)
-    new = earlier["label"].isna()
-    other_text = [
-        bool(changed_columns(*pair)) for pair in zip(earlier[JUDGED], labels[JUDGED], strict=True)
+def _merge(arrived: list[Labels], path: Path, update: bool, warnings: list[str]) -> Merged:
+    rows = _on_disk(path)
+    on_disk = rows.values(note_column(CRITERION, rows.frame.columns))
+    names = distinct_criteria([*map(name_of, arrived), *on_disk.categories])
+    several = len(names) > 1
+    if several:
+        _refuse_unnamed(arrived, rows, on_disk.isna(), names)
+        if len(distinct_criteria(on_disk.categories)) == 1:
+            warnings.append(
+                msg(
+                    "{path} now holds labels for several criteria: {names}. A study that reads it "
+                    "must list its own under 'criteria'.",
+                    path=path,
+                    names=quoted(names),
+                )
+            )
+    keys = translate(on_disk, column_key)
+    untouched, changes = np.ones(len(keys), bool), []
+    for part in arrived:
+        own = keys == column_key(name_of(part) or "") if several else untouched
+        changes.append(change_from(part, rows.only(own), update))
+        untouched = untouched & ~own
+    kept = pd.concat([rows.frame[untouched], *(each.kept for each in changes)]).sort_index()
+    frame = pd.concat([kept, *(each.incoming for each in changes)], ignore_index=True)
+    is_same = not any(len(each.incoming) for each in changes) and kept.equals(rows.frame)
+    differing = [
+        each.differing.assign(**{CRITERION: name_of(part)} if several else {})
+        for part, each in zip(arrived, changes, strict=True)
     ]
-    differs = ~new & ((labels["label"] != earlier["label"]) | np.array(other_text, bool))
-    incoming, known = labels[new | (differs & update)], labels[~new & ~differs]
-    frame = _with_notes_added(rows, known, update)
-    earlier_copy = None
-    if len(incoming) or not frame.equals(rows.frame):
-        frame = _joined(replace(rows, frame=frame), incoming.sort_values(_KEY), arrived.dev_only)
-        earlier_copy = _rewrite(path, rows.frame, frame)
     return Merged(
         path,
-        added=int(new.sum()),
-        known=len(known),
-        differing=labels[[*_KEY, "label"]]
-        .assign(on_disk=earlier["label"])[differs]
-        .reset_index(drop=True),
+        added=sum(each.added for each in changes),
+        known=sum(each.known for each in changes),
+        differing=pd.concat(differing or [NO_LABELS.assign(on_disk="")], ignore_index=True),
         updated=update,
-        total=len(stored) + int(new.sum()),
-        earlier_copy=earlier_copy,
-        warnings=(*arrived.warnings, *_under_two_names(labels, stored, path)),
+        total=sum(each.total for each in changes)
+        + rows.only(untouched).values("label").notna().sum().item(),
+        earlier_copy=None if is_same else _rewrite(path, rows.frame, frame),
+        warnings=tuple(dict.fromkeys([*warnings, *(w for each in changes for w in each.warnings)])),
+        criteria=_counts(replace(rows, frame=frame)),
     )
 
 
-def _with_every_note(labels: pd.DataFrame) -> pd.DataFrame:
-    return labels.reindex(columns=[*_KEY, "label", *NOTES]).astype("str").reset_index(drop=True)
+def _counts(rows: Table) -> dict[str, int]:
+    named = rows.values(note_column(CRITERION, rows.frame.columns))
+    keys = translate(named, column_key)[rows.values("label").notna()]
+    names = distinct_criteria(named.categories)
+    return {name: int((keys == column_key(name)).sum()) for name in names}
 
 
-def _refuse_misfits(labels: pd.DataFrame, rows: Table, stored: pd.DataFrame, update: bool) -> None:
-    """With `update`, a rater's label of the new text takes the place of theirs of the old."""
-    if labels[CRITERION].notna().any():
-        on_disk = rows.values(note_column(CRITERION, rows.frame.columns)).categories
-        criteria = pd.DataFrame({CRITERION: [*on_disk, *labels[CRITERION].unique()]})
-        refuse_a_mixture(criteria, f"{rows.name} and what arrived")
-    again = pd.MultiIndex.from_frame(stored[_KEY]).isin(pd.MultiIndex.from_frame(labels[_KEY]))
-    refuse_other_text(
-        labels,
-        stored[~(again & update)],
-        what="The labels that arrived",
-        where=f"those in {rows.name}",
-        fix="Give each version of the answers its own --out file. If the old text is gone for "
-        "good, --update replaces the same rater's labels; delete those of other raters.",
-    )
+def _refuse_unnamed(arrived: list[Labels], rows: Table, unnamed: Mask, names: list[str]) -> None:
+    """Among several criteria, a label that names none could be counted for the wrong one."""
+    if not all(map(name_of, arrived)):
+        raise InputError(
+            msg(
+                "Some labels do not say which of {names} they answer. Import those apart, with "
+                "--criterion NAME.",
+                names=quoted(names),
+            )
+        )
+    if (unnamed := unnamed & rows.values("label").notna()).any():
+        raise rows.error(
+            unnamed,
+            msg("this label does not say which of {names} it answers", names=quoted(names)),
+            msg("Say so in a column 'criterion', or give --out a new file."),
+        )
 
 
-def _with_notes_added(rows: Table, known: pd.DataFrame, update: bool) -> pd.DataFrame:
-    """A label that arrives again may bring notes. One on disk gives way only with `update`."""
-    frame = rows.frame.copy()
-    notes = known.set_index(_KEY).reindex(_keys(rows)).set_axis(frame.index)
-    for note in NOTES:
-        column = note_column(note, frame.columns)
-        on_disk = pd.Series(rows.values(column), frame.index).astype("str")
-        taken = notes[note].notna() & (on_disk.isna() | ((on_disk != notes[note]) & update))
-        if (taken := taken & rows.values("label").notna()).any():
-            frame[column] = notes[note].where(taken, frame.get(column))
-    return frame
-
-
-def _keys(rows: Table) -> pd.MultiIndex:
-    raters = pd.Series(rows.values("rater")).astype("str").fillna(UNNAMED_RATER)
-    return pd.MultiIndex.from_arrays([pd.Series(rows.values("id")).astype("str"), raters])
-
-
-def _under_two_names(arrived: pd.DataFrame, stored: pd.DataFrame, path: Path) -> list[str]:
-    """The server names a rater by email and its export files by number."""
-    labels = pd.concat([arrived, stored])
-    numbered = set(labels["id"][labels["rater"].str.isdecimal()])
-    if numbered.isdisjoint(labels["id"][labels["rater"].str.contains("@")]):
-        return []
-    return [
-        f"{path}: some items have labels from both a numbered rater and an email address. If one "
-        "project was both pulled and imported from an export, each person now counts twice: "
-        "delete the numbered rows."
-    ]
-
-
-def _on_disk(path: Path, scale: Scale) -> tuple[Table, pd.DataFrame]:
-    """The file's rows with all of their columns, and the labels that they hold."""
-    nothing = pd.DataFrame(columns=[*_KEY, "label"], dtype="str")
+def _on_disk(path: Path) -> Table:
+    """The file's rows with all of their columns."""
     if not path.exists() or not path.stat().st_size:
-        return Table(str(path), nothing), nothing
+        return Table(str(path), NO_LABELS)
     try:
         table = load_table(path, "labels", DEFAULT_OPTIONS)
     except NoRowsError:
-        return Table(str(path), nothing), nothing
+        return Table(str(path), NO_LABELS)
     rows = with_our_names(table, LABELS, DEFAULT_OPTIONS)
     holds_samples = not keys_of(TEXTS).isdisjoint(map(column_key, rows.frame.columns))
     if label_export_of(table) or holds_samples or "id" not in rows or "label" not in rows:
         raise InputError(
-            f"{path}: this is not a plain table of id, rater and label, so it is left as it is. "
-            "Give --out a new file; `calibrate labels import` can add these labels to that."
+            msg(
+                "{path}: this is not a plain table of id, rater and label, so it is left as it "
+                "is. Give --out a new file; `calibrate labels import` can add these labels to "
+                "that.",
+                path=path,
+            )
         )
-    try:
-        return rows, read_labels(path, scale=scale).table
-    except InputError as error:
-        raise InputError(
-            f"{error}\nThe labels that arrived are on the scale {scale}. If {path} holds the "
-            "answers to another question, give --out a new file."
-        ) from None
-
-
-def _joined(rows: Table, incoming: pd.DataFrame, dev_only: frozenset[str]) -> pd.DataFrame:
-    arriving = pd.MultiIndex.from_frame(incoming[_KEY])
-    replaced = _keys(rows).isin(arriving) & rows.values("label").notna()
-    headers = {note: note_column(note, rows.frame.columns) for note in NOTES}
-    blank = [note for note in NOTES if incoming[note].isna().all()]
-    incoming = incoming.drop(columns=blank).rename(columns=headers)
-    was_dev = rows.values("id")[replaced & (rows.values("split") == "dev")]
-    is_dev = incoming["id"].isin([*dev_only, *was_dev])
-    if is_dev.any():
-        incoming = incoming.assign(split=is_dev.map({True: "dev", False: None}))
-    return pd.concat([rows.frame[~replaced], incoming], ignore_index=True)
+    return rows
 
 
 def _rewrite(path: Path, before: pd.DataFrame, after: pd.DataFrame) -> Path | None:

@@ -5,15 +5,15 @@ import re
 from hashlib import sha256
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from calibrate.core.messages import msg_in
 from calibrate.core.scales import Scale
+from calibrate.data.importers.joint_forms import CODE_FIELD, CONTROL, numbered
 from calibrate.data.schema.judged_text import JUDGED
 from calibrate.data.schema.label_notes import COMMENT, CRITERION
-from calibrate.labelling.form import BlindItem, Form
-from calibrate.labelling.wording import WORDING
+from calibrate.labelling.blind import BlindItem
+from calibrate.labelling.form import Form, Question
 
-CODE_FIELD = "item_id"
-
-_STAMP = re.compile(r'idAttr="calibrate1_([\w-]+)_([0-9a-f]{12})"')
+_STAMP = re.compile(r'idAttr="(calibrate(?:1_([\w-]+)|2)_[0-9a-f]{12})"')
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _WORD_JOINER = "\u2060"
 _STYLE = """
@@ -24,65 +24,88 @@ _STYLE = """
 .shown .lsf-htx-richtext, .judged .lsf-htx-richtext { white-space: pre-wrap; }
 .ask { background: #8881; }
 """
+_SIDE_BY_SIDE = """
+.joint { display: flex; flex-wrap: wrap; gap: 0 12px; align-items: flex-start; }
+.texts, .asks { flex: 1 1 340px; min-width: 0; }
+.texts { position: sticky; top: 0; max-height: 75vh; overflow-y: auto; }
+@media (max-width: 1100px) { .texts { position: static; max-height: none; } }
+"""
 
 
 def label_config(form: Form) -> str:
     """The page. Samples' text only ever fills `Text` tags, which never render it as HTML."""
-    page = Element("View", idAttr=f"calibrate1_{form.scale}_{question_stamp(form)}")
-    SubElement(page, "Style").text = _STYLE
-    pair = Element("View", className="pair")
-    for column, field in _fields(form).items():
-        judged = column in form.judged
-        parent = pair if judged and len(form.judged) == 2 else page
-        box = SubElement(parent, "View", className="judged" if judged else "shown")
-        SubElement(box, "Header", value=_literal(form.headings[column]), size="5")
-        SubElement(box, "Text", name=field, value=f"${field}", valueType="text")
-    if len(pair):
-        page.append(pair)
-    ask = SubElement(page, "View", className="ask")
-    SubElement(ask, "Header", value=_literal(form.question), size="4")
-    if form.guidance:
-        style = "font-weight: normal; font-size: 14px; white-space: pre-wrap"
-        SubElement(ask, "Header", value=_literal(form.guidance), size="5", style=style)
-    about = _fields(form)[form.judged[0]]
-    control = SubElement(
-        ask, "Choices", name="verdict", toName=about, choice="single-radio", required="true"
-    )
-    for choice in form.choices:
-        option = SubElement(control, "Choice", value=_literal(choice.text), alias=choice.label)
-        # Keys are otherwise given out from 1, and on a scale from 0 the key 1 would choose 0.
-        if form.scale.task == "graded" and choice.label.isdecimal() and len(choice.label) == 1:
-            option.set("hotkey", choice.label)
-    hint = WORDING[form.language]["comment_hint"]
-    SubElement(
-        ask,
-        "TextArea",
-        name=COMMENT,
-        toName=about,
-        placeholder=hint,
-        maxSubmissions="1",
-        editable="true",
-    )
+    page = texts = asks = Element("View", idAttr=stamp(form))
+    SubElement(page, "Style").text = _STYLE + (_SIDE_BY_SIDE if form.is_joint else "")
+    if form.is_joint:  # The texts stay in sight while the rater goes down the questions.
+        both = SubElement(page, "View", className="joint")
+        texts, asks = (SubElement(both, "View", className=name) for name in ("texts", "asks"))
+    _add_texts(texts, form)
+    for place, question in enumerate(form.questions):
+        _add_question(SubElement(asks, "View", className="ask"), form, question, place)
     indent(page)
     return tostring(page, encoding="unicode")
 
 
-def question_stamp(form: Form) -> str:
-    """Differs whenever raters would be asked or shown something else."""
-    choices = [choice.text for choice in form.choices]
-    asked = json.dumps([form.question, form.guidance, choices, list(form.headings)])
-    return sha256(asked.encode()).hexdigest()[:12]
+def _add_texts(parent: Element, form: Form) -> None:
+    pairs = {judged: Element("View", className="pair") for judged in form.judged if judged[1:]}
+    for column, field in _fields(form).items():
+        judged = next((each for each in form.judged if column in each), ())
+        box = SubElement(pairs.get(judged, parent), "View")
+        box.set("className", "judged" if judged else "shown")
+        SubElement(box, "Header", value=_literal(form.headings[column]), size="5")
+        SubElement(box, "Text", name=field, value=f"${field}", valueType="text")
+    parent.extend(pairs.values())
 
 
-def read_stamp(config: str) -> tuple[Scale, str] | None:
-    """The scale and `question_stamp` of a page that we made, however it was restyled since."""
-    stamp = _STAMP.search(config)
-    return (Scale.parse(stamp[1]), stamp[2]) if stamp else None
+def _add_question(ask: Element, form: Form, question: Question, place: int) -> None:
+    SubElement(ask, "Header", value=_literal(question.text), size="4")
+    for line in form.guidance(question):
+        style = "font-weight: normal; font-size: 14px; white-space: pre-wrap"
+        SubElement(ask, "Header", value=_literal(line), size="5", style=style)
+    label, comment = (numbered(n, place) if form.is_joint else n for n in (CONTROL, COMMENT))
+    about = _fields(form)[question.judged[0]]
+    control = SubElement(
+        ask, "Choices", name=label, toName=about, choice="single-radio", required="true"
+    )
+    # Label Studio's own Skip button passes over every question at once.
+    for choice in (*question.choices, *([form.skip] if form.is_joint else [])):
+        option = SubElement(control, "Choice", value=_literal(choice.text), alias=choice.label)
+        # Keys are otherwise given out from 1, and on a scale from 0 the key 1 would choose 0.
+        if not form.is_joint and choice.label.isdecimal() and len(choice.label) == 1:
+            option.set("hotkey", choice.label)
+    SubElement(
+        ask,
+        "TextArea",
+        name=comment,
+        toName=about,
+        placeholder=form.says(msg_in("for raters", "Comment (optional)")),
+        maxSubmissions="1",
+        editable="true",
+    )
+
+
+def stamp(form: Form) -> str:
+    """Differs whenever raters would be asked or shown something else. The digit is a version."""
+    asked = [
+        [each.text, each.guidance, [choice.text for choice in each.choices], list(each.headings)]
+        for each in form.questions
+    ]
+    named = [[each.criterion, str(each.scale)] for each in form.questions]
+    digest = sha256(json.dumps([named, asked] if form.is_joint else asked[0]).encode()).hexdigest()
+    kind = "2" if form.is_joint else f"1_{form.questions[0].scale}"
+    return f"calibrate{kind}_{digest[:12]}"
+
+
+def read_stamp(config: str) -> tuple[str | None, Scale | None]:
+    """The `stamp` of a page that we made, however it was restyled since, and its one scale."""
+    found = _STAMP.search(config)
+    return (found[1], Scale.parse(found[2]) if found[2] else None) if found else (None, None)
 
 
 def task_data(form: Form, item: BlindItem) -> dict[str, str]:
     texts = {field: item.texts[column] for column, field in _fields(form).items()}
-    return {**texts, CODE_FIELD: item.code, CRITERION: form.criterion, JUDGED: item.fingerprint}
+    named = {} if form.is_joint else {CRITERION: form.questions[0].criterion}
+    return {**texts, CODE_FIELD: item.code, **named, JUDGED: item.fingerprint}
 
 
 def task_texts(form: Form, data: dict[str, str]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from calibrate.core.errors import InputError, StoppedError
+from calibrate.core.messages import msg
 from calibrate.judges.chat.environment import environment_value
 from calibrate.judges.config import is_address
 
@@ -35,19 +36,28 @@ def connect(url: str | None) -> "Server":
     typed = url or environment_value(URL_VARIABLE, Path())
     if not typed:
         raise InputError(
-            f"Say where Label Studio runs, with --url or {URL_VARIABLE}. With no server, "
-            "`calibrate labels sheet` writes a spreadsheet to label."
+            msg(
+                "Say where Label Studio runs, with --url or {variable}. With no server, "
+                "`calibrate labels sheet` writes a spreadsheet to label.",
+                variable=URL_VARIABLE,
+            )
         )
     if not is_address(typed) or "@" in typed:
         raise InputError(
-            f"--url or {URL_VARIABLE} must be an address with no login in it, such as "
-            "http://localhost:8080."
+            msg(
+                "--url or {variable} must be an address with no login in it, such as "
+                "http://localhost:8080.",
+                variable=URL_VARIABLE,
+            )
         )
     key = environment_value(KEY_VARIABLE, Path())
     if not key or not re.fullmatch(r"[!-~]+", key):
         raise InputError(
-            f"Set {KEY_VARIABLE}, in the environment or in .env, to the token alone from Label "
-            "Studio's Account & Settings page."
+            msg(
+                "Set {variable}, in the environment or in .env, to the token alone from Label "
+                "Studio's Account & Settings page.",
+                variable=KEY_VARIABLE,
+            )
         )
     scheme, _, rest = typed.partition("://")
     return Server(f"{scheme}://{_PAGE.sub('', rest, count=1)}", key)
@@ -59,8 +69,10 @@ class Server:
             from label_studio_sdk import LabelStudio
         except ImportError:
             raise InputError(
-                "This needs label-studio-sdk: pip install 'label-studio-sdk>=2.1,<3'. Without it, "
-                "`calibrate labels import` reads an export file."
+                msg(
+                    "This needs label-studio-sdk: pip install 'label-studio-sdk>=2.1,<3'. "
+                    "Without it, `calibrate labels import` reads an export file."
+                )
             ) from None
         self.url = url
         self._key = key
@@ -130,12 +142,22 @@ class Server:
             if job.status == "completed":
                 return
             if job.status == "failed":
-                why = self._told(job.error or "no reason given")
-                raise InputError(f"Label Studio at {self.url} could not add the tasks: {why}.")
+                why = self._told(job.error) if job.error else msg("no reason given")
+                raise InputError(
+                    msg(
+                        "Label Studio at {url} could not add the tasks: {why}.",
+                        url=self.url,
+                        why=why,
+                    )
+                )
             if time.monotonic() > deadline:
                 raise StoppedError(
-                    f"Label Studio at {self.url} is still adding tasks. Wait until they show in "
-                    "the project, so that none is added twice, and run the same command again."
+                    msg(
+                        "Label Studio at {url} is still adding tasks. Wait until they show in "
+                        "the project, so that none is added twice, and run the same command "
+                        "again.",
+                        url=self.url,
+                    )
                 )
             time.sleep(_POLL_SECONDS)
 
@@ -153,28 +175,45 @@ class Server:
         from label_studio_sdk.core.api_error import ApiError
         from label_studio_sdk.core.parse_error import ParsingError
 
-        again = "Nothing is lost: run the same command again."
-        elsewhere = f"{self.url} does not answer like Label Studio. Check the address."
+        again = msg("Nothing is lost: run the same command again.")
+        elsewhere = msg("{url} does not answer like Label Studio. Check the address.", url=self.url)
         try:
             yield
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise StoppedError(
-                f"Label Studio at {self.url} cannot be reached: {self._told(error)}. {again}"
+                msg(
+                    "Label Studio at {url} cannot be reached: {why}. {again}",
+                    url=self.url,
+                    why=self._told(error),
+                    again=again,
+                )
             ) from None
         except ApiError as error:
             status = error.status_code or 0
             detail = error.body.get("detail") if isinstance(error.body, dict) else None
-            said = f"Label Studio at {self.url} answered {status}"
+            said = msg("Label Studio at {url} answered {status}", url=self.url, status=status)
             if status in (401, 403):
                 raise InputError(
-                    f"{said}: {self._told(detail or 'not allowed')}. Copy a personal access token "
-                    f"from its Account & Settings page to {KEY_VARIABLE}."
+                    msg(
+                        "{said}: {why}. Copy a personal access token from its Account & Settings "
+                        "page to {variable}.",
+                        said=said,
+                        why=self._told(detail) if detail else msg("not allowed"),
+                        variable=KEY_VARIABLE,
+                    )
                 ) from None
             if status >= 500 or status in (408, 429):
-                raise StoppedError(f"{said}: {self._told(detail or 'busy')}. {again}") from None
+                raise StoppedError(
+                    msg(
+                        "{said}: {why}. {again}",
+                        said=said,
+                        why=self._told(detail) if detail else msg("busy"),
+                        again=again,
+                    )
+                ) from None
             if status < 400 or status == 404:
                 raise InputError(elsewhere) from None
-            raise InputError(f"{said}: {self._told(error.body)}") from None
+            raise InputError(msg("{said}: {why}", said=said, why=self._told(error.body))) from None
         except (ParsingError, ValueError):
             raise InputError(elsewhere) from None
 

@@ -11,19 +11,25 @@ from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
+from calibrate.core.messages import msg, msg_in
 from calibrate.core.text_files import replacing
 from calibrate.data.column_names import LABELS, column_key, keys_of
 from calibrate.data.formats.write import text_cell
 from calibrate.data.schema.judged_text import JUDGED
 from calibrate.data.schema.label_notes import CRITERION, NOTE_KEYS
-from calibrate.labelling.form import BlindItem, Form
-from calibrate.labelling.wording import WORDING
+from calibrate.labelling.blind import BlindItem
+from calibrate.labelling.form import Form, Question
 
 _WIDEST, _NARROWEST, _GUIDE_WIDTH = 64, 24, 100
 _LINE_POINTS = 15
 _MAX_LINES = 26
 """Excel's tallest row shows no more, so longer text goes on in the next column."""
 _HEADER_ROW = 2
+_MOST_FROZEN = 4
+"""More columns of labels than this, held in place, would leave no room for the texts."""
+
+_LABEL, _COMMENT = msg_in("for raters", "label"), msg_in("for raters", "comment")
+_RATER, _ID = msg_in("for raters", "rater"), msg_in("for raters", "id")
 
 _WRAPPED = Alignment(wrap_text=True, vertical="top")
 _BOLD, _GREY = Font(name="Calibri", bold=True), Font(name="Calibri", color="999999")
@@ -34,42 +40,82 @@ _RULE = Border(bottom=Side("thin", color="999999"))
 def write_sheet(form: Form, items: Sequence[BlindItem], rater: str | None, path: Path) -> None:
     book = Workbook()
     book.properties.creator = None
-    _write_guide(book.worksheets[0], form, "how_in_queue" if _queued(items) else "how")
-    _write_items(book.create_sheet(WORDING[form.language]["labels_sheet"]), form, items, rater)
+    # A queue waits for a blank, so a rater who cannot judge must say so.
+    queued = any(item.queued for item in items)
+    _write_guide(book.worksheets[0], form, queued)
+    sheet = book.create_sheet(form.says(msg_in("for raters", "labels")))
+    _write_items(sheet, form, items, rater)
+    for place, question in enumerate(form.questions, 1):
+        menu = _label_menu(question, [form.skip.word] if queued else [])
+        letter = get_column_letter(place)
+        menu.add(f"{letter}{_HEADER_ROW + 1}:{letter}{_HEADER_ROW + len(items)}")
+        sheet.add_data_validation(menu)
     with replacing(path) as draft, draft.open("wb") as file:
         book.save(file)
 
 
-def _write_guide(sheet: Any, form: Form, how: str) -> None:
-    words = WORDING[form.language]
-    sheet.title = words["guide_sheet"]
+def _write_guide(sheet: Any, form: Form, queued: bool) -> None:
+    sheet.title = form.says(msg_in("for raters", "read first"))
     sheet.column_dimensions["A"].width = _GUIDE_WIDTH
-    texts = [form.question, form.guidance, *(choice.text for choice in form.choices), words[how]]
-    pieces = [piece for text in texts if text for piece in _pieces(text, _GUIDE_WIDTH)]
-    for number, piece in enumerate(pieces, 1):
+    lines = []
+    for each in form.questions:
+        title = _named(form, each.criterion, each.text) if form.is_joint else each.text
+        rest = [*form.guidance(each), *(choice.text for choice in each.choices)]
+        lines += [(title, True), *((line, False) for line in rest)]
+    lines.append((form.says(_instructions(form, queued)), form.is_joint))
+    pieces = [(piece, bold) for text, bold in lines for piece in _pieces(text, _GUIDE_WIDTH)]
+    for number, (piece, bold) in enumerate(pieces, 1):
         sheet.append([text_cell(sheet, piece)])
         sheet.cell(number, 1).alignment = _WRAPPED
         sheet.row_dimensions[number].height = _height(piece, _GUIDE_WIDTH)
-    sheet["A1"].font = _BOLD
+        if bold:
+            sheet.cell(number, 1).font = _BOLD
+
+
+def _instructions(form: Form, queued: bool) -> str:
+    return msg(
+        "On the next sheet, {where}. {if_unsure} A comment is optional. Work alone, and leave the "
+        "id column as it is.",
+        where=msg("choose a label for each question in the first cells of each row")
+        if form.is_joint
+        else msg("choose one label in the first cell of each row"),
+        if_unsure=msg(
+            "Leave none blank. Choose skip only if you cannot judge: it counts against the judge."
+        )
+        if queued
+        else msg("Leave it blank if you cannot judge."),
+    )
+
+
+def _named(form: Form, name: str, text: str) -> str:
+    return form.says(msg_in("for raters", "{label}: {meaning}", label=name, meaning=text))
 
 
 def _write_items(sheet: Any, form: Form, items: Sequence[BlindItem], rater: str | None) -> None:
-    words = WORDING[form.language]
+    def to_fill(kind: str, width: int) -> list[tuple[str, int, list[str]]]:
+        names = [_named(form, kind, each.criterion) for each in form.questions]
+        headings = names if form.is_joint else [form.says(kind)]
+        return [(heading, width, [""] * len(items)) for heading in headings]
+
+    labels = to_fill(_LABEL, 18 if form.is_joint else 11)
     texts = list(_text_columns(form, items))
     columns = [
-        (words["label"], 11, [""] * len(items)),
+        *labels,
         *texts,
-        (words["comment"], _NARROWEST, [""] * len(items)),
+        *to_fill(_COMMENT, _NARROWEST),
         # Hidden between two columns, these move with any rows that a rater sorts or copies.
-        (CRITERION, 14, [form.criterion] * len(items)),
+        *([] if form.is_joint else [(CRITERION, 14, [form.questions[0].criterion] * len(items))]),
         (JUDGED, 14, [item.fingerprint for item in items]),
-        *([(words["rater"], 14, [rater] * len(items))] if rater else []),
-        (words["id"], 14, [item.code for item in items]),
+        *([(form.says(_RATER), 14, [rater] * len(items))] if rater else []),
+        (form.says(_ID), 14, [item.code for item in items]),
     ]
-    sheet.append([text_cell(sheet, form.question)])
+    sheet.append([text_cell(sheet, question.text) for question in form.questions])
     sheet.append([text_cell(sheet, heading) for heading, _, _ in columns])
-    for cell in (*sheet[1], *sheet[_HEADER_ROW]):
-        cell.font = _BOLD
+    for number in (1, _HEADER_ROW):
+        for cell in sheet[number]:
+            cell.font = _BOLD
+            if form.is_joint:  # Each question stands above its own column.
+                cell.alignment = _WRAPPED
     for place, (heading, width, _) in enumerate(columns, 1):
         dimensions = sheet.column_dimensions[get_column_letter(place)]
         dimensions.width, dimensions.hidden = width, heading in (CRITERION, JUDGED)
@@ -78,44 +124,39 @@ def _write_items(sheet: Any, form: Form, items: Sequence[BlindItem], rater: str 
             text_cell(sheet, column[row]) if column[row] else WriteOnlyCell(sheet)
             for *_, column in columns
         ]
-        for cell in cells:
+        for place, cell in enumerate(cells):
             cell.alignment, cell.border = _WRAPPED, _RULE
-        cells[0].fill, cells[-1].font = _TO_FILL, _GREY
+            if place < len(labels):
+                cell.fill = _TO_FILL
+        cells[-1].font = _GREY
         sheet.append(cells)
         height = max(_height(column[row], width) for _, width, column in texts)
         sheet.row_dimensions[_HEADER_ROW + 1 + row].height = height
-    sheet.freeze_panes = f"B{_HEADER_ROW + 1}"
-    menu = _label_menu(form, [words["skip"]] if _queued(items) else [])
-    menu.add(f"A{_HEADER_ROW + 1}:A{_HEADER_ROW + len(items)}")
-    sheet.add_data_validation(menu)
+    frozen = len(labels) if len(labels) <= _MOST_FROZEN else 0
+    sheet.freeze_panes = f"{get_column_letter(frozen + 1)}{_HEADER_ROW + 1}"
 
 
 def _text_columns(form: Form, items: Sequence[BlindItem]) -> Iterator[tuple[str, int, list[str]]]:
     """Each heading, width and cells. A pair's two sides get the same width."""
-    continued = WORDING[form.language]["continued"]
     ours = keys_of(LABELS) | NOTE_KEYS
     for column, heading in form.headings.items():
-        alike = form.judged if column in form.judged else (column,)
+        alike = next((judged for judged in form.judged if column in judged), (column,))
         longest = max(_width(item.texts[name]) for item in items for name in alike)
         width = min(max(longest // 4, _NARROWEST), _WIDEST)
         pieces = [_pieces(item.texts[column], width) for item in items]
         for part in range(max(map(len, pieces))):
             # A text headed "id" or "human" would be read back as the id or the label.
             plain = not part and column_key(heading) not in ours
-            title = heading if plain else continued.format(heading=heading, number=part + 1)
+            continued = msg("{heading}, part {number}", heading=heading, number=part + 1)
+            title = heading if plain else form.says(continued)
             yield title, width, [text[part] if part < len(text) else "" for text in pieces]
 
 
-def _queued(items: Sequence[BlindItem]) -> bool:
-    """A queue waits for a blank, so a rater who cannot judge must say so."""
-    return any(item.hidden.queue for item in items)
-
-
-def _label_menu(form: Form, others: list[str]) -> DataValidation:
-    listed = ",".join([*(choice.word for choice in form.choices), *others])
+def _label_menu(question: Question, others: list[str]) -> DataValidation:
+    listed = ",".join([*(choice.word for choice in question.choices), *others])
     if len(listed) < 255:  # Excel's limit
         return DataValidation("list", f'"{listed}"', allowBlank=True, showErrorMessage=True)
-    lowest, highest = form.scale.labels[0], form.scale.labels[-1]
+    lowest, highest = question.scale.labels[0], question.scale.labels[-1]
     return DataValidation("whole", lowest, highest, allowBlank=True, showErrorMessage=True)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.packed_lists import unpacked
 from calibrate.data.formats.write import write_table
 from calibrate.data.options import RowFilter, TableSource, read_options
@@ -57,9 +58,13 @@ def split(
         ['dev', 'test']
     """
     if not 0 < dev < 1:
-        raise InputError(f"The dev share is {dev:g}. Give a share between 0 and 1, such as 0.3.")
+        raise InputError(
+            msg("The dev share is {dev:g}. Give a share between 0 and 1, such as 0.3.", dev=dev)
+        )
     if out is not None and Path(out).expanduser().exists():
-        raise InputError(f"{out} already exists. Name a new file, so that nothing is lost.")
+        raise InputError(
+            msg("{out} already exists. Name a new file, so that nothing is lost.", out=out)
+        )
     given = load_samples(
         samples,
         read_options(columns=columns, encoding=encoding, sheet=sheet, rows=rows, records=records),
@@ -67,8 +72,10 @@ def split(
     old = ~given.values("split").isna()
     if old.all():
         raise InputError(
-            "The samples already have a split. Splitting again would move items that were tuned "
-            "on into the test; remove the column if nobody has read their errors yet."
+            msg(
+                "The samples already have a split. Splitting again would move items that were "
+                "tuned on into the test; remove the column if nobody has read their errors yet."
+            )
         )
     table = unpacked(
         samples_frame(replace(given, frame=given.frame.drop(columns="split", errors="ignore")))
@@ -83,8 +90,12 @@ def split(
         is_dev[old] = was_dev
     elif is_dev.all() or not is_dev.any():
         raise InputError(
-            f"The samples have only {names.nunique():,} different values of '{unit}', and all "
-            "fell on one side. Add samples, or try another share or seed."
+            msg(
+                "The samples have only {count:,} different values of '{unit}', and all fell on "
+                "one side. Add samples, or try another share or seed.",
+                count=names.nunique(),
+                unit=unit,
+            )
         )
     table = table.assign(split=np.where(is_dev, "dev", "test"))
     if out is not None:

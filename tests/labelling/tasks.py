@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from calibrate.data.importers.label_studio import tasks_table
+from calibrate.data.options import DEFAULT_OPTIONS
+from calibrate.labelling.arriving import settled, with_rater_names
 from tests.calling.labs import pair_samples, single_samples
 
 
@@ -43,6 +46,12 @@ TASKS = (
     Task("graded", SINGLE, ("--rubric", "faithfulness", "--scale", "1-4")),
     Task("pairwise", PAIRS, ("--rubric", "pairwise")),
 )
+
+
+def labels_from_tasks(tasks, options=DEFAULT_OPTIONS, rater_names=None):
+    """As `labels pull` reads a project of one question."""
+    labels = settled(tasks_table(tasks, "Label Studio"), None, options)
+    return with_rater_names(labels, rater_names or {})
 
 
 def labels_by_rater(path):

@@ -8,7 +8,7 @@ import pytest
 
 import calibrate
 from calibrate.data.public import fetch
-from calibrate.labelling import collect
+from calibrate.labelling import studio
 from calibrate.labelling.server import Project
 from tests.labelling.tasks import SINGLE, labels_by_rater
 
@@ -45,7 +45,7 @@ def label_studio(monkeypatch):
         export=lambda _: [{"data": data, "annotations": annotations} for data in tasks],
         emails=lambda: {1: "rater@example.com"},
     )
-    monkeypatch.setattr(collect, "connect", lambda url: server)
+    monkeypatch.setattr(studio, "connect", lambda url: server)
 
 
 def test_the_examples_of_push_and_pull(label_studio):

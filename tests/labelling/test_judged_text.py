@@ -15,7 +15,8 @@ from calibrate.data.schema.dataset import read_dataset
 from calibrate.data.schema.labels import read_labels
 from calibrate.data.schema.samples import read_samples
 from calibrate.labelling import page
-from calibrate.labelling.form import blind_items, make_form
+from calibrate.labelling.blind import blind_items
+from calibrate.labelling.form import Criterion, make_form
 from calibrate.rubrics.questions import other_question_warnings
 from calibrate.rubrics.rubric import load_rubric
 from tests.labelling.tasks import TASKS, labels_by_rater
@@ -157,15 +158,14 @@ def test_notes_are_added_to_an_older_file_and_nothing_is_lost(language):
     assert Path("labels.csv").read_bytes() == before
 
 
-def test_one_file_takes_no_other_question_and_no_other_text(labels):
+def test_one_file_takes_no_other_text(labels):
     before = labels.read_bytes()
     relevance = labelled(rubric="answer-relevance", name="relevance.xlsx")
     second = labelled(SECOND, name="second.xlsx")
-    for sheet, problem in ((relevance, "different questions"), (second, OTHER_TEXT)):
-        with pytest.raises(InputError, match=problem):
-            calibrate.labels_import(sheet, out=labels, rater="bo", update=True)
-        with pytest.raises(InputError, match=problem):
-            calibrate.labels_import([labels, sheet], out="both.csv")
+    with pytest.raises(InputError, match=OTHER_TEXT):
+        calibrate.labels_import(second, out=labels, rater="bo", update=True)
+    with pytest.raises(InputError, match=OTHER_TEXT):
+        calibrate.labels_import([labels, second], out="both.csv")
     with pytest.raises(InputError, match=OTHER_TEXT):
         calibrate.labels_import(second, out=labels, rater="ann")
     assert labels.read_bytes() == before
@@ -181,12 +181,12 @@ def test_one_file_takes_no_other_question_and_no_other_text(labels):
 @pytest.mark.parametrize("export", ["full.json", "min.json", "flat.csv"])
 def test_an_export_of_label_studio_carries_the_notes(export):
     samples = read_samples(FIRST)
-    form = make_form(load_rubric("faithfulness"), samples, None)
+    form = make_form([Criterion("faithfulness", load_rubric("faithfulness"))], samples)
     tasks, flat = [], []
     for number, item in enumerate(blind_items(form, samples)):
         data, annotations = page.task_data(form, item), []
         for rater in (1, 2):
-            comment = f"{item.hidden.id} by {rater}"
+            comment = f"{item.id} by {rater}"
             result = [
                 {"from_name": "verdict", "value": {"choices": ["pass"]}},
                 {"from_name": "comment", "value": {"text": [comment]}},

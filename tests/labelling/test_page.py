@@ -5,13 +5,13 @@ from xml.etree.ElementTree import fromstring
 import pandas as pd
 import pytest
 
-from calibrate.data.importers.label_studio import labels_from_tasks
 from calibrate.data.options import DEFAULT_OPTIONS
 from calibrate.data.schema.samples import read_samples
 from calibrate.labelling import page
-from calibrate.labelling.form import blind_items, make_form
+from calibrate.labelling.blind import blind_items
+from calibrate.labelling.form import Criterion, make_form
 from calibrate.rubrics.rubric import load_rubric
-from tests.labelling.tasks import TASKS
+from tests.labelling.tasks import TASKS, labels_from_tasks
 
 CHOICES = {
     "binary": ["pass", "fail"],
@@ -24,11 +24,13 @@ CHOICES = {
 def test_the_page_asks_the_rubrics_question_blind_and_its_answers_map_back(task):
     rubric = load_rubric(task.options[1], "en")
     samples = read_samples(pd.DataFrame(task.rows), DEFAULT_OPTIONS)
-    form = make_form(rubric, samples, "1-4" if task.name == "graded" else None)
+    scale = "1-4" if task.name == "graded" else None
+    form = make_form([Criterion(rubric.name, rubric, scale)], samples)
     config = fromstring(page.label_config(form))
     data = [page.task_data(form, item) for item in blind_items(form, samples)]
 
-    assert rubric.question(form.scale) in [header.get("value") for header in config.iter("Header")]
+    question = rubric.question(form.questions[0].scale)
+    assert question in [header.get("value") for header in config.iter("Header")]
     assert [choice.get("alias") for choice in config.iter("Choice")] == CHOICES[task.name]
     assert "secret" not in str(data)
 
@@ -42,7 +44,7 @@ def test_the_page_asks_the_rubrics_question_blind_and_its_answers_map_back(task)
         }
 
     tasks = [annotated(number, fields) for number, fields in enumerate(data)]
-    labels = labels_from_tasks(tasks, where="export", scale=None, options=DEFAULT_OPTIONS).table
+    labels = labels_from_tasks(tasks).table
     assert labels.set_index("id")["label"].to_dict() == task.right_labels
 
 

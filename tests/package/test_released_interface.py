@@ -212,6 +212,12 @@ def test_a_command_keeps_its_arguments_and_options_and_needs_no_new_one(words):
         released = {"arguments": [optional], "options": options}
     if words == "calibrate split":
         released = released | {"arguments": ["many values, required"]}  # One file is still enough.
+    if words.startswith("calibrate labels "):
+        # These may repeat, and a study may stand in for the rubric, or for what is reviewed.
+        repeatable = {"--rubric", "--scale"} & released["options"].keys()
+        options = released["options"] | dict.fromkeys(repeatable, "many values, default None")
+        arguments = ["a value, default None"] if "review" in words else released["arguments"]
+        released = {"arguments": arguments, "options": options}
     known = len(released["arguments"])
     assert now["arguments"][:known] == released["arguments"]
     assert {flag: now["options"].pop(flag, None) for flag in released["options"]} == (

@@ -9,10 +9,10 @@ import pytest
 
 import calibrate
 from calibrate.core.scales import BINARY
-from calibrate.data.importers.label_studio import labels_from_tasks
 from calibrate.data.schema.blind_codes import Hidden, seal, unseal
 from tests.calling.scripted_server import verdict
 from tests.judges.helpers import blocks_of
+from tests.labelling.tasks import labels_from_tasks
 from tests.queues.pools import pool
 
 SAMPLES, VERDICTS, TRUTH = pool(700, errors=0)

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from calibrate.core.errors import InputError
-from calibrate.data.importers.label_studio import labels_from_tasks
 from calibrate.data.options import ReadOptions
 from calibrate.data.schema.labels import read_labels
+from tests.labelling.tasks import labels_from_tasks
 
 
 def annotation(user, *choices, control="verdict", **more):

@@ -9,13 +9,15 @@ from typing import Any
 import pandas as pd
 
 from calibrate.core.errors import InputError
-from calibrate.core.messages import counted
+from calibrate.core.label_queue import SKIP
+from calibrate.core.messages import joined, msg, plural
 from calibrate.core.scales import Scale
-from calibrate.data.cells import cell_text, quoted, translate
+from calibrate.data.cells import Mask, cell_text, quoted, translate
 from calibrate.data.column_names import LABELS, SAMPLES, column_key, keys_of
 from calibrate.data.formats.json_files import records_table
 from calibrate.data.importers.importer import Importer, LabelExport
-from calibrate.data.options import DEFAULT_OPTIONS, WORD_OPTION, ReadOptions, column_option
+from calibrate.data.importers.joint_forms import CONTROL, objects_in
+from calibrate.data.options import ReadOptions, column_option
 from calibrate.data.schema.blind_codes import dev_only_ids, open_codes
 from calibrate.data.schema.judged_text import JUDGED, recorded_fingerprints
 from calibrate.data.schema.label_notes import (
@@ -28,8 +30,6 @@ from calibrate.data.schema.label_notes import (
     with_notes,
 )
 from calibrate.data.schema.label_rows import (
-    Labels,
-    as_labels,
     holds_labels,
     infer_scale,
     on_scale,
@@ -37,30 +37,19 @@ from calibrate.data.schema.label_rows import (
     with_skips,
 )
 from calibrate.data.table import Table, matching_column
-from calibrate.data.words import plain
+from calibrate.data.words import own_word, plain
 
-_OUR_CONTROL = "verdict"
 _BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}
 _LABEL_FIELDS = ("choices", "rating", "selected", "number")
 _SIDES = {"left": "a", "right": "b"}
 _COLUMNS = ["id", "rater", "label", "shown_order", "updated", "skipped", *NOTES]
 
 
-def labels_from_tasks(
-    tasks: Iterable[Mapping[str, Any]],
-    *,
-    where: str = "Label Studio",
-    scale: Scale | str | None = None,
-    options: ReadOptions = DEFAULT_OPTIONS,
-    rater_names: Mapping[Any, str] | None = None,
-) -> Labels:
-    """The labels in the tasks of a JSON export. `rater_names` gives a name for each user id."""
-    table = records_table(where, enumerate(tasks, 1), "task")
-    declared = None if scale is None else Scale.parse(scale)
-    rows, found, dev_only = _read_export(table, declared, options, pairs=False)
-    names = {str(user): name for user, name in (rater_names or {}).items()}
-    frame = rows.frame.assign(rater=rows.frame["rater"].replace(names))
-    return as_labels(replace(rows, frame=frame), found, dev_only)
+def tasks_table(tasks: Iterable[Mapping[str, Any]], name: str) -> Table:
+    """The tasks that a server exports, as the table that a file of them would be."""
+    table = records_table(name, enumerate(tasks, 1), "task")
+    nothing = pd.DataFrame(columns=["id", "label"], dtype="str")
+    return table if len(table.frame) else Table(name, nothing)
 
 
 def _own_columns(table: Table) -> dict[str, str]:
@@ -87,36 +76,52 @@ def _read_export(
     field = "item_id" if flat else "data.item_id"
     table, scale = open_codes(table, field, scale)
     rows = _flat_annotations(table, scale, options) if flat else _annotations(table, options)
+    if own_word(SKIP, options.label_words) is None:  # A page of several questions offers it.
+        chose_skip = rows.values("label") == SKIP
+        rows = replace(rows, frame=rows.frame.assign(skipped=rows.frame["skipped"] | chose_skip))
     skipped = rows.frame["skipped"].to_numpy(bool)
     empty = rows.values("label").isna() & ~skipped
     # In a queue a skip counts, as the worst case.
     rows = replace(rows, frame=rows.frame.assign(label=rows.frame["label"].mask(skipped).array))
     skipped = skipped & translate(rows.values(QUEUE), queue_mark).isna()
-    for left_out, what in ((skipped, "skipped annotation"), (empty, "empty annotation")):
-        if left_out.any():
-            ids = quoted(rows.frame["id"][left_out].unique())
-            rows.warn(f"{counted(left_out.sum(), what)} left out, on {ids}.")
+    _left_out(rows, skipped, msg("skipped"))
+    _left_out(rows, empty, msg("empty"))
     rows = rows.only(~skipped & ~empty)
 
     words = options.label_words
     if scale is None:
         if rows.frame["label"].astype("str").str.endswith(" stars").any():
             raise InputError(
-                f"{table.name}: these are ratings, and grades need a declared scale. Give the "
-                "lowest and highest, such as `--scale 1-5`, or `scale: 1-5` in a study file."
+                msg(
+                    "{table}: these are ratings, and grades need a declared scale. Give the "
+                    "lowest and highest, such as `--scale 1-5`, or `scale: 1-5` in a study file.",
+                    table=table.name,
+                )
             )
         scale = infer_scale(rows, words, pairs)
     read, invalid = on_scale(rows, scale, words)
-    if invalid.any():
-        rows.warn(
-            f"{counted(invalid.sum(), 'invalid annotation')} left out, on "
-            f"{quoted(rows.frame['id'][invalid].unique())}: "
-            f"{quoted(rows.frame['label'][invalid].unique())} is not on the scale {scale}. "
-            f"Say what a word means with {WORD_OPTION}."
-        )
+    why = msg(
+        "{labels} is not on the scale {scale}. Say what a word means with `--label-word "
+        "YOURS=OURS` (`label_words` in a study or in Python).",
+        labels=quoted(rows.frame["label"][invalid].unique()),
+        scale=scale,
+    )
+    _left_out(rows, invalid, msg("invalid"), joined(": ", why))
     read = with_skips(read, read.frame["skipped"].to_numpy(bool))
     read = read.only(read.frame["label"].notna().to_numpy())
     return _settled(_latest(read), scale), scale, dev_only_ids(table, field)
+
+
+def _left_out(rows: Table, which: Mask, kind: str, ending: str = ".") -> None:
+    if which.any():
+        said = plural(
+            "{n:,} {kind} annotation left out, on {ids}",
+            "{n:,} {kind} annotations left out, on {ids}",
+            int(which.sum()),
+            kind=kind,
+            ids=quoted(rows.frame["id"][which].unique()),
+        )
+        rows.warn(joined(said, ending))
 
 
 def _settled(rows: Table, scale: Scale) -> Table:
@@ -139,8 +144,14 @@ def _latest(rows: Table) -> Table:
     outdated = (frame["label"] != last.sort_index()).to_numpy()
     if outdated.any():
         rows.warn(
-            f"{counted(outdated.sum(), 'annotation')} left out because the same rater later gave "
-            f"another label, on {quoted(frame['id'][outdated].unique())}."
+            plural(
+                "{n:,} annotation left out because the same rater later gave another "
+                "label, on {ids}.",
+                "{n:,} annotations left out because the same rater later gave another "
+                "label, on {ids}.",
+                int(outdated.sum()),
+                ids=quoted(frame["id"][outdated].unique()),
+            )
         )
     return replace(rows, frame=rows.frame[["id", "rater", "label", *NOTES]]).only(~outdated)
 
@@ -157,36 +168,39 @@ def _item_ids(table: Table, prefix: str, options: ReadOptions) -> list[Any]:
     if table.frame.empty:
         return []
     raise InputError(
-        f"{table.name}: the tasks have no 'item_id' to say which sample each is; their fields are "
-        f"{quoted(fields, 20)}. Name the field with {column_option('id', 'YOUR_FIELD')}. "
-        "If your field is called 'id', export as JSON: the other formats overwrite it."
+        msg(
+            "{table}: the tasks have no 'item_id' to say which sample each is; their fields are "
+            "{fields}. Name the field with {option}. If your field is called 'id', export as "
+            "JSON: the other formats overwrite it.",
+            table=table.name,
+            fields=quoted(fields, 20),
+            option=column_option("id", "YOUR_FIELD"),
+        )
     )
 
 
 def _control(table: Table, controls: list[str], options: ReadOptions) -> str:
     """Which question of the project is the label."""
     named = options.columns.get("label")
-    if control := matching_column(str(named or _OUR_CONTROL), controls):
+    if control := matching_column(str(named or CONTROL), controls):
         return control
     if len(controls) > 1 or (named and controls):
         raise InputError(
-            f"{table.name}: the label could be in {quoted(controls)}. "
-            f"Name one with {column_option('label', 'YOUR_CONTROL')}."
+            msg(
+                "{table}: the label could be in {controls}. Name one with {option}.",
+                table=table.name,
+                controls=quoted(controls),
+                option=column_option("label", "YOUR_CONTROL"),
+            )
         )
-    return controls[0] if controls else _OUR_CONTROL
-
-
-def _objects(value: Any) -> list[dict[str, Any]]:
-    if value is None or isinstance(value, str | float | int | dict):
-        return []
-    return [part for part in value if isinstance(part, dict)]
+    return controls[0] if controls else CONTROL
 
 
 def _answers(annotation: dict[str, Any]) -> list[tuple[str, str]]:
     """Each control that holds something like a label, and what it holds."""
     return [
         (str(result.get("from_name")), label)
-        for result in _objects(annotation.get("result"))
+        for result in objects_in(annotation.get("result"))
         if isinstance(result.get("value"), dict) and (label := _label(result["value"]))
     ]
 
@@ -227,7 +241,7 @@ def _annotations(table: Table, options: ReadOptions) -> Table:
         for item, notes, (number, annotations, order) in zip(
             ids, asked, tasks.itertuples(), strict=True
         )
-        for annotation in _objects(annotations)
+        for annotation in objects_in(annotations)
     ]
     controls = dict.fromkeys(control for *_, answers in found for control, _ in answers)
     control = _control(table, list(controls), options)
@@ -240,7 +254,7 @@ def _annotations(table: Table, options: ReadOptions) -> Table:
         skipped = bool(annotation.get("was_cancelled"))
         comment = "\n".join(
             _comment(result.get("value"))
-            for result in _objects(annotation.get("result"))
+            for result in objects_in(annotation.get("result"))
             if result.get("from_name") == COMMENT
         )
         rows.append(
@@ -256,7 +270,7 @@ def _flat_label(cell: Any) -> str:
         value = json.loads(text) if text.startswith(("[{", "{")) else text
     except (ValueError, RecursionError):
         return text
-    parts = [value] if isinstance(value, dict) else _objects(value)
+    parts = [value] if isinstance(value, dict) else objects_in(value)
     return " + ".join(filter(None, map(_label, parts))) if parts else text
 
 
@@ -270,10 +284,10 @@ def _flat_annotations(table: Table, scale: Scale | None, options: ReadOptions) -
         if name not in (*_BOOKKEEPING, CRITERION, JUDGED, QUEUE)
         and column_key(name) not in sample_keys
     }
-    named = matching_column(str(options.columns.get("label", _OUR_CONTROL)), labels)
+    named = matching_column(str(options.columns.get("label", CONTROL)), labels)
     controls = [named] if named else _flat_controls(labels, scale, options)
     if not controls and ids:
-        raise table.lacks("label", "Grades also need their scale, such as `--scale 1-5`.")
+        raise table.lacks(msg("label"), msg("Grades also need their scale, such as `--scale 1-5`."))
     chosen = labels.get(_control(table, controls, options), [])
     names = ("annotator", "shown_order", "updated_at", CRITERION, JUDGED, COMMENT, QUEUE)
     rows = [

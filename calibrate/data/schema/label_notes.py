@@ -57,10 +57,16 @@ def distinct_criteria(names: Iterable[object]) -> list[str]:
     return list({column_key(name): name for name in names if isinstance(name, str)}.values())
 
 
-def _refuse_several_questions(table: Table, notes: pd.DataFrame) -> None:
-    keys = notes[CRITERION].map(column_key, na_action="ignore")
+def answers_several(table: Table, judged: "pd.Series[str]") -> bool:
+    """Whether the `criterion` column tells questions apart, and not kinds of item."""
+    named = table.values(note_column(CRITERION, table.frame.columns))
+    keys = pd.Series(translate(named, column_key)).astype("str")
     asked_twice = (keys.groupby(table.values("id").codes).nunique() > 1).any()
-    if asked_twice or keys[notes[JUDGED].notna()].nunique() > 1:
+    return bool(asked_twice or keys[judged.notna().to_numpy()].nunique() > 1)
+
+
+def _refuse_several_questions(table: Table, notes: pd.DataFrame) -> None:
+    if answers_several(table, notes[JUDGED]):
         names = distinct_criteria(notes[CRITERION])
         raise InputError(
             f"{table.name}: these labels answer several questions: {quoted(names)}. Keep a file "

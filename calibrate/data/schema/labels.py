@@ -1,9 +1,15 @@
 """The labels table: what people said about each item."""
 
+from dataclasses import replace
+
 import pandas as pd
 
+from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.scales import BINARY, Scale
+from calibrate.data.cells import quoted
 from calibrate.data.column_names import LABELS
+from calibrate.data.importers.joint_forms import for_each_criterion
 from calibrate.data.importers.registry import label_export_of
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.data.schema.blind_codes import dev_only_ids, open_codes
@@ -46,8 +52,41 @@ def load_labels(
     among: Among | None = None,
 ) -> tuple[Table, Scale, frozenset[str]]:
     """Settled labels that still know their rows, their scale, and `Labels.dev_only`."""
-    pairs = samples is not None and holds_pairs(samples)
     table = load_table(source, "labels", options)
+    if joint := for_each_criterion(table):
+        table, among = _own_part(table, joint, among), None
+    return labels_of(table, scale, options, samples, pass_mark=pass_mark, among=among)
+
+
+def _own_part(table: Table, joint: dict[str, Table], among: Among | None) -> Table:
+    """One criterion's part of a sheet or an export on which raters answered several."""
+    if among is None:
+        raise InputError(
+            msg(
+                "{table}: raters answered several criteria here: {names}. List them under "
+                "'criteria' in a study.",
+                table=table.name,
+                names=quoted(joint),
+            )
+        )
+    for name, part in joint.items():
+        if among.named(name) == among.own:
+            return part
+    table.warn(msg("raters were asked only about {names}.", names=quoted(joint)))
+    return replace(table, frame=pd.DataFrame(columns=["id", "label"], dtype="str"))
+
+
+def labels_of(
+    table: Table,
+    scale: Scale | None,
+    options: ReadOptions,
+    samples: pd.DataFrame | None = None,
+    *,
+    pass_mark: bool = False,
+    among: Among | None = None,
+) -> tuple[Table, Scale, frozenset[str]]:
+    """As `load_labels`, of a table that is loaded."""
+    pairs = samples is not None and holds_pairs(samples)
     if export := label_export_of(table):
         return export.read(table, scale, with_control(options, among) if among else options, pairs)
     table = with_other_id(with_our_names(table, LABELS, options), unique=False)
