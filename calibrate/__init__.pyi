@@ -9,6 +9,7 @@ from ._deploy.score import score as score
 from ._estimate.api import diagnose as diagnose
 from ._estimate.api import estimate as estimate
 from ._estimate.api import estimate_metrics as estimate_metrics
+from ._generate.api import generate as generate
 from ._import.api import import_traces as import_traces
 from ._improve.api import improve as improve
 from ._plan.api import plan as plan

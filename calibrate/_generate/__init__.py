@@ -1,0 +1,1 @@
+"""Questions from documents, and their answers from the user's RAG system."""
