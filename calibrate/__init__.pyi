@@ -1,5 +1,6 @@
 from ._audit.api import audit as audit
 from ._certify.api import certify as certify
+from ._certify.overview import Overview as Overview
 from ._certify.result import Result as Result
 from ._check.api import assert_certified as assert_certified
 from ._check.api import check as check

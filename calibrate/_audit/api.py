@@ -10,7 +10,9 @@ from calibrate._audit.result import Audit
 from calibrate._audit.review import review
 from calibrate._audit.trend import NamedResult
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.ledger.alarms import record_alarms
+from calibrate.results.findings import Findings
 from calibrate.results.result_file import earlier_folders
 from calibrate.results.sources import ResultSource, findings_of, folder_of, result_of
 
@@ -42,6 +44,7 @@ def audit(result: ResultSource, baseline: ResultSource | Sequence[ResultSource])
     if not baselines:
         raise InputError("Give at least one earlier result as the baseline.")
     new, earlier = findings_of(result), findings_of(baselines[-1])
+    _refuse_other_criterion(earlier, new)
     given = [_named(each, f"baseline {place}") for place, each in enumerate(baselines, 1)]
     latest = _named(result, "new")
     series = [*_with_earlier_rounds(result, baselines, given, latest), latest]
@@ -56,6 +59,23 @@ def audit(result: ResultSource, baseline: ResultSource | Sequence[ResultSource])
         return Audit(found)  # That B is worse than A says nothing against a certificate of A.
     notes = [*record_alarms(found, [*baselines, result], earlier, new), *found.notes]
     return Audit(found.model_copy(update={"notes": notes}))
+
+
+def _refuse_other_criterion(earlier: Findings, new: Findings) -> None:
+    """A criterion may have been renamed, which its rubrics would show."""
+    then, now = earlier.result.criterion, new.result.criterion
+    old, fresh = (
+        {j.factors.get("rubric") for j in each.verdicts.judges} for each in (earlier, new)
+    )
+    if then and now and then != now and not (old & fresh) - {None}:
+        raise InputError(
+            msg(
+                "The results are about different criteria, '{then}' and '{now}'. Give the "
+                "baseline's folder for '{now}'.",
+                then=then,
+                now=now,
+            )
+        )
 
 
 def _named(source: ResultSource, unnamed: str) -> NamedResult:

@@ -82,9 +82,9 @@ def _changes(
 ) -> list[str]:
     # Imported here: without a study, `check` reads two JSON files and needs no pandas.
     from calibrate._check.changes import changes_since
-    from calibrate.study.load import load_study
+    from calibrate.study.every_criterion import study_of
 
-    study, findings = load_study(path, only=judge), None
+    study, findings = study_of(result_of(result), path, only=judge), None
     # result.json is enough to decide. The rest of the folder only makes the reasons more exact.
     with suppress(InputError):
         findings = findings_of(result)

@@ -27,7 +27,8 @@ from calibrate.results.findings import Findings
 from calibrate.results.sources import ResultSource, findings_of
 from calibrate.rubrics.rubric import load_rubric
 from calibrate.rubrics.samples import texts_of
-from calibrate.study.load import Study, load_study
+from calibrate.study.every_criterion import study_of
+from calibrate.study.load import Study
 
 
 def load_judge(
@@ -66,8 +67,8 @@ def load_judge(
         >>> judge(samples[:2])["certified"].tolist()
         [False, False]
     """
-    findings, loaded = findings_of(result), load_study(study, only=judge)
-    loaded = _named_as_in(findings, loaded)
+    findings = findings_of(result)
+    loaded = _named_as_in(findings, study_of(findings.result, study, only=judge))
     judged = findings.result.judge(judge)
     certificate, unattended = judged.certificate, judged.unattended
     recipes = {each.name: _as_trained(each, findings) for each in loaded.combined}

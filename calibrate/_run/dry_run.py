@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from os import PathLike
 
+from calibrate._run.asking import design_warnings, named_apart
 from calibrate._run.run_plan import RunPlan, plan_run
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.interface import Json, Tokens
@@ -11,6 +12,7 @@ from calibrate.runner.calls import plan_requests
 from calibrate.runner.cost import estimate_request, price
 from calibrate.runner.run_state import RunOptions
 from calibrate.runner.store import Store
+from calibrate.study.every_criterion import load_studies
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ def dry_run(
 
     Returns:
         `warnings` about the design, and `judges`: each with its `name`, `endpoint`, `calls` to
-        make, `stored` replies, estimated `tokens` and `cost`, and its first `request`.
+        make, `stored` replies, estimated `tokens` and `cost`, and its first `request`. With
+        `criteria`, a judge is there once for each, named like `faithful/gpt`.
 
     Raises:
         InputError: The study, a file that it names, or an argument cannot be used.
@@ -66,11 +69,15 @@ def dry_run(
         (True, None)
     """
     options = RunOptions(round=round, budget=budget, batch=batch)
-    plan = plan_run(study, split, options, early_stop=early_stop)
-    warnings = plan.check_design(round)
-    with Store(plan.store_path if plan.store_path.exists() else None) as store:
+    plans = [plan_run(each, split, options, early_stop=early_stop) for each in load_studies(study)]
+    warnings, path = design_warnings(plans, round), plans[0].store_path
+    with Store(path if path.exists() else None) as store:
         counted = store.batched_keys()
-        judges = [_preview(judge, plan, store, counted, options) for judge in plan.study.judges]
+        judges = [
+            _preview(judge, plan, store, counted, options)
+            for plan in plans
+            for judge in named_apart(plan.study)
+        ]
     return Preview(judges, warnings)
 
 

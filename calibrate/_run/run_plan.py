@@ -112,11 +112,11 @@ class RunPlan:
 
 
 def plan_run(
-    path: str | PathLike[str], split: str | None, options: RunOptions, *, early_stop: bool
+    path: Study | str | PathLike[str], split: str | None, options: RunOptions, *, early_stop: bool
 ) -> RunPlan:
     """Check the options and the study."""
     _check_options(split, options, early_stop)
-    study = load_study(path)
+    study = path if isinstance(path, Study) else load_study(path)
     if early_stop and study.policy.escalate:
         raise InputError(
             f"{study.path}: with 'escalate', a judge that misses the policy may still pass on a "

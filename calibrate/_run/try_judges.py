@@ -6,6 +6,7 @@ from os import PathLike
 
 import numpy as np
 
+from calibrate._run.asking import named_apart
 from calibrate.core.errors import StoppedError
 from calibrate.judges.chat.client import ChatClient
 from calibrate.judges.config import JudgeConfig
@@ -17,7 +18,8 @@ from calibrate.runner.run_state import RunOptions
 from calibrate.runner.runner import Runner
 from calibrate.runner.store import STORE_NAME, Store
 from calibrate.runner.verdict_frames import rows_without_labels
-from calibrate.study.load import Study, load_study
+from calibrate.study.every_criterion import load_studies
+from calibrate.study.load import Study
 
 ITEMS = 3
 
@@ -58,7 +60,8 @@ def try_judges(
 
     Returns:
         `calls`, each with its `judge`, `id`, `reply`, `verdict`, `score`, `failure`, `tokens` and
-        `cost`; and `stopped`, the reason if some judge could not be asked.
+        `cost`; and `stopped`, the reason if some judge could not be asked. With `criteria`, a
+        judge is asked on each, and named like `faithful/gpt`.
 
     Raises:
         InputError: The study cannot be used, or a key or package is missing.
@@ -70,17 +73,21 @@ def try_judges(
     """
     options = RunOptions(round=round, budget=budget)
     options.check()
-    loaded = load_study(study)
+    studies, stopped = load_studies(study), None
     once = {"swap": False, "repeats": 1, "probes": ()}
-    judges = [config.model_copy(update=once) for config in loaded.judges]
-    rows, stopped = _some_items(loaded), None
-    with Store(loaded.path.parent / STORE_NAME) as store, Runner(judges, store, options) as runner:
-        runner.ask(rows)
+    asked = [
+        (config.model_copy(update=once), _some_items(loaded))
+        for loaded in studies
+        for config in named_apart(loaded)
+    ]
+    judges, path = [config for config, _ in asked], studies[0].path.parent / STORE_NAME
+    with Store(path) as store, Runner(judges, store, options) as runner:
+        runner.fetch([work for each, rows in asked for work in runner.workloads(rows, [each.name])])
         try:
             runner.raise_if_stopped()
         except StoppedError as error:
             stopped = str(error)
-        calls = [call for each in judges for call in _calls(each, rows, runner, store, round)]
+        calls = [call for each, rows in asked for call in _calls(each, rows, runner, store, round)]
     return Tryout(calls, stopped)
 
 

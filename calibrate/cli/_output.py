@@ -1,5 +1,8 @@
 """What the commands that make a result print at the end, and the options that shape it."""
 
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -8,7 +11,7 @@ from calibrate.cli._options import LANGUAGE_CODES
 from calibrate.core.messages import localize, msg, parse_language
 
 if TYPE_CHECKING:
-    from calibrate import Result
+    from calibrate import Overview, Result
 
 Language = Annotated[
     str, typer.Option(metavar=LANGUAGE_CODES, help="The report's language: English or Chinese.")
@@ -19,19 +22,46 @@ Text = Annotated[
 ]
 
 
-def show_result(result: "Result", language: str = "en") -> None:
+def show_result(result: "Result | Overview", language: str = "en") -> None:
+    from calibrate import Overview
     from calibrate.core.records import columns_read
+    from calibrate.report.terminal.overview import overview_view
     from calibrate.report.terminal.result import result_view
     from calibrate.report.terminal.text import console
 
     spoken = parse_language(language)
-    show_columns_read(columns_read(result.findings.dataset, result.findings.verdicts), language)
-    console().print(result_view(result.findings.result, spoken))
+    for each in result.values() if isinstance(result, Overview) else [result]:
+        show_columns_read(columns_read(each.findings.dataset, each.findings.verdicts), language)
+    if isinstance(result, Overview):
+        console().print(overview_view(result.glance, spoken))
+    else:
+        console().print(result_view(result.findings.result, spoken))
     if result.folder is not None:
         typer.echo(localize(spoken, msg("Report: {path}", path=result.folder / "report.html")))
     if result.set_aside is not None:
         kept = msg("What the folder held before is kept in {path}", path=result.set_aside)
         typer.echo(localize(spoken, kept))
+
+
+def show_next(words: Sequence[object], language: str) -> None:
+    line = msg("Next: {command}", command=shlex.join(["calibrate", *map(str, words)]))
+    typer.echo(localize(parse_language(language), line))
+
+
+def after_overview(overview: "Overview", study: Path | None = None) -> list[object]:
+    """The command that explains the first open criterion, or else that gates the first judge."""
+    assert overview.folder is not None
+    for name, judge in overview.recommended.items():
+        if judge is None:
+            return ["report", overview.folder / name]
+    name, judge = next(iter(overview.recommended.items()))
+    return [
+        "check",
+        overview.folder / name,
+        "--judge",
+        judge,
+        *(["--study", study] if study else []),
+    ]
 
 
 def show_columns_read(columns: str, language: str = "en") -> None:

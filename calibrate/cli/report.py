@@ -22,7 +22,10 @@ def report(
     text: Text = True,
 ) -> None:
     """Show a saved result again, or write its report in another language or without text."""
-    result = calibrate.Result.load(folder)
+    from calibrate.results.result_file import criteria_in
+
+    several = criteria_in(folder.expanduser())
+    result = calibrate.Overview.load(folder) if several else calibrate.Result.load(folder)
     if html is None:
         if not text:
             raise calibrate.InputError("--no-text shapes a new report. Name it with --html FILE.")

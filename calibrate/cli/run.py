@@ -1,7 +1,6 @@
 """`calibrate run`: ask a study's judges, and decide on each."""
 
 import re
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +8,7 @@ import typer
 
 import calibrate
 from calibrate.cli._options import MONEY, Batch, Budget, NoWait
-from calibrate.cli._output import Language, Text, show_result
-from calibrate.core.messages import localize, msg, parse_language
+from calibrate.cli._output import Language, Text, after_overview, show_next, show_result
 
 app = typer.Typer()
 
@@ -94,9 +92,11 @@ def run(
             notify=display.notify,
         )
     show_result(result, language)
-    found = result.findings.result
-    if found.queue and found.queue.remaining and not found.queue.between and not result.certified:
-        batch_file = f"batch-{found.queue.next_look}.jsonl"
-        command = ["calibrate", "labels", "next", "--study", str(study), "--out", batch_file]
-        line = msg("Next: {command}", command=shlex.join(command))
-        typer.echo(localize(parse_language(language), line))
+    each = result.values() if isinstance(result, calibrate.Overview) else [result]
+    queues = (one.findings.result.queue for one in each if not one.certified)
+    if looks := [q.next_look or 0 for q in queues if q and q.remaining and not q.between]:
+        show_next(
+            ["labels", "next", "--study", study, "--out", f"batch-{min(looks)}.jsonl"], language
+        )
+    elif isinstance(result, calibrate.Overview):
+        show_next(after_overview(result, study), language)

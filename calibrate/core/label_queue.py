@@ -16,7 +16,8 @@ from calibrate.core.text_files import reading, write_text
 if TYPE_CHECKING:
     from calibrate.core.arrays import Flags, Ints
 
-QUEUE_FORMAT = 1
+QUEUE_FORMAT = 2
+"""A queue of one criterion is still written as 1, which every release reads."""
 MARK_PATTERN = "(planned|between)-[0-9a-f]{10}"
 """A queue's name, which marks its labels in a column `queue`."""
 BETWEEN_MARK = "between-"
@@ -70,6 +71,8 @@ class LabelQueue(BaseModel):
     strata: list[int]
     """For each item of the pool. With `between`, 1 where the two differ and otherwise 0."""
     between: Between | None = None
+    also_tested: list[list[str]] = []
+    """As `tested`, for each further criterion that it serves."""
 
     @property
     def name(self) -> str:
@@ -94,7 +97,8 @@ class LabelQueue(BaseModel):
         file = Path(path).expanduser()
         if file.exists() and LabelQueue.load(file) != self:
             raise InputError(f"{path} holds another queue, which its labels need. Name a new file.")
-        content = {"format": QUEUE_FORMAT, "name": self.name, **self.model_dump(exclude_unset=True)}
+        version = QUEUE_FORMAT if self.also_tested else 1
+        content = {"format": version, "name": self.name, **self.model_dump(exclude_unset=True)}
         lines = (f'"{key}": {json.dumps(v, ensure_ascii=False)}' for key, v in content.items())
         write_text(file, "{\n" + ",\n".join(lines) + "\n}\n")
 

@@ -17,8 +17,8 @@ MIN_STRATUM_LABELS = 5
 MIN_AGREEMENT = 0.8
 """Under this limit errors are common everywhere, and strata gain little."""
 
-_MIN_LEVEL_SHARE = 0.02
-_MAX_FIXED_SHARE = 0.6
+MIN_LEVEL_SHARE = 0.02
+MAX_FIXED_SHARE = 0.6
 """The part of the planned labels that the strata's minimums may take."""
 
 Fallback = Literal["low_agreement", "nothing_to_divide_by", "too_few_labels"]
@@ -62,7 +62,7 @@ def stratify(
     """
     items = len(verdicts[0])
     if min_agreement is None or min_agreement < MIN_AGREEMENT:
-        return _one_stratum(items, "low_agreement")
+        return one_stratum(items, "low_agreement")
     verdict, dissent = verdict_and_dissent(verdicts, reach=int(task == "graded"))
     # Only on pass or fail does a gate ask about each verdict's items.
     kind = verdict if task == "binary" else np.zeros(items, dtype=np.intp)
@@ -71,15 +71,15 @@ def stratify(
         sizes = np.bincount(of_item)
         if len(sizes) == 1:
             break
-        if np.minimum(sizes, MIN_STRATUM_LABELS).sum() <= _MAX_FIXED_SHARE * size:
+        if np.minimum(sizes, MIN_STRATUM_LABELS).sum() <= MAX_FIXED_SHARE * size:
             spread = _expected_spread(of_item, kind, dissent, min_agreement)
             shares = np.bincount(of_item, need) * spread
             return Strata(of_item, shares / shares.sum())
     finest = next(_finest_first(part, kind, dissent, None))
-    return _one_stratum(items, "too_few_labels" if finest.any() else "nothing_to_divide_by")
+    return one_stratum(items, "too_few_labels" if finest.any() else "nothing_to_divide_by")
 
 
-def _one_stratum(items: int, why: Fallback) -> Strata:
+def one_stratum(items: int, why: Fallback) -> Strata:
     return Strata(np.zeros(items, dtype=np.intp), np.ones(1), why)
 
 
@@ -132,7 +132,7 @@ def _with_levels(block: Ints, level: Ints) -> Ints:
     """Each block divided by level of dissent. A small level joins its neighbour."""
     cell = 3 * block + level
     counts = np.bincount(cell, minlength=3 * (block.max() + 1)).reshape(-1, 3)
-    least = _MIN_LEVEL_SHARE * len(cell)
+    least = MIN_LEVEL_SHARE * len(cell)
     joined = np.tile(np.arange(3), (len(counts), 1))
     for sizes, levels in zip(counts, joined, strict=True):
         for top in (2, 1):

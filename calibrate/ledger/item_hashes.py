@@ -48,11 +48,12 @@ class HashedItems:
         for whole, label in by_text:
             votes[whole].append(label)
         named = dataset.criterion != UNNAMED_CRITERION
+        beside = {*dataset.samples.columns, *dataset.other_criteria}
         question = Question(
             criterion=dataset.criterion if named else None,
             recorded=dataset.criterion_recorded,
             file=key_of(self._file),
-            beside=tuple(sorted(map(key_of, dataset.samples.columns))) if named else (),
+            beside=tuple(sorted(map(key_of, beside))) if named else (),
         )
         queue = dataset.look.queue.name if dataset.look else None
         text_key, id_key = (

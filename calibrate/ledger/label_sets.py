@@ -9,6 +9,8 @@ KEPT_ITEMS = 500
 """A set's items are in the order of a hash, so its first ones are a random sample of it."""
 
 _SAME_LABELS_KAPPA = 0.8
+_COPIED_LABELS_KAPPA = 0.95
+"""Two questions that stand side by side may well be alike. Beyond this, one is a copy."""
 
 Shared = list[tuple[int, int]]
 """The places of the same items in two sets."""
@@ -40,14 +42,16 @@ def same_question(then: LabelSet, now: LabelSet, shared: Shared) -> bool:
     old, new = then.question, now.question
     if old is None or new is None:
         return True
+    least = _SAME_LABELS_KAPPA
     if old.criterion and new.criterion:
         if old.criterion == new.criterion:
             return True
-        if not shared or _side_by_side(old, new):
+        if not shared:
             return False
+        least = _COPIED_LABELS_KAPPA if _side_by_side(old, new) else least
     elif not shared or _same_column(old, new):
         return True
-    return _alike([then.labels[a] for a, _ in shared], [now.labels[b] for _, b in shared])
+    return _alike([then.labels[a] for a, _ in shared], [now.labels[b] for _, b in shared], least)
 
 
 def same_votes(then: LabelSet, now: LabelSet, shared: Shared) -> bool:
@@ -68,8 +72,8 @@ def _side_by_side(old: Question, new: Question) -> bool:
     return together and first not in second and second not in first
 
 
-def _alike(old: Sequence[int], new: Sequence[int]) -> bool:
+def _alike(old: Sequence[int], new: Sequence[int], kappa: float) -> bool:
     differ = sum(a != b for a, b in zip(old, new, strict=True))
     counts = Counter(new)
     by_chance = len(old) - sum(counts[label] for label in old) / len(old)
-    return differ <= (1 - _SAME_LABELS_KAPPA) * by_chance
+    return differ <= (1 - kappa) * by_chance

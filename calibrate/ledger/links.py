@@ -7,7 +7,7 @@ from pathlib import Path
 from calibrate.ledger.entries import LabelSet
 from calibrate.ledger.file import ledger_in, read_ledger
 from calibrate.results.ledger_link import LedgerLink, read_link
-from calibrate.results.sources import ResultSource, folder_of
+from calibrate.results.sources import ResultSource, folder_of, result_of
 
 
 def link_of(source: ResultSource) -> LedgerLink | None:
@@ -19,11 +19,15 @@ def link_of(source: ResultSource) -> LedgerLink | None:
 
 
 def own_ledger(source: ResultSource) -> Path | None:
-    """The ledger of a saved result's folder, which serves the results set aside in it too."""
+    """The ledger of a saved result's folder, which serves the results set aside in it too.
+
+    Criteria share that of their overview, so that a new name does not start a new one.
+    """
     if (folder := folder_of(source)) is None:
         return None
     folder = folder.resolve()
-    return ledger_in(folder.parent.parent if folder.parent.name == "earlier" else folder)
+    folder = folder.parent.parent if folder.parent.name == "earlier" else folder
+    return ledger_in(folder.parent if result_of(source).criterion == folder.name else folder)
 
 
 def linked_ledger(source: ResultSource) -> Path | None:

@@ -1,6 +1,7 @@
 """Drawing a queue from a judged pool. No label's value is read."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.design.looks import plan_looks
 from calibrate.design.queue_order import queue_order
-from calibrate.design.strata import stratify
+from calibrate.design.shared_strata import shared_strata
+from calibrate.design.strata import Strata, stratify
 from calibrate.queues.pool import JudgedPool
 
 DEFAULT_SIZE = 160
@@ -18,11 +20,38 @@ DEV_ITEMS = 20
 """So many dev items on which the judges split put them in order, before a queue is drawn."""
 
 
+class Judged(NamedTuple):
+    """Another criterion that the queue is to serve."""
+
+    dataset: Dataset
+    verdicts: Verdicts
+    policy: Policy
+
+
+def own_strata(pool: JudgedPool, size: int) -> Strata:
+    return stratify(
+        list(pool.codes.values()),
+        task=pool.items.scale.task,
+        min_agreement=pool.policy.agreement_to_stratify_for,
+        size=size,
+        longer=pool.longer,
+        own=pool.own,
+        slices=pool.slices,
+    )
+
+
 def draw_queue(
-    dataset: Dataset, verdicts: Verdicts, policy: Policy, ids: Sequence[str], size: int, seed: int
+    dataset: Dataset,
+    verdicts: Verdicts,
+    policy: Policy,
+    ids: Sequence[str],
+    size: int,
+    seed: int,
+    beside: Sequence[Judged] = (),
 ) -> LabelQueue:
     """`ids` are the pool. Those that have a label fill their strata first."""
-    if dataset.queues or dataset.skipped:
+    datasets = [dataset, *(each.dataset for each in beside)]
+    if any(each.queues or each.skipped for each in datasets):
         raise InputError(
             "Some of the labels so far were chosen by a queue, so they are no random sample and "
             "cannot start another. Go on with their own queue, or leave them out."
@@ -34,18 +63,12 @@ def draw_queue(
         )
     ids = sorted(ids)
     pool = JudgedPool.of(dataset, verdicts, policy, ids)
-    strata = stratify(
-        list(pool.codes.values()),
-        task=pool.items.scale.task,
-        min_agreement=policy.agreement_to_stratify_for,
-        size=size,
-        longer=pool.longer,
-        own=pool.own,
-        slices=pool.slices,
-    )
-    looks, labelled = plan_looks(size, policy.confidence, strata), set(dataset.labels["id"])
+    others = [JudgedPool.of(*each, ids) for each in beside]
+    strata = shared_strata([own_strata(each, size) for each in (pool, *others)], size)
+    looks = plan_looks(size, policy.confidence, strata)
+    labelled = {item for each in datasets for item in each.labels["id"]}
     order = queue_order(strata, looks.counts[-1], seed, np.array([i in labelled for i in ids]))
-    return LabelQueue(
+    queue = LabelQueue(
         size=size,
         seed=seed,
         looks=list(looks.counts),
@@ -57,3 +80,5 @@ def draw_queue(
         pool=ids,
         strata=strata.of_item.tolist(),
     )
+    shared = {"also_tested": [each.tested() for each in others]}
+    return queue.model_copy(update=shared) if others else queue

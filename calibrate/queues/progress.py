@@ -41,7 +41,7 @@ def knowing_pool(dataset: Dataset, verdicts: Verdicts, policy: Policy) -> tuple[
     queue = dataset.look.queue
     pool = JudgedPool.of(dataset, verdicts, policy, queue.pool)
     look = replace(dataset.look, pool_slices=pool.gated_parts, pool_verdicts=[*pool.codes.values()])
-    return replace(dataset, look=look), pool.tested() != queue.tested
+    return replace(dataset, look=look), pool.tested() not in [queue.tested, *queue.also_tested]
 
 
 def _refuse_misfits(dataset: Dataset, queue: LabelQueue) -> None:

@@ -9,12 +9,18 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from calibrate.core.errors import InputError
-from calibrate.core.text_files import move_all
+from calibrate.core.text_files import move_all, write_text, writing
 from calibrate.data.formats.write import write_verdicts
 from calibrate.results.evidence import TIME_FILE, read_evidence, write_evidence
 from calibrate.results.findings import Findings
 from calibrate.results.ledger_link import write_link
-from calibrate.results.result_file import earlier_folders, read_result, result_folder, to_json
+from calibrate.results.result_file import (
+    OVERVIEW_FILE,
+    earlier_folders,
+    read_result,
+    result_folder,
+    to_json,
+)
 
 # result.json comes last: it goes aside first and arrives last, so a folder that has it is whole.
 _PARTS = ("evidence", "verdicts.csv", "report.html", "result.json")
@@ -44,6 +50,19 @@ def save_findings(findings: Findings, report: str, folder: Path) -> Path | None:
             f"{folder}: the result cannot be saved: {error}. What it held is as it was. Close any "
             "of its files that another program has open."
         ) from None
+
+
+def save_overview(content: str, page: str, folder: Path) -> Path | None:
+    """It follows from the results beside it, so only what is no overview is kept, in `earlier/`."""
+    aside = None
+    with writing(folder), FileLock(folder / ".lock"):
+        present = [name for name in reversed(_PARTS) if (folder / name).exists()]
+        if "result.json" in present or (present and not (folder / OVERVIEW_FILE).exists()):
+            aside = next_earlier_folder(folder)
+            replace_files(folder, present, aside, [])
+        write_text(folder / OVERVIEW_FILE, content)
+        write_text(folder / "report.html", page)
+    return aside
 
 
 def load_findings(folder: Path) -> Findings:

@@ -6,11 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from calibrate.core.criteria import check_folder_names
 from calibrate.core.errors import InputError
-from calibrate.core.messages import Message, restored, translations
+from calibrate.core.messages import Message, listed, msg, restored, translations
+from calibrate.results.overview import OVERVIEW_FORMAT
 from calibrate.results.study import DEV_ONLY, MODEL_LABELLED, RESULT_FORMAT, StudyResult
 
 EVIDENCE_FORMAT = 2
+OVERVIEW_FILE = "overview.json"
 
 _CODES_IN_FORMAT_1 = {
     "It was measured on the dev items only, which certify nothing.": DEV_ONLY,
@@ -34,6 +37,14 @@ def earlier_folders(folder: Path) -> list[Path]:
 def read_result(path: Path) -> StudyResult:
     """result.json is enough; without its evidence, the sentences are in English only."""
     folder = result_folder(path)
+    if names := criteria_in(folder):
+        raise InputError(
+            msg(
+                "{path} holds a result for each criterion. Name one: {folders}.",
+                path=folder,
+                folders=listed(str(folder / name) for name in names),
+            )
+        )
     stored = read_versioned(folder / "result.json", RESULT_FORMAT)
     messages = {}
     with suppress(InputError, LookupError, TypeError, AttributeError):
@@ -44,6 +55,18 @@ def read_result(path: Path) -> StudyResult:
         raise InputError(
             f"{path}: its result.json is damaged, or was not written by calibrate."
         ) from None
+
+
+def criteria_in(folder: Path) -> list[str]:
+    """The folders under an overview; none if this is an ordinary result."""
+    path = folder / OVERVIEW_FILE
+    if not path.is_file() or (folder / "result.json").exists():
+        return []
+    names = read_versioned(path, OVERVIEW_FORMAT).get("criteria")
+    if not names or not isinstance(names, dict):
+        raise InputError(f"{path}: this is damaged, or was not written by calibrate.")
+    check_folder_names(names, str(path))
+    return list(names)
 
 
 def read_index(evidence: Path) -> dict[str, Any]:

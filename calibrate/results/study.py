@@ -89,6 +89,8 @@ class StudyResult(Record):
     conditions: list[Text]
     warnings: list[Text]
     queue: QueueProgress | None = None
+    criterion: str | None = None
+    """Its name, where it is one of several that were decided together."""
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any], messages: Mapping[str, str]) -> Self:

@@ -6,6 +6,7 @@ give the same rows.
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from datetime import date
 
@@ -54,8 +55,21 @@ class Runner(Session):
 
     def ask(self, rows: Sequence[Sample], names: Collection[str] | None = None) -> None:
         """Get the replies that the store lacks, for these judges or for all."""
-        chosen = [name for name in self._judges if names is None or name in names]
-        self.fetch([self._workload(name, rows) for name in chosen])
+        self.fetch(self.workloads(rows, self._judges if names is None else names))
+
+    def workloads(self, rows: Sequence[Sample], names: Collection[str]) -> list[Workload]:
+        return [self._workload(name, rows) for name in self._judges if name in names]
+
+    def part(self, prefix: str) -> "Runner":
+        """The judges whose names begin so, known by the rest, within this session's limits."""
+        names = {
+            name.removeprefix(prefix): name for name in self._judges if name.startswith(prefix)
+        }
+        part = copy(self)
+        part._judges = {own: self._judges[name] for own, name in names.items()}
+        part._summaries = {own: self._summaries[name] for own, name in names.items()}
+        part._profiles = {own: replace(self._profiles[n], name=own) for own, n in names.items()}
+        return part
 
     def is_stopped(self, name: str) -> bool:
         return self._judges[name].client in self._state.stopped_by

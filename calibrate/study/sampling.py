@@ -1,5 +1,6 @@
 """A study's `sampling`, and the queue that is kept beside it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from calibrate.core.label_queue import LabelQueue
 from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.core.settings import Settings
-from calibrate.queues.draw import DEFAULT_SIZE, draw_queue
+from calibrate.queues.draw import DEFAULT_SIZE, Judged, draw_queue
 from calibrate.queues.pool import in_split, random_pool
 from calibrate.queues.progress import at_look
 
@@ -37,12 +38,17 @@ class StudyQueue:
     """With the labels that no look has reached, too."""
     queue: LabelQueue | None
     """None until the judges have seen the pool."""
+    shared_pool: list[str] | None = None
+    beside: Sequence[Judged] = ()
+    """The pool and the other criteria of a queue that is still to be drawn for several."""
 
     @property
     def pool(self) -> list[str]:
         if self.queue:
             return self.queue.pool
-        return random_pool(self.every_label, self.settings.pool, self.settings.seed)
+        return self.shared_pool or random_pool(
+            self.every_label, self.settings.pool, self.settings.seed
+        )
 
     def dataset(self, limit: int | None = None) -> Dataset:
         """As `at_look`. Until there is a queue, no test label counts."""
@@ -56,7 +62,7 @@ class StudyQueue:
         if self.queue:
             return self
         size, seed = self.settings.size, self.settings.seed
-        queue = draw_queue(self.every_label, verdicts, policy, self.pool, size, seed)
+        queue = draw_queue(self.every_label, verdicts, policy, self.pool, size, seed, self.beside)
         queue.save(self.path)
         return replace(self, queue=queue)
 

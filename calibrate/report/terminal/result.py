@@ -26,7 +26,7 @@ from calibrate.report.wording import (
 )
 from calibrate.results.study import StudyResult
 
-_STYLES = {
+STYLES = {
     **dict.fromkeys(("certified", "passed", "good"), "green"),
     **dict.fromkeys(("inconclusive", "unmeasured", "expired", "unsure"), "yellow"),
     "measured": "dim",
@@ -185,13 +185,13 @@ def _gate_cell(judge: Standing, name: str) -> Text:
     if shown is None:
         return Text("-", "dim")
     value = f"{written(gate.decided_by, shown.estimate):>5}"
-    if gate.status not in _STYLES:
+    if gate.status not in STYLES:
         return Text(value)
-    return Text(f"{value} {status_mark(gate.status)}", _STYLES[gate.status])
+    return Text(f"{value} {status_mark(gate.status)}", STYLES[gate.status])
 
 
 def _status(judge: Standing, language: str) -> Text:
-    return Text(localize(language, status_word(judge.status)), _STYLES[judge.status])
+    return Text(localize(language, status_word(judge.status)), STYLES[judge.status])
 
 
 def _with_range(metric: str, measured: Measured) -> Text:
@@ -223,7 +223,7 @@ def _answer(
     study: StudyResult, judges: Sequence[Standing], language: str
 ) -> Iterator[RenderableType]:
     t, said = partial(localize, language), answer(study, judges)
-    yield plain(t(joined(said.headline, msg("."))), f"bold {_STYLES[said.tone]}")
+    yield plain(t(joined(said.headline, msg("."))), f"bold {STYLES[said.tone]}")
     yield plain(t(joined(*map(before_another, said.lines[:-1]), said.lines[-1])))
     facts = [joined(name, msg(": "), fact) for name, fact in said.facts]
     yield bullets(map(t, [*facts, *said.steps]))
