@@ -15,9 +15,10 @@ from calibrate.core.scales import Scale
 from calibrate.core.scored_columns import ESCALATED, UNSURE_VERDICT
 from calibrate.data.options import ReadOptions
 from calibrate.data.schema.samples import read_samples
+from calibrate.ensembles.model import flipped, settled
 from calibrate.ensembles.recipe import Combination
 from calibrate.ensembles.text_features import TEXT_COLUMNS
-from calibrate.ensembles.voting import Trained, combine
+from calibrate.ensembles.voting import Trained, combine, settles_flips
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.interface import Sample
 from calibrate.judges.registry import check_samples, profile_of
@@ -177,6 +178,10 @@ class ScoringRun:
         votes = self._votes(
             deployed.name, deployed.source, samples, np.arange(len(samples)), replies
         )
+        if settles_flips(deployed.combined.get(deployed.name)):
+            votes = Votes(
+                settled(votes, uniform_hash(samples["id"], "order") < 0.5), votes.confidence
+            )
         labels = np.array(decision_scale(self._dataset(samples)).labels)
         verdict = pd.Series(labels[votes.codes]).mask(votes.codes == FAILED)
         sure = votes.sure(deployed.min_confidence)
@@ -211,7 +216,8 @@ class ScoringRun:
 
             votes = combine(deployed.combined[name], ask, samples, items, pairwise=pairwise)
             if source == "agreement":
-                return Votes(votes.codes, (votes.codes != FAILED).astype(float))
+                split = flipped(votes) & settles_flips(deployed.combined[name])
+                return Votes(votes.codes, ((votes.codes != FAILED) & ~split).astype(float))
             return votes
         some, profile = samples.iloc[items], deployed.profiles[name]
         table = self._ask(name, some)

@@ -104,11 +104,14 @@ class DevItems:
         """These items with the members' verdicts, and their text features if they have passages."""
         samples, scale = self.dataset.samples, decision_scale(self.dataset)
         pairwise, votes, sources = scale.task == "pairwise", {}, {}
+        in_both_orders = []
         for member, calls in calls_by_judge(self.dataset, replace(verdicts, judges=(*members,))):
             source = sources[member.name] = confidence_source(calls)
             votes[member.name] = item_votes(calls, member, source, pairwise=pairwise)
+            in_both_orders += [member.name] * calls.in_both_orders
         text = text_features(samples) if has_text(samples) and not pairwise else {}
-        return Examples(Inputs(samples["id"], votes, text), sources, scale, self.human, self.groups)
+        inputs = Inputs(len(samples), votes, text)
+        return Examples(inputs, sources, scale, self.human, self.groups, in_both_orders)
 
 
 def _marks(samples: pd.DataFrame) -> "np.ndarray[tuple[int], np.dtype[np.object_]]":

@@ -1,6 +1,6 @@
 """From members' verdicts and people's labels on some items to a trained judge's numbers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -43,6 +43,8 @@ class Examples:
     human: Floats
     groups: Ints
     """Numbered in a random order, by which they are dealt into folds."""
+    in_both_orders: Collection[str] = ()
+    """The members that were asked so."""
 
     def take(self, kept: Flags) -> "Examples":
         return replace(
@@ -67,8 +69,9 @@ class Examples:
 def fit(examples: Examples) -> Model:
     """Weights, if cross-validation shows that they beat the best member. Otherwise that member."""
     votes = examples.inputs.votes
-    settles = examples.scale.task == "pairwise" and examples.human[:, 1].mean() < _FEW_TIES
-    alone = {name: _kappa_alone(examples, each, settles) for name, each in votes.items()}
+    few_ties = examples.scale.task == "pairwise" and examples.human[:, 1].mean() < _FEW_TIES
+    settle = examples.in_both_orders if few_ties else ()
+    alone = {name: _kappa_alone(examples, each, name in settle) for name, each in votes.items()}
     best = max(alone, key=alone.__getitem__)
     unreliable = [name for name in votes if (votes[name].codes == FAILED).mean() > _MOST_FAILURES]
     reliable = {name: each for name, each in votes.items() if name not in unreliable}
@@ -92,7 +95,7 @@ def fit(examples: Examples) -> Model:
         confidence_from=dict(examples.sources),
         weights=weights if gains else None,
         best_single=best,
-        settles_flips=bool(settles and not gains),
+        settles_flips=best in settle and not gains,
         single_kappa=_rounded(alone[best]),
         weighted_kappa=_rounded(weighted),
         gain=gain,
@@ -102,7 +105,7 @@ def fit(examples: Examples) -> Model:
 
 
 def _kappa_alone(examples: Examples, votes: Votes, settles: bool) -> float:
-    ways = [settled(votes, side) for side in (0, 2)] if settles else [votes.codes]
+    ways = [settled(votes, side) for side in (False, True)] if settles else [votes.codes]
     return sum(map(examples.kappa, ways)) / len(ways)
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 import numpy as np
-import pandas as pd
 from pydantic import Field, model_validator
 
 from calibrate.core.arrays import Flags, Floats, Ints
@@ -59,7 +58,7 @@ class Model(Settings):
     """None where they showed no gain, so that `best_single` decides alone."""
     best_single: str
     settles_flips: bool = False
-    """For pairs that people seldom call a tie: where that member flips, one order counts."""
+    """For pairs that people seldom call a tie: where that member flips, a random order counts."""
     single_kappa: float
     weighted_kappa: float
     gain: float
@@ -94,17 +93,13 @@ class Model(Settings):
 class Inputs:
     """What is known of some items, short of their labels."""
 
-    ids: "pd.Series[str]"
+    count: int
     votes: Mapping[str, Votes]
     text: Mapping[str, Floats]
 
-    @property
-    def count(self) -> int:
-        return len(self.ids)
-
     def take(self, kept: Ints | Flags) -> "Inputs":
         return Inputs(
-            self.ids.iloc[kept],
+            len(np.arange(self.count)[kept]),
             {name: Votes(v.codes[kept], v.confidence[kept]) for name, v in self.votes.items()},
             {name: values[kept] for name, values in self.text.items()},
         )
@@ -124,15 +119,18 @@ def model_votes(model: Model, inputs: Inputs) -> Votes:
     """Its verdicts. It has none where a member that it needs has none."""
     if model.weights is None:
         alone = inputs.votes[model.best_single]
-        heads = pd.util.hash_array(inputs.ids.to_numpy(object)) % 2
-        codes = settled(alone, 2 * heads.astype(np.intp)) if model.settles_flips else alone.codes
-        return Votes(codes, np.minimum(alone.confidence, 1))
+        return Votes(alone.codes, np.minimum(alone.confidence, 1))
     return weighted_votes(model.weights, inputs, model.confidence_from, Scale.parse(model.scale))
 
 
-def settled(votes: Votes, side: Ints | int) -> Ints:
-    """A pair's verdicts with a side in place of each flip, as if one order had been asked."""
-    return np.where((votes.codes == _TIE) & (votes.confidence == 0), side, votes.codes)
+def flipped(votes: Votes) -> Flags:
+    """The pairs that are a tie only because the calls on them differ."""
+    return np.asarray((votes.codes == _TIE) & (votes.confidence == 0))
+
+
+def settled(votes: Votes, for_a: Flags | bool) -> Ints:
+    """Pairs' verdicts with a side in place of each flip, as if one order had been asked."""
+    return np.where(flipped(votes), 2 * np.asarray(for_a), votes.codes)
 
 
 def weighted_sums(

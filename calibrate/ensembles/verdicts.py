@@ -20,10 +20,16 @@ from calibrate.core.records import (
     Verdicts,
 )
 from calibrate.design.sampling import INDEPENDENT, SamplingDesign
-from calibrate.ensembles.model import Model
+from calibrate.ensembles.model import Model, settled
 from calibrate.ensembles.profiles import own_names_of, with_model
 from calibrate.ensembles.text_features import TEXT_COLUMNS, text_rows
-from calibrate.ensembles.voting import Trained, combination_of, combine, member_source
+from calibrate.ensembles.voting import (
+    Trained,
+    combination_of,
+    combine,
+    member_source,
+    settles_flips,
+)
 from calibrate.metrics.calls import Calls, calls_by_judge
 from calibrate.metrics.confidence import item_votes
 from calibrate.rubrics.probes import PROBES, edit_sample
@@ -77,6 +83,8 @@ def with_combined(
 
 def _like(table: pd.DataFrame, members: Sequence[Member]) -> pd.DataFrame:
     """In the orders that a judge of these members has. A fold's model may need other members."""
+    if table["order"].nunique() == len(_orders(members)):
+        return table
     once = table[table["order"] == ORDERS[0]]
     return pd.concat([once.assign(order=order) for order in _orders(members)])
 
@@ -171,12 +179,20 @@ def _table(
             "id": ids.array,
             "judge": judge.name,
             "repeat": 0,
-            "verdict": pd.Series(np.array(judge.scale.labels)[votes.codes]).mask(failed),
             "confidence": np.where(failed, np.nan, votes.confidence),
             "failure": pd.Series(np.array(FAILURE_KINDS)[kind]).where(failed),
         }
     )
-    return pd.concat([rows.assign(order=order) for order in _orders(members)])
+    by_order = dict.fromkeys(_orders(members), votes.codes)
+    if settles_flips(combination_of(judge)) and len(by_order) == len(ORDERS):
+        # Each order keeps its own side, so that the member's position bias stays in sight.
+        stored, reverse = (codes.mean(axis=1) for codes in members[0].calls.by_order())
+        by_order = {"ab": settled(votes, stored >= reverse), "ba": settled(votes, stored < reverse)}
+    labels = np.array(judge.scale.labels)
+    return pd.concat(
+        rows.assign(order=order, verdict=pd.Series(labels[codes]).mask(failed))
+        for order, codes in by_order.items()
+    )
 
 
 def _with_dates_and_cost(

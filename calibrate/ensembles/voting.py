@@ -43,6 +43,11 @@ def combination_of(judge: JudgeProfile) -> Combination | None:
     return None if recipe is None else Combination(name=judge.name, **recipe)
 
 
+def settles_flips(combination: Combination | None) -> bool:
+    """Whether it takes a side where the judge that it fell back to flips, as that judge would."""
+    return isinstance(combination, Trained) and combination.fitted.settles_flips
+
+
 def member_source(combination: Combination, member: str, calls: Calls) -> ConfidenceSource:
     """Only a cascade and a trained judge use their members' own confidence."""
     if isinstance(combination, Trained):
@@ -55,10 +60,10 @@ def combine(
 ) -> Votes:
     """Its vote on the `items` among `samples`. No member is asked more than it must be."""
     if isinstance(combination, Trained):
-        model, some = combination.fitted, samples.iloc[items]
-        text = text_features(some) if model.reads_text else {}
+        model = combination.fitted
+        text = text_features(samples.iloc[items]) if model.reads_text else {}
         said = {name: ask(name, items) for name in model.needed}
-        return model_votes(model, Inputs(some["id"], said, text))
+        return model_votes(model, Inputs(len(items), said, text))
     assert not combination.trained, "A trained judge has no verdicts before it is fitted."
     if combination.both_orders:
         return ask(combination.both_orders, items)

@@ -34,6 +34,11 @@ def exact(sample):
     return bool(_sides(sample["answer"]).sum() > 1)
 
 
+def first_at_times(sample):
+    number = int(sample["answer_a"].split("#")[1][:4])
+    return "a" if number % 4 == 0 or "SOUND" in sample["answer_a"] else "b"
+
+
 def members(*names):
     return [{"name": name, "model": f"python/{__name__}:{name}"} for name in names]
 

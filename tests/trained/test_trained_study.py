@@ -213,6 +213,22 @@ def test_on_pairs_it_gives_one_verdict_in_both_orders(tmp_path, server):
     assert found["learned"]["metrics"]["agreement"]["estimate"] == 1
 
 
+def test_falling_back_on_pairs_hides_no_position_bias(tmp_path):
+    rows = [r | {"split": "dev" if n < 30 else "test"} for n, r in enumerate(pair_samples(70))]
+    judges = [*members("first_at_times"), LEARNED | {"trained": ["first_at_times"]}]
+    judges[0] |= {"rubric": "pairwise"}
+    path = study(tmp_path, rows, judges)
+
+    result = calibrate.run(path)
+
+    theirs, ours = (each["metrics"] for each in result.to_dict()["judges"].values())
+    assert summary(result).startswith("It fell back")
+    assert ours["position_bias"]["estimate"] == theirs["position_bias"]["estimate"] > 0.1
+    assert ours["kappa"]["estimate"] == theirs["kappa"]["estimate"]
+    judge = calibrate.load_judge(result, study=path, judge="learned", allow_uncertified=True)
+    assert set(judge(labs.unlabelled(rows[::4]))["verdict"]) == {"a", "b"}
+
+
 def test_text_features_are_read_afresh_under_a_probe_and_needed_to_score(tmp_path):
     rows = [
         row
