@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.intervals import estimate_of
-from calibrate.core.messages import Message, coded, msg, plural
-from calibrate.core.policy import Policy
+from calibrate.core.messages import Message, coded, joined, msg, plural
+from calibrate.core.policy import MIN_RATER_ALPHA, Policy
 from calibrate.core.records import Dataset, History, JudgeProfile, groups_given
 from calibrate.design.error_budget import ErrorBudget
 from calibrate.metrics.calls import Calls
@@ -20,6 +20,7 @@ from calibrate.results.study import MODEL_LABELLED, HumanCeiling
 from calibrate.stats.shares import FAILED
 
 _MODEL_RATERS = {"model", "llm", "ai"}
+_OR_THEIR_LEVEL = msg(" `max_gap_to_raters: 0.05` in the policy asks for their level instead.")
 
 
 def conditions(
@@ -119,12 +120,15 @@ def easing_warnings(history: History) -> Iterator[Message]:
 def ceiling_warnings(humans: HumanCeiling, items: Items, policy: Policy) -> Iterator[Message]:
     """Where the policy asks more of a judge than the raters reach with each other."""
     reached = humans.against_the_rest or {}
+    could_set_the_bar = (
+        policy.max_gap_to_raters is None and (estimate_of(humans.alpha) or 0) >= MIN_RATER_ALPHA
+    )
     for gate in gates_for(policy, items.scale):
         estimate = estimate_of(reached.get(gate.name))
         if gate.limit is not None and estimate is not None and not gate.allows(estimate):
             name, limit = title(gate.name), written_limit(gate.name, gate.limit)
             value = written(gate.name, estimate, beside=gate.limit)
-            yield msg(
+            warning = msg(
                 "The policy asks more of a judge than the raters reach with each other: it "
                 "requires {name} of {limit}, and a rater against the rest reaches {value}. "
                 "Clarify the labelling guide, or lower the bar.",
@@ -132,6 +136,7 @@ def ceiling_warnings(humans: HumanCeiling, items: Items, policy: Policy) -> Iter
                 limit=limit,
                 value=value,
             )
+            yield joined(warning, _OR_THEIR_LEVEL) if could_set_the_bar else warning
 
 
 def family_warnings(items: Items, judge: JudgeProfile) -> Iterator[Message]:

@@ -1,6 +1,6 @@
 """Scoring in a random order, and no further for a judge that cannot plausibly pass."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -14,8 +14,11 @@ from calibrate.metrics.gates import gates_for
 from calibrate.metrics.items import Items, labelled_items
 from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.measures import measure
+from calibrate.metrics.registry import is_gap
 from calibrate.runner.runner import Runner
 from calibrate.runner.verdict_frames import rows_without_labels, verdict_frame
+from calibrate.stats.bounds import evaluate
+from calibrate.stats.gaps import Gap, agreement_gap, recall_gap
 from calibrate.stats.means import Proportion, ratio
 
 
@@ -28,6 +31,7 @@ def ask_with_early_stop(
     # A judge whose replies are all stored costs nothing, so it is measured on every item.
     hopeful = {judge.name: judge for judge in judges if runner.needs_calls(judge.name, rows)}
     floors = {g.name: g.limit for g in gates_for(policy, items.scale) if g.floor and g.limit}
+    floors = _with_bars_for_gaps(items, floors)
     hits = {(name, metric): np.zeros(len(items)) for name in hopeful for metric in floors}
     seen = np.zeros(len(items), dtype=bool)
     stopped = {}
@@ -51,6 +55,26 @@ def ask_with_early_stop(
     return stopped
 
 
+def _with_bars_for_gaps(items: Items, limits: Mapping[str, float]) -> dict[str, float]:
+    """The labels give one rater's level beforehand, so a limit on a gap is a floor as well."""
+    floors = {name: limit for name, limit in limits.items() if not is_gap(name)}
+    anyone = JudgedItems.always_saying(items, np.zeros(len(items), dtype=np.intp))
+    for name, gap in _gaps_in_hits(anyone, limits):
+        floors[name] = float(evaluate(gap.rater, gap.mass.sum(axis=0))) + limits[name]
+    return floors
+
+
+def _gaps_in_hits(judged: JudgedItems, metrics: Collection[str]) -> Iterator[tuple[str, Gap]]:
+    """Not through `measure`, whose check of the judge needs its verdicts on every item."""
+    items, panel = judged.items, judged.items.panel
+    if "agreement_gap" not in metrics or panel is None or panel.objection:
+        return
+    yield "agreement_gap", agreement_gap(panel.turns, judged.shares, within=int(items.graded))
+    for label, name in enumerate(("recall_fail_gap", "recall_pass_gap")):
+        if name in metrics:
+            yield name, recall_gap(panel.turns, judged.shares, label)
+
+
 def _calls(
     runner: Runner, dataset: Dataset, judge: JudgeProfile, items: Items, rows: Sequence[Sample]
 ) -> JudgedItems:
@@ -64,9 +88,12 @@ def _credit(judged: JudgedItems, metrics: Collection[str]) -> dict[str, tuple[Fl
     assert judged.calls.failures is not None
     # The next run asks these again, so they are not held against the judge.
     unanswered = (judged.calls.failures == FAILURE_KINDS.index("error")).mean(axis=1)
+    plain = measure(judged, [name for name in metrics if not is_gap(name)])
+    tables = {name: found.mass for name, found in plain if isinstance(found, Proportion)}
+    # A gap's cells are the judge's misses and hits where the rater missed, and then where not.
+    tables |= {n: gap.mass[:, :2] + gap.mass[:, 2:] for n, gap in _gaps_in_hits(judged, metrics)}
     credit = {}
-    for name, found in measure(judged, metrics):
-        if isinstance(found, Proportion):
-            weight = found.mass.sum(axis=1)
-            credit[name] = np.nan_to_num(ratio(found.mass[:, 1], weight)) + unanswered, weight
+    for name, mass in tables.items():
+        weight = mass.sum(axis=1)
+        credit[name] = np.nan_to_num(ratio(mass[:, 1], weight)) + unanswered, weight
     return credit

@@ -56,7 +56,7 @@ def with_line_ends(table: pd.DataFrame, end: str) -> pd.DataFrame:
 
 
 def label_rows(dataset: Dataset) -> pd.DataFrame:
-    """The labels without their raters' names, on which no gate depends."""
+    """The labels without their raters' names, on which no gated figure depends."""
     return dataset.labels[["id", "label"]]
 
 

@@ -48,11 +48,13 @@ def answer(study: StudyResult, judges: Sequence[Standing]) -> Answer:
     best = judges[0]
     name, result, partial = best.name, best.result, best.result.partial
     expires_on = result.certificate.expires_on if result.certificate else None
+    raters = result.certificate.raters if result.certificate else None
+    level = [about_the_level(raters)] if raters else []
     if best.status == "certified":
         return Answer(
             "good",
             msg("{name} may run unattended", name=name),
-            [_how_good(study, best), *_why_first(judges)],
+            [_how_good(study, best), *level, *_why_first(judges)],
             facts=list(_facts(study, best, result.cost_per_1000, msg("1,000 verdicts"))),
             not_checked=result.outside_scope,
             expires_on=expires_on,
@@ -66,7 +68,11 @@ def answer(study: StudyResult, judges: Sequence[Standing]) -> Answer:
         return Answer(
             "unsure",
             msg("{name} may run unattended on {share} of items", name=name, share=share),
-            [result.escalation.summary, msg("No judge may run on all items without a person.")],
+            [
+                result.escalation.summary,
+                *level,
+                msg("No judge may run on all items without a person."),
+            ],
             facts=list(_facts(study, best, partial.cost_per_1000, msg("1,000 items"))),
             not_checked=partial.outside_scope,
             expires_on=expires_on,
@@ -142,8 +148,6 @@ def _facts(
     scope = msg("{task}, on items like the {items:,} tested.", task=task, items=items)
     yield msg("On what"), scope
     if certificate := judge.result.certificate:
-        if certificate.raters:
-            yield msg("How good"), about_the_level(certificate.raters)
         day = certificate.expires_on
         until = msg("It expires on {day}, or as soon as the judge or its rubric changes.", day=day)
         if certificate.ends_with_model:
