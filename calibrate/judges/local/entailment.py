@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -27,9 +27,9 @@ class Support:
     contradicted: float = 0.0
 
 
-def claims_in(text: str) -> list[str]:
+def claims_in(found: Iterable[str]) -> list[str]:
     """The sentences that assert something: no questions, lead-ins or bare courtesies."""
-    sentences = (_LIST_MARK.sub("", sentence).strip() for sentence in split_sentences(text))
+    sentences = (_LIST_MARK.sub("", sentence).strip() for sentence in found)
     claims = [
         sentence
         for sentence in sentences

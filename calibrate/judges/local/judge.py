@@ -3,12 +3,15 @@
 import asyncio
 from abc import abstractmethod
 from collections.abc import Sequence
+from statistics import fmean
 from threading import Lock
 
 from calibrate.core.errors import InputError
-from calibrate.judges.config import JudgeConfig
+from calibrate.core.messages import msg
+from calibrate.judges.config import LOCAL, JudgeConfig
 from calibrate.judges.interface import InProcessJudge, Json, ParsedReply, Sample
 from calibrate.judges.kinds import JudgeKind
+from calibrate.judges.local.coverage import Check, claims_to_check, find_covered_support
 from calibrate.judges.local.cross_encoder import (
     Checkpoint,
     CrossEncoder,
@@ -17,14 +20,12 @@ from calibrate.judges.local.cross_encoder import (
     require_packages,
     windows,
 )
-from calibrate.judges.local.entailment import claims_in, entailment_index, find_support
+from calibrate.judges.local.entailment import Support, claims_in, entailment_index, find_support
 from calibrate.judges.parsing.parts import good_share, passage_details
 from calibrate.judges.scores import on_scale, pair_score
 from calibrate.rubrics.rubric import Rubric
 from calibrate.rubrics.samples import numbered_passages, text_of, texts_of
-from calibrate.rubrics.sentences import cited_numbers
-
-ALGORITHM = 1
+from calibrate.rubrics.sentences import cited_numbers, split_sentences
 
 # An NLI model reads no instructions, so a rubric tells it only which text must entail which.
 _CLAIMS_AND_SOURCE = {
@@ -43,7 +44,7 @@ def build(config: JudgeConfig, rubric: Rubric) -> "LocalJudge":
     return judge_with(config, rubric, checkpoint, CrossEncoder(checkpoint))
 
 
-KIND = JudgeKind(build, free=True)
+KIND = JudgeKind(build, settings=(LOCAL,), free=True)
 
 
 def judge_with(
@@ -54,6 +55,14 @@ def judge_with(
     if len(checkpoint.labels) == 1:
         if rubric.file.parts != "passages" or "question" not in rubric.columns:
             raise InputError(f"{where} is a reranker. Give it 'rubric: context-relevance'.")
+        if config.aggregation:
+            raise InputError(
+                msg(
+                    "The judge '{name}' is a reranker, which has no claims to aggregate. Remove "
+                    "`aggregation`.",
+                    name=config.name,
+                )
+            )
         return RerankerJudge(config, rubric, checkpoint, scorer)
     if entailment_index(checkpoint.labels) is None:
         raise InputError(
@@ -67,18 +76,21 @@ def judge_with(
             "faithfulness, faithfulness-claims, citation-quality, context-recall or "
             "answer-correctness."
         )
-    return NliJudge(config, rubric, checkpoint, scorer)
+    return (CoveringNliJudge if config.aggregation else NliJudge)(
+        config, rubric, checkpoint, scorer
+    )
 
 
 class LocalJudge(InProcessJudge):
     batch_size = 32
+    algorithm = 1
 
     def __init__(
         self, config: JudgeConfig, rubric: Rubric, checkpoint: Checkpoint, scorer: Scorer
     ) -> None:
         super().__init__(config, rubric)
         self.fingerprint = checkpoint.revision
-        self.versions = {"algorithm": ALGORITHM, "fingerprint": self.fingerprint}
+        self.versions = {"algorithm": self.algorithm, "fingerprint": self.fingerprint}
         self._labels = checkpoint.labels
         self._scorer = scorer
 
@@ -91,7 +103,7 @@ class LocalJudge(InProcessJudge):
             self._side({**sample, column: sample.get(side)})
             for side in self.rubric.judged_columns(self.scale)
         ]
-        return {"algorithm": ALGORITHM, "weights": self.fingerprint, "sides": sides}
+        return {"algorithm": self.algorithm, "weights": self.fingerprint, "sides": sides}
 
     async def send(self, requests: Sequence[Json]) -> list[Json]:
         def work() -> list[Json]:
@@ -133,52 +145,85 @@ class NliJudge(LocalJudge):
             passages = dict(numbered_passages(sample))
             claims = [
                 {"text": claim, "version": 0, "cites": number, "source": passages.get(number, "")}
-                for claim in claims_in(text_of(sample, claimed))
+                for claim in self._claims(text_of(sample, claimed))
                 for number in cited_numbers(claim)
             ]
             return {"claims": claims}
         claims = [
             {"text": claim, "version": version}
             for version, text in enumerate(texts_of(sample, claimed))
-            for claim in claims_in(text)
+            for claim in self._claims(text)
         ]
         return {"claims": claims, "sources": texts_of(sample, source)}
 
+    def _claims(self, text: str) -> list[str]:
+        return claims_in(split_sentences(text))
+
+    def _support(self, checks: list[Check]) -> list[Support]:
+        return find_support([check[:2] for check in checks], self._scorer, self._labels)
+
     def _score(self, sides: list[Json]) -> list[list[list[float]]]:
         checks = [
-            (claim["text"], (claim["source"],) if "source" in claim else tuple(side["sources"]))
+            Check(
+                claim["text"],
+                (claim["source"],) if "source" in claim else tuple(side["sources"]),
+                side.get("question", ""),
+            )
             for side in sides
             for claim in side["claims"]
         ]
         found = (
             [round(support.entailed, 4), round(support.contradicted, 4)]
-            for support in find_support(checks, self._scorer, self._labels)
+            for support in self._support(checks)
         )
         return [[next(found) for _ in side["claims"]] for side in sides]
 
     def _read_side(self, side: Json, numbers: list[list[float]], sample: Sample) -> ParsedReply:
+        by_mean = self.config.aggregation == "mean"
+        # A cut-off for the mean says nothing of one claim.
+        enough = 0.5 if by_mean else self.config.score_threshold
         versions: dict[int, list[tuple[float, Json]]] = {}
         for claim, (entailed, contradicted) in zip(side["claims"], numbers, strict=True):
             unsupported = "contradicted" if contradicted >= 0.5 else "not_mentioned"
             part = {
                 "text": claim["text"] + (f" → [{claim['cites']}]" if "cites" in claim else ""),
-                "verdict": "supported" if entailed >= self.config.score_threshold else unsupported,
+                "verdict": "supported" if entailed >= enough else unsupported,
             }
             versions.setdefault(claim["version"], []).append((entailed, part))
         if not versions:
             return ParsedReply(score=good_share([], self.rubric), explanation="Nothing to check.")
         # Of several acceptable references, the best supported one counts.
-        marked = max(versions.values(), key=lambda claims: min(score for score, _ in claims))
-        score, weakest = min(marked, key=lambda claim: claim[0])
+        aggregate = fmean if by_mean else min
+        score, marked = max(
+            ((aggregate([each for each, _ in claims]), claims) for claims in versions.values()),
+            key=lambda version: version[0],
+        )
+        lowest, weakest = min(marked, key=lambda claim: claim[0])
         parts = [part for _, part in marked]
         return ParsedReply(
             score=score,
-            explanation=f"The weakest sentence (entailment {score:.2f}): {weakest['text']}",
+            explanation=f"The weakest sentence (entailment {lowest:.2f}): {weakest['text']}",
             details={
                 "parts": parts,
                 "measures": {"supported_share": good_share(parts, self.rubric)},
             },
         )
+
+
+class CoveringNliJudge(NliJudge):
+    """`aggregation` is no part of its request, so a grid over it runs the model once."""
+
+    algorithm = 2
+
+    def _side(self, sample: Sample) -> Json:
+        shown = "question" in self.rubric.file.shown_columns
+        return super()._side(sample) | {"question": text_of(sample, "question") if shown else ""}
+
+    def _claims(self, text: str) -> list[str]:
+        return claims_to_check(text)
+
+    def _support(self, checks: list[Check]) -> list[Support]:
+        return find_covered_support(checks, self._scorer, self._labels)
 
 
 class RerankerJudge(LocalJudge):
