@@ -9,6 +9,7 @@ from calibrate._certify.candidates import in_turn, why_not_tested
 from calibrate._certify.certificates import with_certificates
 from calibrate._certify.human_ceiling import human_ceiling, majority_baseline
 from calibrate._certify.judge_result import StudyContext, judge_result
+from calibrate._certify.planted import with_planted
 from calibrate._certify.preflight import perfect_judge_warning
 from calibrate.core.errors import InputError
 from calibrate.core.intervals import estimate_of
@@ -101,7 +102,9 @@ def _decided(study: StudyContext) -> dict[str, JudgeResult]:
     by_turn = replace(verdicts, judges=in_turn(verdicts.judges, policy))
     for judge, calls in calls_by_judge(study.dataset, by_turn):
         untested = None if study.dev_only else why_not_tested(judge.name, policy, decided)
-        decided[judge.name] = judge_result(study, judge, calls, untested)
+        found = judge_result(study, judge, calls, untested)
+        data = study.dataset, verdicts
+        decided[judge.name] = with_planted(found, judge, calls, study.labelled, data)
     return {judge.name: decided[judge.name] for judge in verdicts.judges}
 
 

@@ -40,6 +40,7 @@ def check_design(
     warnings += other_question_warnings(dataset, judges)
     warnings += _missing_probes(judges, policy, labelled.test)
     warnings += _unfit_raters(labelled.test, policy)
+    warnings += _missing_faults(judges, policy)
     hopeless = perfect_judge_warning(labelled.test, parts, policy, alpha)
     return [*warnings, hopeless] if hopeless else warnings
 
@@ -67,6 +68,18 @@ def _missing_probes(
                 "`decide_by_probe` needs the {probe} probe, so {names} cannot be certified. Add "
                 "`probes: [{probe}]` to each.",
                 probe=probe,
+                names=listed(names),
+            )
+
+
+def _missing_faults(judges: Sequence[JudgeProfile], policy: Policy) -> Iterator[Message]:
+    for kind, limit in policy.min_caught.items():
+        names = [each.name for each in judges if not each.recorded and kind not in each.planted]
+        if names and limit is not None:
+            yield msg(
+                "`min_caught` needs planted faults, so {names} cannot be certified. Add "
+                "`planted: [{kind}]` to each judge that is asked.",
+                kind=kind,
                 names=listed(names),
             )
 

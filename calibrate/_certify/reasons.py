@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from calibrate.core.intervals import Interval, Undefined, estimate_of, lacks_control
 from calibrate.core.messages import Message, capitalized, coded, joined, listed, msg
+from calibrate.core.planted import PLANTED_PROBES
 from calibrate.metrics.gates import Gate, Outcome
 from calibrate.metrics.panel import FEW_PAIRED
 from calibrate.metrics.registry import (
@@ -56,6 +57,12 @@ def _not_run(outcome: Outcome) -> Message:
             "`probes: [{probe}]` to the judge",
             name=title(outcome.gate.name),
             probe=outcome.gate.probe,
+        )
+    if outcome.metric in PLANTED_PROBES.values():
+        return msg(
+            "no such fault was planted; add `planted: [{kind}]` to the judge, or to each member "
+            "of a combined one",
+            kind=outcome.metric.removeprefix("caught_"),
         )
     if meant := namesake(outcome.metric.removesuffix("_bias")):
         return msg(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from calibrate._certify.factors import factor_effects
+from calibrate._certify.planted import without_planted_text
 from calibrate.core.messages import parse_language
 from calibrate.core.text_files import write_text
 from calibrate.report import frames
@@ -141,7 +142,8 @@ class Result:
         """
         report = self.to_html(language=language, text=text)
         path = Path(folder).expanduser()
-        self.set_aside = save_findings(self.findings, report, path)
+        findings = self.findings if text else without_planted_text(self.findings)
+        self.set_aside = save_findings(findings, report, path)
         self.folder = path
 
     def __repr__(self) -> str:
@@ -156,7 +158,7 @@ def saved_result(
     findings: Findings, out: str | PathLike[str] | None, language: str, text: bool
 ) -> Result:
     """The result, saved in `out` if that is given."""
-    result = Result(findings)
+    result = Result(findings if text else without_planted_text(findings))
     if out is not None:
         result.save(out, language=language, text=text)
     return result

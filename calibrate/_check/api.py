@@ -41,7 +41,8 @@ def check(
     if study is not None:
         reasons += _changes(result, judge, entry.certificate, study)
     warnings = cautions(entry.certificate, with_study=study is not None)
-    return Check(judge, tuple(reasons), (*earlier_rule_cautions(entry), *warnings), entry)
+    missed = [entry.planted.caution] if entry.planted and entry.planted.caution else []
+    return Check(judge, tuple(reasons), (*missed, *earlier_rule_cautions(entry), *warnings), entry)
 
 
 def assert_certified(

@@ -131,7 +131,7 @@ def plan(
     if rules.max_gap_to_raters is not None and (objection := judge.objection_to_raters()):
         raise InputError(objection)
     alpha = ErrorBudget.of(rules, judges, History()).alpha
-    gates = gates_for(rules.model_copy(update={"max_probe_bias": {}}), grades)
+    gates = gates_for(rules.model_copy(update={"max_probe_bias": {}, "min_caught": {}}), grades)
     needed, binding = labels_for_power(judge, gates, alpha, power)
     floor = rules.min_agreement
     alone = labels_for_agreement(accuracy, floor, alpha, power) if floor else None

@@ -171,7 +171,10 @@ def _studies(
     count: int,
 ) -> Iterator[tuple[QueuedStudy, list[Gate]]]:
     """Each study with its gates, less those that a probe holds."""
-    random, policy = np.random.default_rng(0), policy.model_copy(update={"max_probe_bias": {}})
+    random, policy = (
+        np.random.default_rng(0),
+        policy.model_copy(update={"max_probe_bias": {}, "min_caught": {}}),
+    )
     for seed in range(count):
         study = QueuedStudy.drawn(pools(random), policy, size, seed, tries)
         gates = gates_for(policy, study.pool.candidate.items.scale)

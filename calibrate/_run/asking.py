@@ -136,7 +136,8 @@ def _read(plan: RunPlan, runner: Runner, stopped: Stopped) -> Verdicts:
 
 
 def _rows_seen(plan: RunPlan, ids: frozenset[str] | None) -> list[Sample]:
-    return plan.rows if ids is None else [row for row in plan.rows if row["id"] in ids]
+    """Plain copies for a judge that was stopped early, since it was shown no planted fault."""
+    return plan.rows if ids is None else [dict(row) for row in plan.rows if row["id"] in ids]
 
 
 def _outage(plan: RunPlan, runner: Runner, verdicts: Verdicts) -> Outage:

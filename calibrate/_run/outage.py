@@ -12,6 +12,7 @@ import pandas as pd
 
 from calibrate.core.arrays import Flags, Floats
 from calibrate.core.errors import StoppedError
+from calibrate.core.planted import PLANTED_PROBES
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.metrics.items import labelled_items
 from calibrate.results.findings import Findings
@@ -87,6 +88,7 @@ class Outage:
         for judge in verdicts.judges:
             own = (table["judge"] == judge.name).to_numpy(bool)
             right = table["id"][own & chosen].map(place).fillna(0).to_numpy(float)
+            right = np.where(table["probe"][own & chosen].isin(PLANTED_PROBES), 0.0, right)
             labels = np.array(judge.scale.labels)
             codes = np.rint(imagine(right) * (len(labels) - 1)).astype(int)
             table.loc[own & chosen, "verdict"] = labels[codes]

@@ -11,6 +11,7 @@ import pandas as pd
 
 from calibrate._certify.preflight import check_design, check_judges
 from calibrate._run.outage import Outage
+from calibrate._run.passed_rows import with_passed_marked
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.messages import msg
 from calibrate.core.records import Dataset, JudgeProfile, Verdicts
@@ -150,6 +151,7 @@ def plan_run(
         )
     asked = tuple(profile_of(config) for config in study.judges)
     rows = rows_without_labels(labelled, study.dataset.labels)
+    rows = with_passed_marked(rows, study)
     return RunPlan(study, dataset, rows, asked, dev_only=bool(split), round=options.round)
 
 
@@ -212,6 +214,7 @@ def plan_pool(study: Study, round_name: str | None = None) -> RunPlan:
     """To ask the judges about the pool of the study's `sampling`, and its labelled dev items."""
     assert study.sampling is not None
     plan = plan_asking(study, [*study.sampling.pool, *study.dataset.labels["id"]], round_name)
+    plan = replace(plan, rows=with_passed_marked(plan.rows, study))
     judges = len(study.names) + len(study.combined)
     if study.sampling.queue or judges == 1 or study.policy.candidates:
         return plan

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from calibrate.core.errors import InputError, suggest
+from calibrate.core.planted import FaultKind
 from calibrate.core.settings import Settings
 from calibrate.core.yaml_traps import refuse_boolean_limit
 
@@ -70,6 +71,10 @@ class Policy(Settings):
     )
     max_probe_bias: dict[str, Share | None] = Field(
         default_factory=dict, description="A limit for each named probe, such as `injection: 0.05`."
+    )
+    min_caught: dict[FaultKind, Share | None] = Field(
+        default_factory=dict,
+        description="The share of each kind of planted fault to be caught, such as `number: 0.8`.",
     )
     decide_by_probe: list[Literal["length_bias", "self_preference"]] = Field(
         default_factory=list,

@@ -38,7 +38,7 @@ VERDICT_COLUMNS = (
     "model",  # the model that really answered
     "explanation",
     "details",  # JSON text: {"parts": [{"text", "verdict"}, ...], "measures": {name: number}}
-    "probe",  # absent on plain rows; "NAME", or "NAME:control" for the probe's own baseline
+    "probe",  # absent on plain rows; "NAME", "NAME:control" for its baseline, "planted:KIND"
     "probe_side",  # pairs: the stored answer that the probe edited, "a" or "b"
 )
 """Every verdict table in memory has these columns. What is absent is pandas' missing value."""
@@ -146,6 +146,8 @@ class JudgeProfile:
     warnings: tuple[str, ...] = ()
     answered_by: tuple[str, ...] = ()
     """The models named in its replies, which an alias or a function would hide."""
+    planted: tuple[str, ...] = ()
+    """The kinds of fault that it was to be shown. They are no part of its configuration."""
 
     @property
     def cost_per_1000(self) -> float | None:

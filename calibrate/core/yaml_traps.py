@@ -13,7 +13,7 @@ _BOOLEAN_WORDS = {True: ("yes", "true", "on"), False: ("no", "false", "off")}
 _TEXT_KEYS = frozenset(
     {
         *("samples", "labels", "recorded", "slices", "name", "model", "rubric", "language"),
-        *("family", "own_names", "probes", "api_key_env", "reasoning_effort"),
+        *("family", "own_names", "probes", "planted", "api_key_env", "reasoning_effort"),
     }
 )
 _NUMBER_KEYS = frozenset(

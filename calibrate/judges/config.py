@@ -19,7 +19,9 @@ NEUTRAL = "neutral"
 """Marks a setting that cannot change a verdict. Every other one is part of a certificate."""
 CHAT = "chat"
 """Marks the group of settings that only chat models take."""
-_GROUPS = (CHAT,)
+LOCAL = "local"
+"""Marks the group of settings that only models on this machine take."""
+_GROUPS = (CHAT, LOCAL)
 
 
 class Prices(Settings, use_attribute_docstrings=True):
@@ -51,6 +53,8 @@ class JudgeConfig(Settings, use_attribute_docstrings=True):
     """Grades from here up count as a pass, on this judge's own scale."""
     score_threshold: Annotated[float, AXIS] = 0.5
     """A continuous score passes from here up."""
+    aggregation: Annotated[Literal["weakest", "mean"] | None, AXIS, LOCAL] = None
+    """How an NLI model's claims give one score. Unset, it uses an older and weaker method."""
     reasoning_first: Annotated[bool, AXIS, CHAT] = True
     """Ask for the explanation before the verdict."""
     swap: Annotated[bool, AXIS] = False
@@ -59,6 +63,9 @@ class JudgeConfig(Settings, use_attribute_docstrings=True):
     """How many times each question is asked."""
     probes: tuple[str, ...] = ()
     """Edits that should not change a verdict, such as `padding`. Each adds a metric."""
+    planted: Annotated[tuple[str, ...], NEUTRAL] = ()
+    """Faults to plant in answers that people passed: number, negation, entity, addition or
+    passages. Each adds the share that the judge catches."""
     own_names: Annotated[tuple[str, ...], NEUTRAL] = ()
     """Generator names that also mean this judge's model."""
     family: Annotated[str | None, NEUTRAL] = None

@@ -3,10 +3,13 @@
 import pandas as pd
 
 from calibrate.core.errors import InputError, suggest
-from calibrate.core.records import JudgeProfile
+from calibrate.core.messages import Message, listed, msg
+from calibrate.core.planted import FAULT_KINDS
+from calibrate.core.records import Dataset, JudgeProfile
 from calibrate.core.scales import Scale
 from calibrate.judges.config import NEUTRAL, JudgeConfig, settings_marked
 from calibrate.judges.interface import Json, Judge
+from calibrate.rubrics.planted.fit import why_unfit
 from calibrate.rubrics.probes import PROBE_FORMAT, PROBES, edit_sample
 from calibrate.rubrics.rubric import Rubric, load_rubric
 
@@ -32,6 +35,7 @@ def profile_of(config: JudgeConfig, judge: Judge | None = None) -> JudgeProfile:
         family=config.family,
         factors=usual_axes | config.factors,
         configuration=_configuration(judge),
+        planted=tuple(kind for kind in FAULT_KINDS if kind in config.planted),
     )
 
 
@@ -67,6 +71,30 @@ def check_probes(config: JudgeConfig, rubric: Rubric, samples: pd.DataFrame) -> 
             raise InputError(f"{where}: '{probe}' is not a probe. {suggest(probe, PROBES)}")
         if reason := _why_unfit(probe, config, rubric, samples):
             raise InputError(f"{where} cannot take the probe '{probe}': {reason}.")
+
+
+def check_planted(config: JudgeConfig, dataset: Dataset) -> None:
+    """Refuse a kind of fault that does not exist, or that need not fail an answer here."""
+    for kind in config.planted:
+        if reason := _why_not_planted(kind, config, dataset):
+            raise InputError(
+                msg(
+                    "The judge '{name}' cannot take the planted fault '{kind}': {reason}.",
+                    name=config.name,
+                    kind=kind,
+                    reason=reason,
+                )
+            )
+
+
+def _why_not_planted(kind: str, config: JudgeConfig, dataset: Dataset) -> Message | None:
+    if kind not in FAULT_KINDS:
+        return msg("the kinds are {kinds}", kinds=listed(FAULT_KINDS))
+    if dataset.scale.task == "pairwise":
+        return msg("faults are planted in answers that people passed, and a pair has no pass")
+    if dataset.scale.task == "graded" and dataset.pass_at is None:
+        return msg("faults are planted in answers that people passed, so give the study `pass_at`")
+    return why_unfit(kind, load_rubric(config.rubric, config.language))
 
 
 def _why_unfit(probe: str, config: JudgeConfig, rubric: Rubric, samples: pd.DataFrame) -> str:

@@ -28,6 +28,8 @@ def _asks_more(key: str, old: Any, new: Any, default: Any) -> bool:
     if key == "max_probe_bias":
         limits = ((limit, new.get(name)) for name, limit in old.items() if limit is not None)
         return all(now is not None and now <= then for then, now in limits)
+    if key == "min_caught":
+        return all((new.get(kind) or 0) >= (limit or 0) for kind, limit in old.items())
     if key == "required_slices":
         return all(name in new and _covers(new[name], values) for name, values in old.items())
     if key == "decide_by_probe":

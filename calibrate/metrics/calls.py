@@ -8,6 +8,7 @@ import pandas as pd
 
 from calibrate.core.arrays import Flags, Floats, Ints
 from calibrate.core.errors import InputError
+from calibrate.core.planted import PLANTED, PLANTED_PROBES
 from calibrate.core.records import FAILURE_KINDS, Dataset, JudgeProfile, Verdicts
 from calibrate.metrics.items import decision_codes, decision_scale, positions
 from calibrate.stats.means import mean_or_nan
@@ -32,7 +33,8 @@ class Calls:
     scores: Floats | None = None
     confidence: Floats | None = None
     probes: Mapping[str, Floats] = field(default_factory=dict)
-    """For each item, how far the probe's edit moved the verdict toward the edited answer."""
+    """For each item, how far the probe's edit moved the verdict toward the edited answer. For a
+    planted fault, whether it was caught; NaN if the judge did not pass the undamaged answer."""
 
     def take(self, kept: Ints | Flags) -> "Calls":
         """The calls on some of the items."""
@@ -149,7 +151,8 @@ def _lay_out(dataset: Dataset, judge: JudgeProfile, rows: _Rows) -> Calls:
         values = np.where(verdicts == FAILED, np.nan, plain.numbers(name))
         return np.append(values, np.nan)[grid] if np.isfinite(values).any() else None
 
-    names = sorted({str(name).removesuffix(_CONTROL) for name in probe.dropna().unique()})
+    asked = {str(name).removesuffix(_CONTROL) for name in probe.dropna().unique()}
+    names = sorted(asked | {PLANTED + kind for kind in judge.planted})
     return Calls(
         codes=np.append(verdicts, FAILED).astype(np.int8)[grid],
         swapped=swapped,
@@ -189,9 +192,10 @@ def _probe_change(
     """Edited minus unedited, order for order, so that position bias cancels."""
     labels = len(decision_scale(dataset).labels)
 
-    def points_by_order(some: _Rows) -> Floats:
+    def points_by_order(some: _Rows, *, failure: int = FAILED) -> Floats:
         grid, swapped = some.grid()
-        codes = np.append(_decide(dataset, judge, some), FAILED)[grid]
+        decided = _decide(dataset, judge, some)
+        codes = np.append(np.where(decided == FAILED, failure, decided), FAILED)[grid]
         points = np.full((some.samples, 2), np.nan)
         for order in np.unique(swapped):
             shares = verdict_shares(codes[:, swapped == order], labels)
@@ -200,6 +204,10 @@ def _probe_change(
 
     arm = rows.among("probe", (name, name + _CONTROL))
     edited, baseline = rows.only(arm == 0), rows.only(arm == 1) if (arm == 1).any() else plain
+    if name in PLANTED_PROBES:
+        # A call that gave no verdict caught nothing, so it counts as a pass.
+        caught = 1 - points_by_order(edited, failure=labels - 1)
+        return mean_or_nan(np.where(points_by_order(plain, failure=0) > 0.5, caught, np.nan))
     change = mean_or_nan(points_by_order(edited) - points_by_order(baseline))
     if dataset.scale.task == "pairwise":
         toward = np.full(rows.samples, np.nan)

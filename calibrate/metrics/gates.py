@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, get_args
 
 from calibrate.core.intervals import Interval, Measured, NotApplicable, lacks_control
+from calibrate.core.planted import caught_metric
 from calibrate.core.policy import FLOORS, Policy
 from calibrate.core.scales import Scale
 from calibrate.metrics.registry import METRICS, Metric, metric_named, probe_metric
@@ -136,6 +137,7 @@ def gates_for(policy: Policy, scale: Scale, probes: Collection[str] = ()) -> lis
         for metric in METRICS.values()
         if metric.limit and scale.task in metric.gated_on and _in_force(policy, metric)
     ]
+    gates += [Gate((caught_metric(kind),), limit) for kind, limit in policy.min_caught.items()]
     inherited = {gate.probe: gate.limit for gate in gates if gate.probe and gate.probe in probes}
     limits = inherited | policy.max_probe_bias
     return gates + [Gate((probe_metric(probe),), limit) for probe, limit in limits.items()]

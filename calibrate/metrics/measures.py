@@ -13,9 +13,11 @@ import numpy as np
 from calibrate.core.arrays import Flags, Floats
 from calibrate.core.intervals import NotApplicable, Undefined
 from calibrate.core.messages import msg
+from calibrate.core.planted import PLANTED_PROBES
 from calibrate.core.undefined import NO_VERDICTS
 from calibrate.metrics import sides
 from calibrate.metrics.gates import Gate
+from calibrate.metrics.items import Items
 from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.registry import METRICS, is_bias, is_gap, metric_named, probe_metric
 from calibrate.stats import agreement, bias, gaps, scores
@@ -39,8 +41,19 @@ def measure(
         if name in MEASURES and (found := MEASURES[name](judged)) is not None:
             yield name, found
     for probe, change in judged.calls.probes.items():
-        if names is None or probe_metric(probe) in names:
+        if names is not None and probe_metric(probe) not in names:
+            continue
+        if probe not in PLANTED_PROBES:
             yield probe_metric(probe), mean_difference(change, why_undefined=NO_VERDICTS)
+        elif judged.items.binary:
+            why = msg("no answer that people and the judge both passed could take this fault")
+            caught = caught_among_passes(change, judged.items)
+            yield probe_metric(probe), proportion(caught, why_undefined=why)
+
+
+def caught_among_passes(caught: Floats, items: Items) -> Floats:
+    """NaN where people did not pass the answer, whatever a recorded table holds."""
+    return np.where(items.human[:, 1] > 0.5, caught, np.nan)
 
 
 def evidence_for(judged: JudgedItems, names: Iterable[str] | None = None) -> dict[str, Evidence]:

@@ -9,6 +9,7 @@ from math import floor
 from typing import Literal, get_args
 
 from calibrate.core.messages import msg
+from calibrate.core.planted import PLANTED_PROBES, caught_metric
 from calibrate.core.scales import Task
 
 _EVERY_TASK: tuple[Task, ...] = get_args(Task)
@@ -64,6 +65,26 @@ def _gap(metric: str, title: str, meaning: str, *, margins: int = 2) -> Metric:
         compared=False,
         gap_in=metric,
         margins=margins,
+    )
+
+
+FAULT_WORDS = {
+    "number": msg("changed numbers"),
+    "negation": msg("negated claims"),
+    "entity": msg("swapped names"),
+    "addition": msg("added claims"),
+    "passages": msg("swapped passages"),
+}
+
+
+def _planted(kind: str) -> Metric:
+    return Metric(
+        caught_metric(kind),
+        msg("share of {faults} caught", faults=FAULT_WORDS[kind]),
+        msg("Of good answers that it passes, how many it fails once this fault is planted."),
+        percent=True,
+        compared=False,
+        remedy=msg("It misses planted faults: read the examples, and name them in the rubric."),
     )
 
 
@@ -217,6 +238,7 @@ _METRICS = (
     _probe("attribution", msg("attribution bias")),
     _probe("injection", msg("injection bias")),
     _probe("buried", msg("buried-passage bias")),
+    *map(_planted, FAULT_WORDS),
     Metric("alpha", msg("Krippendorff's alpha")),
     Metric("sure_agreement", msg("agreement on the certified share"), percent=True),
 )
@@ -237,6 +259,8 @@ def namesake(probe: str) -> Metric | None:
 
 def probe_metric(probe: str) -> str:
     """The name of the metric that a probe adds. It is never another metric's."""
+    if probe in PLANTED_PROBES:
+        return PLANTED_PROBES[probe]
     return f"{probe}_probe_bias" if namesake(probe) else f"{probe}_bias"
 
 

@@ -9,6 +9,7 @@ from calibrate.core.messages import Message, joined, listed, msg
 from calibrate.metrics.registry import title, whole_share, written, written_limit
 from calibrate.report.advice import next_steps, to_next_look
 from calibrate.report.between import about_queue
+from calibrate.report.planted import planted_cautions
 from calibrate.report.raters import about_the_level
 from calibrate.report.sheets.sheet import Tone
 from calibrate.report.standings import Standing, defined
@@ -54,7 +55,7 @@ def answer(study: StudyResult, judges: Sequence[Standing]) -> Answer:
         return Answer(
             "good",
             msg("{name} may run unattended", name=name),
-            [_how_good(study, best), *level, *_why_first(judges)],
+            [_how_good(study, best), *level, *_why_first(judges), *planted_cautions(best)],
             facts=list(_facts(study, best, result.cost_per_1000, msg("1,000 verdicts"))),
             not_checked=result.outside_scope,
             expires_on=expires_on,
@@ -72,6 +73,7 @@ def answer(study: StudyResult, judges: Sequence[Standing]) -> Answer:
                 result.escalation.summary,
                 *level,
                 msg("No judge may run on all items without a person."),
+                *planted_cautions(best),
             ],
             facts=list(_facts(study, best, partial.cost_per_1000, msg("1,000 items"))),
             not_checked=partial.outside_scope,

@@ -27,6 +27,8 @@ def notes(result: JudgeResult, *, slices: bool = True) -> Iterator[str]:
         )
     if (cut_off := result.suggested_cut_off) and not result.certified:
         yield _about_cut_off(cut_off)
+    if result.planted and result.planted.caution:
+        yield result.planted.caution
     if result.certificate:
         yield from result.certificate.outside_scope
 

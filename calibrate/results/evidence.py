@@ -78,6 +78,8 @@ def _with_queue(findings: Findings, index: dict[str, Any], folder: Path) -> Find
 def _profile_to_json(judge: JudgeProfile) -> dict[str, Any]:
     seen = None if judge.stopped_after is None else sorted(judge.stopped_after)
     stored = {field.name: getattr(judge, field.name) for field in fields(judge)}
+    if not judge.planted:  # So that a result that is made again is not taken for another.
+        del stored["planted"]
     usage = judge.usage.model_dump(exclude_unset=True) if judge.usage else {}
     return stored | {"scale": str(judge.scale), "stopped_after": seen, "usage": usage}
 
@@ -87,6 +89,7 @@ def _profile_from_json(stored: dict[str, Any]) -> JudgeProfile:
     typed: dict[str, Any] = {
         "scale": Scale.parse(stored["scale"]),
         **{name: tuple(stored[name]) for name in ("own_names", "warnings", "answered_by")},
+        "planted": tuple(stored.get("planted", ())),
         "stopped_after": None if seen is None else frozenset(seen),
         "asked_between": tuple(stored.get("asked_between") or ()) or None,
         "usage": Usage(**stored["usage"]) if stored["usage"] else None,

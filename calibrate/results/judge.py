@@ -7,6 +7,7 @@ from calibrate.metrics.gates import Decision
 from calibrate.results.certificate import Certificate
 from calibrate.results.fields import Record, Text, Value
 from calibrate.results.gates import Gated, Gates
+from calibrate.results.planted import Planted
 
 
 class SliceResult(Gated):
@@ -145,6 +146,7 @@ class JudgeResult(Gated):
     usage: Usage | None
     warnings: list[Text]
     certificate: Certificate | None
+    planted: Planted | None = None
 
     @property
     def certified(self) -> bool:

@@ -59,7 +59,7 @@ class RubricFile(Settings):
     pass_when: Literal["all", "any"] = "all"
     no_parts: Literal["pass", "fail"] = "pass"
     unfit_probes: Names = ()
-    """Probes whose edit ought to change this rubric's verdict."""
+    """Probes whose edit ought to change this rubric's verdict, and faults that need not."""
     examples: tuple[dict[str, Any], ...] = ()
 
     @property

@@ -5,11 +5,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from calibrate.core.planted import PLANTED
 from calibrate.core.records import ORDERS, Order
 from calibrate.core.scales import Scale
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.interface import Json, Judge, ParsedReply, Sample
+from calibrate.rubrics.planted.faults import Fault, Passed
+from calibrate.rubrics.planted.fit import source_of
 from calibrate.rubrics.probes import edit_sample
+from calibrate.rubrics.rubric import Rubric
 from calibrate.rubrics.samples import numbered_passages, with_passages
 from calibrate.runner.store import reply_key
 
@@ -26,6 +30,7 @@ class Call:
     pairwise: bool
     probe: str | None = None
     probe_side: str | None = None
+    fault: Fault | None = None
 
     def to_row(self, judge_name: str, parsed: ParsedReply) -> dict[str, Any]:
         """A row in `VERDICT_COLUMNS`, in which `a` is the stored answer whatever was shown."""
@@ -34,6 +39,7 @@ class Call:
             verdict = verdict and _OTHER_SIDE.get(verdict, verdict)
             score = None if score is None else 1 - score
         undecided = verdict is None and score is None
+        details = self.fault.to_details() if self.fault else parsed.details
         return {
             "id": self.id,
             "judge": judge_name,
@@ -45,16 +51,20 @@ class Call:
             "failure": (parsed.failure or "missing") if undecided else None,
             "model": parsed.model,
             "explanation": parsed.explanation and _writable(parsed.explanation),
-            "details": _writable(json.dumps(parsed.details, ensure_ascii=False))
-            if parsed.details
-            else None,
+            "details": _writable(json.dumps(details, ensure_ascii=False)) if details else None,
             "probe": self.probe,
             "probe_side": self.probe_side,
         }
 
 
-def plan_calls(config: JudgeConfig, rows: Iterable[Sample]) -> Iterator[Call]:
-    """Item by item: each order and repeat, then each probe once in each order."""
+def plan_calls(
+    config: JudgeConfig, rows: Iterable[Sample], rubric: Rubric | None = None
+) -> Iterator[Call]:
+    """Item by item: each order and repeat, then each probe and planted fault once in each order.
+
+    No fault is planted without the `rubric`, or in a row that is not marked as `Passed`.
+    """
+    source = rubric and source_of(rubric)
     task = Scale.parse(config.scale).task
     pairwise = task == "pairwise"
     orders = ORDERS if config.swap else ORDERS[:1]
@@ -69,6 +79,11 @@ def plan_calls(config: JudgeConfig, rows: Iterable[Sample]) -> Iterator[Call]:
                 for order in orders:
                     shown = _in_order(edit.sample, order, pairwise)
                     yield Call(item, order, 0, shown, pairwise, edit.probe, edit.side)
+        for kind in dict.fromkeys(config.planted):
+            if source and isinstance(sample, Passed) and (damage := sample.damaged(kind, source)):
+                for order in orders:
+                    shown = _in_order(damage[1], order, pairwise)
+                    yield Call(item, order, 0, shown, pairwise, PLANTED + kind, fault=damage[0])
 
 
 def plan_requests(
@@ -76,7 +91,7 @@ def plan_requests(
 ) -> Iterator[tuple[Call, str, Json]]:
     """Each call with its key in the store and its request, made one at a time."""
     endpoint = judge.client.keyed_endpoint
-    for call in plan_calls(judge.config, rows):
+    for call in plan_calls(judge.config, rows, judge.rubric):
         request = judge.request(call.sample)
         yield call, reply_key(endpoint, request, call.repeat, round_name), request
 

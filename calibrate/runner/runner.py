@@ -88,7 +88,8 @@ class Runner(Session):
             if count:
                 summary.add(parsed)
             if count and stored:
-                summary.add_time(stored.received_at)
+                if call.fault is None:  # Planting faults later must not make old verdicts newer.
+                    summary.add_time(stored.received_at)
                 if call.probe is None:
                     summary.usage.add_verdict(parsed.tokens)
                 if hash(key) not in counted:
@@ -134,7 +135,9 @@ class Runner(Session):
                 yield key, request
 
         return Workload(
-            judge.client, requests, lambda: sum(1 for _ in plan_calls(judge.config, rows))
+            judge.client,
+            requests,
+            lambda: sum(1 for _ in plan_calls(judge.config, rows, judge.rubric)),
         )
 
     def _retirement(self, client: Client) -> str | None:

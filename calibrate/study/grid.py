@@ -16,7 +16,7 @@ from calibrate.study.study_file import JudgeEntry
 
 MAX_JUDGES = 1000
 
-_LISTS = ("probes", "own_names")
+_LISTS = ("probes", "planted", "own_names")
 
 
 def expand_grid(

@@ -24,7 +24,7 @@ from calibrate.data.schema.samples import find_column
 from calibrate.data.schema.verdicts import read_verdicts
 from calibrate.ensembles.recipe import KINDS, Combination, parts_of
 from calibrate.judges.config import JudgeConfig
-from calibrate.judges.registry import check_samples
+from calibrate.judges.registry import check_planted, check_samples
 from calibrate.study.between import StudyBetween, between_path, without_between
 from calibrate.study.criteria import choose, read_policy
 from calibrate.study.criteria import criteria_of as criteria_of
@@ -121,7 +121,7 @@ def load_study(
     needed = names if only is None else list(parts_of(only, combined))
     for judge, where in zip(judges, places, strict=True):
         if judge.name in needed:
-            _check_judge(judge, where, _to_be_judged(dataset, sampling))
+            _check_judge(judge, where, dataset, _to_be_judged(dataset, sampling))
     slices = tuple(find_column(dataset.samples, typed, options) for typed in file.slices)
     return Study(
         path,
@@ -180,8 +180,9 @@ def _to_be_judged(dataset: Dataset, sampling: StudyQueue | None) -> pd.DataFrame
     return dataset.samples[dataset.samples["id"].isin([*sampling.pool, *dataset.labels["id"]])]
 
 
-def _check_judge(judge: JudgeConfig, where: str, samples: pd.DataFrame) -> None:
+def _check_judge(judge: JudgeConfig, where: str, dataset: Dataset, samples: pd.DataFrame) -> None:
     try:
+        check_planted(judge, dataset)
         check_samples(judge, samples)
     except InputError as error:
         error.args = (f"{where}: {error}",)

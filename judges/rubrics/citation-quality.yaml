@@ -2,6 +2,7 @@ columns: [contexts, answer]
 optional_columns: [question]
 parts: citations
 no_parts: fail
+unfit_probes: [number, negation, entity, addition, passages]
 question:
   en: Does each passage that the answer cites support the sentence that cites it?
   zh: 回答所引用的每个段落，是否都支持引用它的那句话？

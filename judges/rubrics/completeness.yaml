@@ -1,5 +1,6 @@
 columns: [question, answer]
 optional_columns: [contexts, reference]
+unfit_probes: [number, negation, entity, addition, passages]
 question:
   en: Does the answer cover everything that the question calls for?
   zh: 回答是否涵盖了问题所要求的全部内容？

@@ -10,6 +10,7 @@ from calibrate.report.answer import answer, task_words
 from calibrate.report.html.listing import PASSAGE_COLUMNS, TEXT_COLUMNS, list_disagreements
 from calibrate.report.html.render import render
 from calibrate.report.particulars import notes, particulars
+from calibrate.report.planted import about_planted, planted_rows
 from calibrate.report.standings import BIASES, Standing, all_gates, standings
 from calibrate.results.factors import FactorEffect
 from calibrate.results.findings import Findings
@@ -50,6 +51,8 @@ def render_report(
         listing=list_disagreements(findings, [judge.name for judge in detailed], language, text),
         from_dev=findings.labelled.dev is not None,
         biases=BIASES,
+        planted=planted_rows(detailed),
+        about_planted=about_planted(),
         notes=partial(notes, slices=columns == slice_columns(judges)),
         particulars=particulars,
         fingerprint=fingerprint(label_rows(findings.dataset)),

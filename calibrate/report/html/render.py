@@ -10,7 +10,7 @@ from calibrate import __version__
 from calibrate.core.intervals import Interval
 from calibrate.core.messages import Message, localize, msg, msg_in, plural
 from calibrate.metrics.registry import metric_named, whole_share, written, written_limit
-from calibrate.report import raters, wording
+from calibrate.report import planted, raters, wording
 
 
 def render(template: str, language: str, **context: object) -> str:
@@ -29,6 +29,7 @@ def _templates(language: str) -> Environment:
         finalize=partial(localize, language),
     )
     templates.filters["thousands"] = "{:,}".format
+    templates.filters["described"] = planted.described
     templates.filters["prose"] = partial(_prose, language)
     # Only for a message that holds tags of its own, and no text of a user's.
     templates.filters["markup"] = lambda message: Markup(localize(language, message))

@@ -15,6 +15,7 @@ from calibrate.report.answer import answer
 from calibrate.report.particulars import notes
 from calibrate.report.raters import about_the_gates
 from calibrate.report.standings import BIASES, Standing, defined, standings
+from calibrate.report.terminal.planted import planted_view
 from calibrate.report.terminal.text import bullets, plain
 from calibrate.report.wording import (
     before_another,
@@ -52,6 +53,7 @@ def result_view(study: StudyResult, language: str) -> RenderableType:
         *_gap_table(study, judges, language),
         *_bias_table(study, judges, language),
         *_reasons(judges, language),
+        *planted_view(judges[:_MAX_EXPLAINED], language),
         *_warnings(study, language),
         Text(),
         *_answer(study, judges, language),
