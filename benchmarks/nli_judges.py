@@ -1,6 +1,9 @@
-"""Local NLI judges on a seeded part of two public sets, beside Ragas's recorded scores.
+"""Local NLI judges on two public sets and the starter set, beside word overlap.
 
-    python -m benchmarks.nli_judges DATA_FOLDER WORK_FOLDER
+    python -m benchmarks.nli_judges DATA_FOLDER WORK_FOLDER [tuned|untuned]
+
+`tuned` chooses the aggregation and the cut-off on dev items, and measures once on others.
+`untuned` measures judges with no `aggregation`, at the default cut-off, on a seeded part of a set.
 
 DATA_FOLDER holds mtrag/ and citecheck-zh/ as the three tables. Replies stay in WORK_FOLDER, so a
 second run is quick.
@@ -16,6 +19,7 @@ import pandas as pd
 import yaml
 
 import calibrate
+from calibrate.design.splits import falls_in_dev
 
 SEED = 0
 ENGLISH = {"name": "nli-deberta-v3-base", "model": "hf/cross-encoder/nli-deberta-v3-base"}
@@ -28,6 +32,8 @@ STUDIES: dict[str, tuple[int, dict[str, Any]]] = {
     ),
     "citecheck-zh": (120, {"judges": [MULTILINGUAL, ENGLISH, OVERLAP]}),
 }
+ZERO_SHOT = {"name": "zero-shot", "model": "hf/MoritzLaurer/deberta-v3-base-zeroshot-v2.0"}
+STARTER = Path(__file__).parent.parent / "human_labels" / "starter"
 
 
 def write_part(source: Path, folder: Path, size: int) -> None:
@@ -43,22 +49,59 @@ def write_part(source: Path, folder: Path, size: int) -> None:
         table[kept].to_csv(folder / path.name, index=False)
 
 
-def main(data: Path, work: Path) -> None:
+def write_split(source: Path, folder: Path, dev_share: float) -> None:
+    """Half of the groups are test. Dev may be less than the other half, to save time."""
+    folder.mkdir(parents=True, exist_ok=True)
+    samples = pd.read_json(source / "samples.jsonl", lines=True, dtype=False)
+    groups = samples.get("group", samples["id"])
+    is_dev, is_test = falls_in_dev(groups, dev_share, SEED), ~falls_in_dev(groups, 0.5, SEED)
+    samples = samples.assign(split=["dev" if each else "test" for each in is_dev])[is_dev | is_test]
+    samples.to_json(folder / "samples.jsonl", orient="records", lines=True)
+    labels = pd.read_csv(source / "labels.csv", dtype=str)
+    labels[labels["id"].isin(samples["id"])].to_csv(folder / "labels.csv", index=False)
+
+
+def run(folder: Path, settings: dict[str, Any], split: str | None = None) -> dict[str, Any]:
+    study = folder / "study.yaml"
+    tables = {"samples": "samples.jsonl", "labels": "labels.csv"}
+    study.write_text(yaml.safe_dump(tables | settings), encoding="utf-8")
+    started = time.process_time()
+    result = calibrate.run(study, split=split).to_dict()
+    seconds = time.process_time() - started
+    print(f"{folder.name}, {split or 'test'}: {result['items']} items, {seconds:.0f} CPU seconds")
+    for judge, found in result["judges"].items():
+        figures = [
+            "{} {estimate:.2f} ({low:.2f} to {high:.2f})".format(key, **found["metrics"][key])
+            for key in ("agreement", "kappa", "recall_pass", "recall_fail")
+        ]
+        print(f"  {judge}: {found['decision']}; {', '.join(figures)}", flush=True)
+    return result["judges"]
+
+
+def best_on_dev(folder: Path, settings: dict[str, Any], judge: dict[str, Any]) -> dict[str, Any]:
+    tried = run(folder, settings | {"judges": [judge]}, "dev").values()
+    best = max(tried, key=lambda each: each["suggested_cut_off"]["kappa"])
+    chosen = {key: best["factors"][key] for key, value in judge.items() if isinstance(value, list)}
+    chosen["score_threshold"] = float(f"{best['suggested_cut_off']['threshold']:.3g}")
+    print(f"  chosen: {chosen}, with kappa {best['suggested_cut_off']['kappa']:.2f}")
+    return judge | chosen
+
+
+def tuned(data: Path, work: Path) -> None:
+    sets = [(STARTER, 0.5, {}), (data / "mtrag", 0.3, {"scale": "1-4", "pass_at": 3})]
+    for source, dev_share, settings in sets:
+        folder = work / f"{source.name}-split"
+        write_split(source, folder, dev_share)
+        grids = ZERO_SHOT | {"aggregation": ["weakest", "mean"]}, OVERLAP
+        run(folder, settings | {"judges": [best_on_dev(folder, settings, each) for each in grids]})
+
+
+def untuned(data: Path, work: Path) -> None:
     for name, (size, settings) in STUDIES.items():
         write_part(data / name, work / name, size)
-        study = work / name / "study.yaml"
-        tables = {"samples": "samples.jsonl", "labels": "labels.csv"}
-        study.write_text(yaml.safe_dump(tables | settings), encoding="utf-8")
-        started = time.process_time()
-        judges = calibrate.run(study).to_dict()["judges"]
-        print(f"{name}: {size} items, {time.process_time() - started:.0f} CPU seconds")
-        for judge, found in judges.items():
-            figures = [
-                "{} {estimate:.2f} ({low:.2f} to {high:.2f})".format(key, **found["metrics"][key])
-                for key in ("agreement", "kappa", "recall_pass", "recall_fail")
-            ]
-            print(f"  {judge}: {found['decision']}; {', '.join(figures)}")
+        run(work / name, settings)
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    for part in sys.argv[3:] or ("tuned", "untuned"):
+        {"tuned": tuned, "untuned": untuned}[part](Path(sys.argv[1]), Path(sys.argv[2]))

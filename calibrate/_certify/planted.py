@@ -45,7 +45,7 @@ def with_planted(
         return result
     ids, table = data[0].samples["id"], data[1].table
     own = table[(table["judge"] == judge.name) & table["probe"].notna()]
-    found = {}
+    found: dict[str, PlantedKind] = {}
     for kind in kinds:
         caught, rows = calls.probes[PLANTED + kind], own[own["probe"] == PLANTED + kind]
         test = labelled.test

@@ -14,7 +14,7 @@ def with_passed_marked(rows: list[Sample], study: Study) -> list[Sample]:
     passes = labels["label"] == "pass" if pass_at is None else labels["label"].map(int) >= pass_at
     shares = passes.groupby(labels["id"]).mean()
     passed = set(shares.index[shares > 0.5])
-    marked = {}
+    marked: dict[str, Sample] = {}
     # Dev and test lend each other no text, since dev's examples are there to be read.
     dev = set(labelled.samples["id"][labelled.samples.reindex(columns=["split"])["split"] == "dev"])
     for side in (passed & dev, passed - dev):

@@ -1,7 +1,7 @@
 """A Hugging Face cross-encoder: its config is read at once, and its weights on first use."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from hashlib import file_digest, sha256
@@ -25,7 +25,7 @@ class Checkpoint:
     """In the order of the model's outputs, which differs from model to model."""
 
 
-class Scorer(Protocol):
+class Scorer(Hashable, Protocol):
     @property
     def max_tokens(self) -> int:
         """How many tokens the two texts of a pair may have between them."""
