@@ -72,6 +72,7 @@ def _profile(
             "combined": combination.model_dump(exclude={"name"}, exclude_none=True),
             "members": settings,
         },
+        planted=tuple(k for k in members[0].planted if all(k in m.planted for m in members)),
     )
 
 

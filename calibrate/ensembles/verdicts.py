@@ -10,6 +10,7 @@ import pandas as pd
 from calibrate.core.arrays import Ints
 from calibrate.core.errors import InputError
 from calibrate.core.intervals import tidy
+from calibrate.core.planted import PLANTED_PROBES
 from calibrate.core.records import (
     FAILURE_KINDS,
     ORDERS,
@@ -21,6 +22,7 @@ from calibrate.core.records import (
 )
 from calibrate.design.sampling import INDEPENDENT, SamplingDesign
 from calibrate.ensembles.model import Model, settled
+from calibrate.ensembles.planted import shown_to_all
 from calibrate.ensembles.profiles import own_names_of, with_model
 from calibrate.ensembles.text_features import TEXT_COLUMNS, text_rows
 from calibrate.ensembles.voting import (
@@ -97,15 +99,24 @@ def _probed(judge: JudgeProfile, dataset: Dataset, verdicts: Verdicts) -> Iterat
     reads_text = isinstance(combination, Trained) and combination.fitted.reads_text
     of_members = table[table["judge"].isin(set(judge.configuration["members"]))]
     for probe, asked in of_members.groupby("probe", observed=True):
+        texts: Dataset | None = dataset
+        if is_planted := probe in PLANTED_PROBES:
+            needed = names or set(judge.configuration["members"])
+            asked, texts = shown_to_all(asked, needed, dataset, reads_text=reads_text)
         rows = np.flatnonzero(ids.isin(asked["id"]))
+        if is_planted and not len(rows):
+            continue
         edited = replace(verdicts, table=asked.assign(probe=None))
-        texts = _as_edited(judge, dataset, rows, str(probe)) if reads_text else dataset
+        if reads_text and not is_planted:
+            texts = _as_edited(judge, dataset, rows, str(probe))
         votes, members = combined_votes(judge, texts or dataset, edited, rows)
         if texts is None or not names <= set(asked["judge"]):  # What it would say is not known.
             votes = Votes(np.full(len(rows), FAILED), np.zeros(len(rows)))
         added = _table(judge, ids.iloc[rows], votes, members)
-        sides = asked.drop_duplicates("id").set_index("id")["probe_side"]
-        yield added.assign(probe=str(probe), probe_side=added["id"].map(sides))
+        first = asked.drop_duplicates("id").set_index("id")
+        if is_planted:
+            added["details"] = added["id"].map(first["details"])
+        yield added.assign(probe=str(probe), probe_side=added["id"].map(first["probe_side"]))
 
 
 def _as_edited(judge: JudgeProfile, dataset: Dataset, rows: Ints, probe: str) -> Dataset | None:

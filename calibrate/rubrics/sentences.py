@@ -38,8 +38,10 @@ def sentences_of(text: str) -> list[str]:
     # Half of an escaped emoji is valid JSON, but the splitter cannot take it.
     lines = _AFTER_A_LETTER.sub("\\g<0>\n", text.encode(errors="replace").decode()).splitlines()
     # The rules for English split Chinese too, and know the abbreviations of mixed text.
-    found = (sentence.strip() for line in lines for sentence in segment("en", line))
-    return [sentence for sentence in found if sentence]
+    found = (part.strip() for line in lines for part in segment("en", line))
+    # The number of a list's item is no sentence, unless it is all that there is.
+    sentences = [sentence for sentence in found if sentence]
+    return [each for each in sentences if not re.fullmatch(r"\W*\d{1,2}\.", each)] or sentences
 
 
 def split_sentences(text: str) -> list[str]:

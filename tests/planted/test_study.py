@@ -7,6 +7,10 @@ from scipy.stats import beta
 
 import calibrate
 from calibrate.core.planted import FAULT_KINDS
+from calibrate.core.records import Dataset
+from calibrate.core.scales import BINARY
+from calibrate.ensembles.planted import shown_to_all
+from calibrate.rubrics.planted.faults import Fault
 
 JUDGES = """
 def exact(sample):
@@ -132,6 +136,28 @@ def test_examples_come_from_dev_and_never_show_without_text(study, tmp_path, cli
     hidden = cli("run", path, "--out", tmp_path / "bare", "--no-text")
     assert "Changed numbers" in hidden.out
     assert "aaaish" not in hidden.out + (tmp_path / "bare" / "result.json").read_text()
+
+
+def test_combined_judges_get_the_kinds_that_all_members_have(study):
+    members = judge("exact"), judge("blind_to_numbers", ["number"]), judge("fails_all", ["number"])
+    panel = {"name": "panel", "panel": [each["name"] for each in members]}
+    found = calibrate.run(study(*members, panel)).to_dict()["judges"]["panel"]
+    assert (caught(found, "number")["estimate"], caught(found, "number")["n"]) == (1, PASSES)
+    assert found["planted"]["kinds"]["number"]["examples"][0]["was"]
+    assert "caught_negation" not in found["metrics"]
+
+
+def test_a_judge_that_reads_text_features_is_given_the_damaged_text():
+    samples = pd.DataFrame({"id": ["a", "b"], "answer": ["It is 2.", "No."]})
+    dataset = Dataset(samples.assign(contexts=[["x"], ["y"]]), samples, BINARY)
+    faults = Fault("It is 2.", "It is 5."), Fault(passages_of="a")
+    details = [json.dumps(fault.to_details()) for fault in faults]
+    asked = pd.DataFrame({"id": ["a", "b"], "judge": "member", "details": details})
+    damaged = shown_to_all(asked, ["member"], dataset, reads_text=True)[1].samples
+    assert damaged[["answer", "contexts"]].to_numpy().tolist() == [
+        ["It is 5.", ["x"]],
+        ["No.", ["x"]],
+    ]
 
 
 def test_a_queue_counts_its_labelled_answers(study):
