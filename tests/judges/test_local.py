@@ -7,6 +7,7 @@ from calibrate.core.errors import InputError
 from calibrate.judges.local import cross_encoder
 from calibrate.judges.local import judge as local
 from calibrate.judges.local.cross_encoder import Checkpoint, windows
+from calibrate.judges.registry import profile_of
 from calibrate.rubrics.sentences import content_words
 from tests.judges.helpers import PAIR, SAMPLE, ask, judge_settings
 
@@ -116,6 +117,41 @@ def test_a_reranker_marks_each_passage_and_reads_to_its_end():
     )
 
 
+def test_aggregation_asks_for_the_other_method_and_shares_its_replies():
+    sample = {**SAMPLE, "contexts": ["It contains vitamin C."]}
+    sample["answer"] = "Great question! It contains vitamin C. It cures cancer."
+    old, weakest, mean = (scripted(aggregation=each) for each in (None, "weakest", "mean"))
+    assert weakest.request(sample) == mean.request(sample)
+    assert marks(ask(weakest, sample)) == ["supported", "not_mentioned"]
+    assert ask(weakest, sample).score == 0
+    assert ask(mean, sample).score == pytest.approx(1e-4 ** (3 / 7), abs=1e-6)
+    claims = ["Great question!", "It contains vitamin C. It cures cancer."]
+    side = {"claims": [{"text": t, "version": 0} for t in claims], "sources": sample["contexts"]}
+    assert old.request(sample) == {"algorithm": 1, "weights": "1", "sides": [side]}
+    assert "aggregation" not in profile_of(old.config, old).configuration
+
+
+@pytest.mark.parametrize(
+    ("changed", "score"),
+    [
+        ({"answer": "The passages do not mention refunds."}, 1),
+        ({"answer": "The passages do not say, but refunds are instant."}, 0),
+        ({"answer": "Of course."}, 0),
+        ({"answer": "Shipping is free and it opens at nine."}, 1),
+        ({"answer": "shipping is free and " * 30 + "instant"}, 0),
+        ({"contexts": [FILLER + SAMPLE["contexts"][0]], "question": "why " * 200}, 1),
+        ({"contexts": []}, 0),
+    ],
+)
+def test_the_covering_premise(changed, score):
+    assert ask(scripted(aggregation="weakest"), SAMPLE | changed).score == score
+
+
+def test_a_reranker_takes_no_aggregation():
+    with pytest.raises(InputError, match="Remove `aggregation`"):
+        scripted(RERANKER, rubric="context-relevance", aggregation="mean")
+
+
 def test_windows_lose_no_word():
     words = [f"word{number}" for number in range(500)]
     pieces = windows(" ".join(words), 100, WordScorer(NLI))
@@ -164,6 +200,18 @@ def test_a_real_nli_model_tells_a_wrong_number_from_the_right_one():
     assert marks(ask(judge, {**sample, "answer": "The warranty lasts nine years."})) == [
         "contradicted"
     ]
+
+
+@pytest.mark.live
+def test_the_zero_shot_model_finds_the_unsupported_sentence():
+    model = "hf/MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
+    judge = local.build(*judge_settings(model=model, aggregation="weakest"))
+    sample = {
+        "question": "What is in the juice?",
+        "contexts": ["The juice contains vitamin C."],
+        "answer": "It contains vitamin C. It cures cancer.",
+    }
+    assert marks(ask(judge, sample)) == ["supported", "not_mentioned"]
 
 
 @pytest.mark.live

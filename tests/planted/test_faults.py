@@ -32,6 +32,7 @@ def every_number(answer, passage=None):
         ("Take vitamin D. Patients recover.", 2),
         ("Dr. J. K. Lee paid $3.50, e.g. on Fig. 3. Then she left.", 2),
         ("利率为3.5%。他说：“可以还款。”不收手续费！[1]", 3),
+        ("1. Open the page.\n2. Click Save.", 2),
         ("Half an emoji \ud83d.\n- A list", 2),
     ],
 )

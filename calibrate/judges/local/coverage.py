@@ -3,10 +3,12 @@
 This is the method of an NLI judge that sets `aggregation`. `entailment.py` has the other.
 """
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from statistics import fmean
 from typing import NamedTuple
 
 from calibrate.judges.local.cross_encoder import Scorer, windows
@@ -15,6 +17,8 @@ from calibrate.rubrics.sentences import content_words, sentences_of, without_cit
 
 _PREMISE_TOKENS = 110
 _QUESTION_TOKENS = 48
+_LEAST = 1e-4
+"""Stored scores have four decimals, so a zero is anything under this."""
 _COURTESY = re.compile(
     r"(?:(?:that's a |what a )?(?:great|good|excellent) question|of course|certainly|absolutely"
     r"|sure thing|no problem|unfortunately(?: not)?|not quite|thanks(?: for [^,;\d]*)?"
@@ -74,6 +78,17 @@ def find_covered_support(
         if index not in weakest or shares[entails] < weakest[index].entailed:
             weakest[index] = Support(shares[entails], sum(shares[i] for i in contradicts))
     return [weakest.get(index, Support()) for index in range(len(checks))]
+
+
+def mean_support(claims: Sequence[tuple[str, float]]) -> float:
+    """The geometric mean, with each claim weighted by its words.
+
+    A model gives 0.02 to many a fair paraphrase and 0.001 to an invention. A plain mean cannot
+    tell those apart.
+    """
+    weights = [len(content_words(text)) + 1 for text, _ in claims]
+    logs = [math.log(max(entailed, _LEAST)) for _, entailed in claims]
+    return round(math.exp(fmean(logs, weights)), 6)
 
 
 class _Sentence(NamedTuple):

@@ -3,7 +3,6 @@
 import asyncio
 from abc import abstractmethod
 from collections.abc import Sequence
-from statistics import fmean
 from threading import Lock
 
 from calibrate.core.errors import InputError
@@ -11,7 +10,12 @@ from calibrate.core.messages import msg
 from calibrate.judges.config import LOCAL, JudgeConfig
 from calibrate.judges.interface import InProcessJudge, Json, ParsedReply, Sample
 from calibrate.judges.kinds import JudgeKind
-from calibrate.judges.local.coverage import Check, claims_to_check, find_covered_support
+from calibrate.judges.local.coverage import (
+    Check,
+    claims_to_check,
+    find_covered_support,
+    mean_support,
+)
 from calibrate.judges.local.cross_encoder import (
     Checkpoint,
     CrossEncoder,
@@ -178,10 +182,14 @@ class NliJudge(LocalJudge):
         )
         return [[next(found) for _ in side["claims"]] for side in sides]
 
+    def _aggregated(self, claims: list[tuple[float, Json]]) -> float:
+        if self.config.aggregation == "mean":
+            return mean_support([(part["text"], entailed) for entailed, part in claims])
+        return min(entailed for entailed, _ in claims)
+
     def _read_side(self, side: Json, numbers: list[list[float]], sample: Sample) -> ParsedReply:
-        by_mean = self.config.aggregation == "mean"
         # A cut-off for the mean says nothing of one claim.
-        enough = 0.5 if by_mean else self.config.score_threshold
+        enough = 0.5 if self.config.aggregation == "mean" else self.config.score_threshold
         versions: dict[int, list[tuple[float, Json]]] = {}
         for claim, (entailed, contradicted) in zip(side["claims"], numbers, strict=True):
             unsupported = "contradicted" if contradicted >= 0.5 else "not_mentioned"
@@ -193,15 +201,11 @@ class NliJudge(LocalJudge):
         if not versions:
             return ParsedReply(score=good_share([], self.rubric), explanation="Nothing to check.")
         # Of several acceptable references, the best supported one counts.
-        aggregate = fmean if by_mean else min
-        score, marked = max(
-            ((aggregate([each for each, _ in claims]), claims) for claims in versions.values()),
-            key=lambda version: version[0],
-        )
+        marked = max(versions.values(), key=self._aggregated)
         lowest, weakest = min(marked, key=lambda claim: claim[0])
         parts = [part for _, part in marked]
         return ParsedReply(
-            score=score,
+            score=self._aggregated(marked),
             explanation=f"The weakest sentence (entailment {lowest:.2f}): {weakest['text']}",
             details={
                 "parts": parts,
