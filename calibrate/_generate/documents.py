@@ -15,12 +15,13 @@ from calibrate.core.errors import InputError
 from calibrate.core.messages import msg, plural
 from calibrate.core.text_files import read_text
 from calibrate.data.cells import quoted, trimmed
-from calibrate.data.column_names import Names, column_key
+from calibrate.data.column_names import Names, column_key, keys_of
 from calibrate.data.options import ReadOptions, TableSource
 from calibrate.data.schema.generated import model_written
 from calibrate.data.schema.passages import read_passages
 from calibrate.data.sources import load_table
 from calibrate.data.table import Table, check_named_columns, with_our_names
+from calibrate.data.words import plain
 from calibrate.rubrics.sentences import content_words, is_chinese
 
 _MARKDOWN = (".md", ".markdown", ".mdx")
@@ -83,7 +84,7 @@ def read_documents(
                 name = path.relative_to(folder) if len(sources) == 1 else path
                 found.append(_file_document(path, name.as_posix(), options))
         else:
-            table = load_table(source, "passages", options)
+            table = load_table(source, "passages", _knowing_headers(options))
             found += _table_documents(table, options)
             warnings += table.warnings
     documents = list(_worth_asking(found, warnings))
@@ -95,6 +96,12 @@ def read_documents(
             )
         )
     return documents
+
+
+def _knowing_headers(options: ReadOptions) -> ReadOptions:
+    """The table reader finds the sheet and the header row by the names under `columns`."""
+    usual = sorted(keys_of(_COLUMNS))
+    return options.model_copy(update={"columns": {**options.columns, "usual": usual}})
 
 
 def _files(given: Path, warnings: list[str]) -> list[Path]:
@@ -138,7 +145,7 @@ def _table_documents(table: Table, options: ReadOptions) -> Iterator[Document]:
                 name=table.name,
             )
         )
-    table = with_our_names(table, _COLUMNS, options)
+    headers, table = table.frame.columns, with_our_names(table, _COLUMNS, options)
     check_named_columns(table, _COLUMNS, options)
     if "contexts" not in table:
         raise InputError(
@@ -146,7 +153,7 @@ def _table_documents(table: Table, options: ReadOptions) -> Iterator[Document]:
                 "{name} has no column 'text' with the passages; it has {columns}. Name theirs with "
                 "`--column contexts=YOUR_COLUMN`.",
                 name=table.name,
-                columns=quoted(table.frame.columns, 20),
+                columns=quoted(headers, 20),
             )
         )
     frame = table.frame
@@ -160,11 +167,14 @@ def _table_documents(table: Table, options: ReadOptions) -> Iterator[Document]:
         )
     texts: defaultdict[str, list[str]] = defaultdict(list)
     titles: dict[str, str] = {}
+    spellings: dict[str, str] = {}
     for at, (group, cell) in enumerate(
         zip(trimmed(frame["group"]), frame["contexts"], strict=True)
     ):
         name = group if isinstance(group, str) else f"{Path(table.name).name}, {table.at(at)}"
-        titles[name] = group if isinstance(group, str) else ""
+        # One document under two spellings would pass for two independent ones.
+        name = spellings.setdefault(plain(name).rstrip(".。"), name)
+        titles.setdefault(name, group if isinstance(group, str) else "")
         texts[name] += map(_tidied, read_passages(cell))
     for name, rows in texts.items():
         language = _language("\n".join(rows))
@@ -214,6 +224,6 @@ def _language(text: str) -> str:
     prose = re.sub(r"(?s)```.*?```|https?://[!-~]+", "", text[:50_000])
     if is_chinese(prose):
         return "other" if 10 * len(_KANA.findall(prose)) > len(prose) else "zh"
-    words = len(prose.split())
-    is_english = 20 * len(_ENGLISH.findall(prose)) >= words or (words < 50 and prose.isascii())
+    words, letters = len(prose.split()), "".join(filter(str.isalpha, prose))
+    is_english = 20 * len(_ENGLISH.findall(prose)) >= words or (words < 50 and letters.isascii())
     return "en" if is_english else "other"

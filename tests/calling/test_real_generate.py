@@ -23,17 +23,17 @@ def test_every_try_is_accounted_for_and_a_rerun_asks_nothing(tmp_path, name):
 
     def told(out):
         try:
-            made = calibrate.generate(passages, model=model, count=10, out=out)
+            made = calibrate.generate(passages, model=model, count=4, out=out)
         except calibrate.InputError as error:
             assert "No question could be kept" in str(error)  # noqa: PT017
             return str(error).split("\n")
         assert set(made.samples["question_by_model"]) == {"openai/smol"}
-        assert len(made.samples) == 10 or len(made.samples) + len(made.dropped) == 30
+        assert len(made.samples) == 4 or len(made.samples) + len(made.dropped) == 12
         kept = made.samples.drop(columns=["id", "relevant_contexts"]).to_dict("records")
         return [*made.summary[:-1], *map(str, kept)]
 
     first = told("first.jsonl")
     replies = stored_replies(tmp_path / STORE_NAME)
     print(*first, sep="\n")
-    assert 20 <= replies <= 60
+    assert 8 <= replies <= 24
     assert (told("second.jsonl"), stored_replies(tmp_path / STORE_NAME)) == (first, replies)

@@ -202,3 +202,12 @@ def test_a_folder_as_people_keep_it(tmp_path):
     assert (document.name, document.title, document.language) == ("a.MD", "保修", "zh")
     assert "\n\n".join(document.passages) == text.partition("---\n# ")[2].join(["# ", ""])
     assert [warning.split("'")[1] for warning in warnings] == ["scan.pdf", "copy.md"]
+
+
+def test_a_workbook_of_passages_with_notes_and_two_spellings_of_a_document():
+    table = pd.DataFrame({"来源": ["Guide", "ＧＵＩＤＥ."], "正文": [passage(1), passage(2)]})
+    with pd.ExcelWriter("passages.xlsx") as book:
+        pd.DataFrame({"Made by": ["us"], "On": ["Monday"]}).to_excel(book, sheet_name="Notes")
+        table.to_excel(book, sheet_name="All", index=False, startrow=2)
+    [document] = read_documents(["passages.xlsx"], DEFAULT_OPTIONS, [])
+    assert (document.name, document.passages) == ("Guide", (passage(1), passage(2)))
