@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate._certify.certificates import shown_columns
+from calibrate._certify.generated_scope import real_question_warnings
 from calibrate._certify.result import Result
 from calibrate._check.earlier_rules import earlier_rule_cautions
 from calibrate._deploy.data_shift import shares_differ, unlike_items
@@ -125,6 +126,7 @@ def score(
         first_pass = _first_pass(stream, spot_check)
         warnings = [
             *earlier_rule_cautions(findings.result.judge(judge)),
+            *real_question_warnings(findings.result.judge(judge), first_pass.compared),
             *first_pass.warnings,
             *_shift_warnings(findings, judge, first_pass.compared),
         ]

@@ -113,11 +113,11 @@ def generate(
     if "group" in made.samples:
         warnings += group_warnings(made.samples["group"])
     if dry_run:
-        asked = 0
         if rag:
             asked = (count or _USUAL_COUNT) if config else int(to_ask(made.samples, rag).sum())
-        line = msg("Questions that the RAG system would be asked: {asked:,}.", asked=asked)
-        return replace(made, summary=(*made.summary, line), warnings=tuple(warnings))
+            line = msg("Questions that the RAG system would be asked: {asked:,}.", asked=asked)
+            made = replace(made, summary=(*made.summary, line))
+        return replace(made, warnings=tuple(warnings))
     samples = _save(made.samples, rag, path, RunOptions(progress=progress), warnings)
     line = msg("Questions written to {path}: {questions:,}.", path=path, questions=len(samples))
     return replace(

@@ -217,7 +217,7 @@ def _tidied(text: str) -> str:
 
 def _capacity(language: str) -> tuple[int, int]:
     most = _CHINESE_CHARACTERS if language == "zh" else _CHARACTERS
-    return most // 4, most
+    return most // 2, most
 
 
 def _language(text: str) -> str:

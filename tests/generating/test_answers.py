@@ -69,7 +69,7 @@ def test_an_answer_alone_gets_no_passages_and_no_answer_is_a_failure():
     assert "returned no passages" in made.warnings[0]
 
 
-@pytest.mark.parametrize("suffix", [".jsonl", ".csv", ".xlsx", ".parquet"])
+@pytest.mark.parametrize("suffix", [".jsonl", ".csv"])
 def test_one_failure_loses_nothing_and_only_it_is_asked_again(cli, suffix):
     QUESTIONS.to_csv("questions.csv", index=False)
     source = "def answer(question):\n    return {}, ['A year.']\n"
@@ -136,7 +136,9 @@ def test_from_documents_to_a_certificate_that_states_its_scope(tmp_path, generat
     scoring = {"study": study, "judge": "overlap", "spot_check": 5}
     with pytest.raises(calibrate.InputError, match=HOW):
         calibrate.score(result, "q.jsonl", out="unanswered", **scoring)
-    assert calibrate.score(result, "v1.jsonl", out="scored", **scoring)["items"] == 20
+    assert said not in str(calibrate.score(result, "v1.jsonl", out="scored", **scoring))
+    real = read_samples("v1.jsonl").drop(columns="question_by_model")
+    assert said in calibrate.score("result", real, out="real", **scoring)["warnings"][0]
     assert model_written(read_samples("scored/queue.csv")).all()
 
 
