@@ -5,32 +5,24 @@ from typing import Annotated
 
 import typer
 
-import calibrate
-from calibrate.cli._output import Language, show_result
+from calibrate.cli._output import Language
+from calibrate.core.messages import parse_language
 
 app = typer.Typer()
 
 
 @app.command()
 def demo(
-    out: Annotated[Path, typer.Option(help="Where the result goes.")] = Path("reports/demo"),
+    out: Annotated[Path, typer.Option(help="Where the results go.")] = Path("reports/demo"),
     language: Language = "en",
 ) -> None:
-    """Judge the starter set with local NLI models and baselines. Needs no key."""
-    from calibrate._run.demo import demo_study, has_local_models
+    """Certify real models against people's labels, and try judges live. Needs no key."""
+    from calibrate._demo.api import run_demo
     from calibrate.cli._progress import progress_display
+    from calibrate.report.terminal.demo import demo_view
+    from calibrate.report.terminal.text import console
 
+    spoken = parse_language(language)
     with progress_display() as display:
-        if not has_local_models():
-            display.notify(
-                "The NLI models need the `local` extra, so only the baselines run. "
-                "In a checkout, `make demo` installs it."
-            )
-        result = calibrate.run(
-            demo_study(out / "demo-lab"),
-            out=out,
-            language=language,
-            progress=display.update,
-            notify=display.notify,
-        )
-    show_result(result, language)
+        found = run_demo(out.expanduser(), spoken, display.update)
+    console().print(demo_view(found, spoken), soft_wrap=False)

@@ -1,6 +1,6 @@
 """Make a lab: the starter files, in a folder of the user's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -38,9 +38,13 @@ def init(folder: str | PathLike[str] = ".") -> Lab:
         >>> calibrate.init("my-lab").written
         ()
     """
+    return write_missing(Path(folder).expanduser(), _contents())
+
+
+def write_missing(folder: Path, files: Iterable[tuple[Path, bytes]]) -> Lab:
     written, kept = [], []
-    for name, content in _contents():
-        path = Path(folder).expanduser() / name
+    for name, content in files:
+        path = folder / name
         with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             try:

@@ -11,7 +11,7 @@ from calibrate.core.intervals import Interval
 from calibrate.core.messages import joined, listed, localize, msg
 from calibrate.metrics.registry import written
 from calibrate.report.overview import CriterionRow, Glance
-from calibrate.report.terminal.result import STYLES
+from calibrate.report.terminal.cells import STYLES
 from calibrate.report.terminal.text import bullets, plain
 from calibrate.report.wording import status_word
 

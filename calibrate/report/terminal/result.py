@@ -15,6 +15,7 @@ from calibrate.report.answer import answer
 from calibrate.report.particulars import notes
 from calibrate.report.raters import about_the_gates
 from calibrate.report.standings import BIASES, Standing, defined, standings
+from calibrate.report.terminal.cells import BIAS_KEY, HEADINGS, STYLES, gate_cell, status_cell
 from calibrate.report.terminal.planted import planted_view
 from calibrate.report.terminal.text import bullets, plain
 from calibrate.report.wording import (
@@ -22,23 +23,9 @@ from calibrate.report.wording import (
     heading,
     label_word,
     money,
-    status_mark,
-    status_word,
 )
 from calibrate.results.study import StudyResult
 
-STYLES = {
-    **dict.fromkeys(("certified", "passed", "good"), "green"),
-    **dict.fromkeys(("inconclusive", "unmeasured", "expired", "unsure"), "yellow"),
-    "measured": "dim",
-    **dict.fromkeys(("rejected", "failed", "stopped", "bad"), "red"),
-}
-_HEADINGS = {
-    "within_one": msg("Within one grade"),
-    "position_bias": msg("Position"),
-    "length_bias": msg("Length"),
-    "self_preference": msg("Self"),
-}
 _MAX_EXPLAINED = 12
 
 
@@ -103,11 +90,11 @@ def _table(language: str, *headings: str) -> Table:
 
 def _agreement_table(study: StudyResult, judges: Sequence[Standing], language: str) -> Group:
     t, metrics = partial(localize, language), study.main_metrics
-    headings = [_HEADINGS.get(metric, heading(metric)) for metric in metrics]
+    headings = [HEADINGS.get(metric, heading(metric)) for metric in metrics]
     table = _table(language, msg("Decision"), *headings)
     for judge in judges:
         cells = [_with_range(metric, judge.result.metrics[metric]) for metric in metrics]
-        table.add_row(plain(judge.name), _status(judge, language), *cells)
+        table.add_row(plain(judge.name), status_cell(judge, language), *cells)
     references = {
         _always(study.baseline.label): study.baseline.metrics,
         msg("a rater against the rest"): study.humans.against_the_rest,
@@ -142,9 +129,9 @@ def _gap_table(
         yield Text()
         return
     scored = [scored_in(name, study.decision_scale.task) for name in gaps]
-    table = _table(language, *(_HEADINGS.get(name, heading(name)) for name in scored))
+    table = _table(language, *(HEADINGS.get(name, heading(name)) for name in scored))
     for judge in judges:
-        table.add_row(plain(judge.name), *(_gate_cell(judge, name) for name in gaps))
+        table.add_row(plain(judge.name), *(gate_cell(judge, name) for name in gaps))
     levels = [next(filter(None, (j.shown_for(name) for j in judges)), None) for name in gaps]
     cells = [
         "-" if gap is None else written(name, estimate_of(gap.parts["rater"]) or 0)
@@ -160,7 +147,7 @@ def _bias_table(
 ) -> Iterator[RenderableType]:
     """Each judge's biases, cost and certified share: the columns for which any judge has one."""
     columns = {
-        _HEADINGS[name]: [_gate_cell(judge, name) for judge in judges]
+        HEADINGS[name]: [gate_cell(judge, name) for judge in judges]
         for name in BIASES
         if any(defined(judge.result.metrics[name]) for judge in judges)
     }
@@ -177,23 +164,8 @@ def _bias_table(
         table.add_row(plain(judge.name), *cells)
     yield table
     if biased:
-        key = msg("Bias: 0 is fair. ✓ passed, ? too close to tell, ✗ failed.")
-        yield Text(localize(language, key), "dim")
+        yield Text(localize(language, BIAS_KEY), "dim")
     yield Text()
-
-
-def _gate_cell(judge: Standing, name: str) -> Text:
-    gate, shown = judge.gates[name], judge.shown_for(name)
-    if shown is None:
-        return Text("-", "dim")
-    value = f"{written(gate.decided_by, shown.estimate):>5}"
-    if gate.status not in STYLES:
-        return Text(value)
-    return Text(f"{value} {status_mark(gate.status)}", STYLES[gate.status])
-
-
-def _status(judge: Standing, language: str) -> Text:
-    return Text(localize(language, status_word(judge.status)), STYLES[judge.status])
 
 
 def _with_range(metric: str, measured: Measured) -> Text:
@@ -208,7 +180,7 @@ def _reasons(judges: Sequence[Standing], language: str) -> Iterator[RenderableTy
     for place, judge in enumerate(judges):
         lines = [*judge.result.reasons, *notes(judge.result)] if place < _MAX_EXPLAINED else []
         if lines := [*lines, *judge.result.warnings]:
-            yield Text.assemble(plain(judge.name, "bold"), ": ", _status(judge, language))
+            yield Text.assemble(plain(judge.name, "bold"), ": ", status_cell(judge, language))
             yield bullets(localize(language, line) for line in lines)
     if (others := len(judges) - _MAX_EXPLAINED) > 0:
         rest = msg("The reasons for the other {count} are in result.json.", count=others)
