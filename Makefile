@@ -6,13 +6,17 @@ BIN := .venv/bin
 # The matrices here are small: more threads only compete with each other and with other tests.
 ONE_THREAD := OPENBLAS_NUM_THREADS=1
 
-.PHONY: demo install notebooks label-studio example schema messages lint
+.PHONY: demo demo-local install notebooks label-studio example schema messages lint
 .PHONY: test test-package test-browser test-label-studio test-real-server test-local-models
 
 demo: $(UV)
-	@echo "Installing. The first run also downloads torch and two NLI models."
+	$(SYNC) --no-dev --no-compile-bytecode
+	@$(BIN)/calibrate demo
+
+demo-local: $(UV)
+	@echo "Installing. The first run also downloads torch and the NLI models."
 	$(SYNC) --no-dev --extra local --no-compile-bytecode
-	$(BIN)/calibrate demo
+	$(BIN)/calibrate run judges/demo.yaml --out reports/demo-local
 
 install: $(UV)
 	$(SYNC) --no-dev
@@ -26,8 +30,7 @@ label-studio: $(UV)
 	$(BIN)/python scripts/start_label_studio.py
 
 example: demo
-	$(BIN)/calibrate report reports/demo --html reports/example/report.html
-	cp reports/demo/result.json reports/example/
+	cp reports/demo/llmbar/report.html reports/demo/llmbar/result.json reports/example/
 
 schema: install
 	$(BIN)/python -c "import json; from calibrate.study.study_file import study_schema; \

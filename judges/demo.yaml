@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=study.schema.json
-# The study behind `calibrate demo`. It needs no key: two NLI models run on this machine.
+# The study behind `make demo-local`. It needs no key: NLI models run on this machine.
 # The starter set is model-written and model-labelled, so this shows the method and certifies
 # nothing about your data.
 samples: ../human_labels/starter/samples.jsonl

@@ -24,7 +24,8 @@ from pathlib import Path
 
 import calibrate
 
-assert files("calibrate").joinpath("py.typed").is_file()
+for name in ("py.typed", "_demo/studies/llmbar.yaml", "data/public/figures/llmbar/labels.csv"):
+    assert files("calibrate").joinpath(name).is_file(), name
 asked, recorded = (calibrate.Result.load(f"reports/{name}") for name in ("run", "certify"))
 assert recorded.to_frame()["agreement"].to_dict() == asked.to_frame()["agreement"].to_dict()
 assert Path("reports/certify/report.html").stat().st_size > 10_000

@@ -31,6 +31,8 @@ def demo_view(demo: DemoResult, language: str) -> RenderableType:
         parts.append(_table(study, language, headings=not parts[2:]))
         if name == "llmbar" and demo.reasoning_first:
             parts.append(plain(t(_reasoning_first(demo.reasoning_first))))
+        if name == "mtbench":
+            parts += [plain(t(line)) for line in _self_preference(study)]
         parts.append(Text())
     return Group(*parts[:-1], plain(t(BIAS_KEY), "dim"), Text(), *_ending(demo, language))
 
@@ -54,7 +56,7 @@ def _title(name: str, study: StudyResult) -> Message:
 
 def _policy(name: str, study: StudyResult) -> Message:
     policy = study.policy
-    rater = defined(study.humans.against_the_rest.get("agreement"))
+    rater = defined((study.humans.against_the_rest or {}).get("agreement"))
     if policy.max_gap_to_raters is not None and rater:
         return msg(
             "Policy: within {gap:g} points of a rater, since raters agree only {level} of the "
@@ -73,8 +75,7 @@ def _policy(name: str, study: StudyResult) -> Message:
             "Policy: the default. Agreement {agreement}, kappa {kappa}, little bias.", **floors
         )
     return msg(
-        "Policy: agreement {agreement}, kappa {kappa}. It is low, since the set is built to fool "
-        "judges.",
+        "Policy: agreement {agreement}, kappa {kappa}: low, since the set is built to fool judges.",
         **floors,
     )
 
@@ -115,6 +116,20 @@ def _reasoning_first(effect: FactorEffect) -> Message:
         high=high,
         models=len(effect.pairs),
     )
+
+
+def _self_preference(study: StudyResult) -> Iterator[Message]:
+    for judge in standings(study):
+        if found := defined(judge.result.metrics["self_preference"]):
+            yield msg(
+                "It leans {points:.0f} points further to its own answers than people do ({low:.0f} "
+                "to {high:.0f}).",
+                points=100 * found.estimate,
+                low=100 * found.low,
+                high=100 * found.high,
+            )
+    if study.policy.max_position_bias is None:
+        yield msg("Position bias is waived, since the makers merged the two orders.")
 
 
 def _ending(demo: DemoResult, language: str) -> Iterator[RenderableType]:
