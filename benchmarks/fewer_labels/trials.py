@@ -1,6 +1,6 @@
 """Many queued studies, decided by the lab's own gates at every look."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import exp, log
 
@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from benchmarks.fewer_labels.populations import Population
-from calibrate._plan.pools import Pool
+from calibrate._plan.pools import ImaginedPool, Pool
 from calibrate._plan.queue_power import QueuedStudy
 from calibrate.core.arrays import Ints
 from calibrate.core.policy import Policy
@@ -39,11 +39,13 @@ def false_certification(
     *,
     pool_size: int = POOL,
     later: bool = False,
+    beside: Sequence[ImaginedPool] = (),
 ) -> FalseRate:
     """How often a judge that just misses one gate passes it at any look.
 
     Other gates, and earlier candidates, could only lower this. With `later`, the judge is the first
-    rival, on the strata that were made for the candidate.
+    rival, on the strata that were made for the candidate. `beside` are other criteria that share
+    the queue.
     """
     tested = _swapped(population.whole) if later else population.whole
     truth = population.truth(metric, tested.candidate.calls.codes)
@@ -53,7 +55,9 @@ def false_certification(
     mass = measured.mass * tested.slices[0][:, None] if tested.slices else measured.mass
     random, passed = np.random.default_rng([size, int(truth * 1e9)]), 0
     for seed in range(studies):
-        study = QueuedStudy.drawn(population.pool(pool_size, random), policy, size, seed)
+        pool = population.pool(pool_size, random)
+        others = [replace(each, items=len(pool.candidate.items))(random) for each in beside]
+        study = QueuedStudy.drawn(replace(pool, beside=others), policy, size, seed)
         study = replace(study, pool=_swapped(study.pool)) if later else study
         rows, sizes = study.pool.candidate.items.rows[study.order], study.strata.sizes
         for count, alpha in zip(study.looks.counts, study.looks.alphas, strict=True):

@@ -5,24 +5,19 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from calibrate._certify.analysis import analyse
+from calibrate._certify.overview import Overview, folder_for, overview_kept_true, saved_overview
+from calibrate._certify.recorded_decisions import decide_on, own_policy
+from calibrate._certify.recorded_tables import RecordedTables
 from calibrate._certify.result import Result, saved_result
 from calibrate.core.errors import InputError
 from calibrate.core.label_queue import LabelQueue
 from calibrate.core.messages import parse_language
 from calibrate.core.policy import PolicySource, load_policy
-from calibrate.core.records import Dataset, History, Verdicts
-from calibrate.data.options import ReadOptions, RowFilter, TableSource, read_options
-from calibrate.data.questions import in_one_round
-from calibrate.data.schema.claims import labels_from_reviews, reviews_as_labels
-from calibrate.data.schema.dataset import read_dataset
-from calibrate.data.schema.verdict_sources import judge_headers, verdict_reader
+from calibrate.data.options import RowFilter, TableSource, read_options
 from calibrate.data.sources import with_rows_for_each
 from calibrate.ledger.file import ledger_in
-from calibrate.ledger.recording import decide_and_record, seen_from
+from calibrate.ledger.recording import seen_from
 from calibrate.ledger.tries import Attempt
-from calibrate.queues.progress import at_look
-from calibrate.results.findings import Findings
 
 
 def certify(
@@ -31,6 +26,7 @@ def certify(
     verdicts: "TableSource | None" = None,
     *,
     judge: str | Sequence[str] = (),
+    criteria: str | Sequence[str] = (),
     scale: str | None = None,
     pass_at: int | None = None,
     judge_scale: str | None = None,
@@ -51,7 +47,7 @@ def certify(
     out: str | PathLike[str] | None = None,
     language: str = "en",
     text: bool = True,
-) -> Result:
+) -> Result | Overview:
     """Measure recorded verdicts against human labels, and decide on each judge.
 
     Each table is a path or a DataFrame.
@@ -61,6 +57,9 @@ def certify(
         labels: The human labels, unless they are a column of `samples`.
         verdicts: A table with a row for each verdict. Give this or `judge`.
         judge: Verdict columns of `samples`, each as `COLUMN` or `COLUMN=MODEL`.
+        criteria: Several questions, each with its column of labels or its rows. A judge's name
+            says which it answers, as `gpt_faithful` does, and `judge="gpt"` takes all such
+            columns. Unset, they are found where the tables are named so.
         scale: The scale of graded labels, such as `1-5`.
         pass_at: Human grades from here up count as a pass.
         judge_scale: The judges' scale, if it is not the labels'.
@@ -86,7 +85,8 @@ def certify(
         text: False leaves all sample text out of the saved report.
 
     Returns:
-        Every judge's metrics and decision.
+        Every judge's metrics and decision. With several criteria, an `Overview`, which holds such
+        a result for each, saved in a folder of its name.
 
     Raises:
         InputError: A table or an argument cannot be used as it stands.
@@ -102,7 +102,6 @@ def certify(
     rules = load_policy(policy)
     if also_tried < 0:
         raise InputError(f"also_tried (--also-tried) counts judges, so it cannot be {also_tried}.")
-    read = verdict_reader(verdicts, judge)
     options = read_options(
         columns=columns,
         label_words=label_words,
@@ -115,41 +114,28 @@ def certify(
     )
     options = with_rows_for_each(options, samples=samples, labels=labels, verdicts=verdicts)
 
-    def read_tables(options: ReadOptions) -> tuple[Dataset, Verdicts]:
-        options = reviews_as_labels(options)
-        dataset = read_dataset(
-            samples,
-            labels,
-            scale=scale,
-            pass_at=pass_at,
-            options=options,
-            need_labels=queue is None,
-            judges=judge_headers(judge),
-        )
-        if queue is not None:
-            dataset = at_look(
-                dataset, queue if isinstance(queue, LabelQueue) else LabelQueue.load(queue)
-            )
-        recorded = read(
-            dataset,
-            scale=judge_scale,
-            pass_at=judge_pass_at,
-            score_threshold=score_threshold,
-            options=options,
-        )
-        reviewed = "judge_correct" in options.columns
-        return labels_from_reviews(dataset, [recorded]) if reviewed else dataset, recorded
+    if queue is not None and not isinstance(queue, LabelQueue):
+        queue = LabelQueue.load(queue)
+    marks = scale, pass_at, judge_scale, judge_pass_at, score_threshold
+    tables = RecordedTables(samples, labels, verdicts, _listed(judge), queue, *marks)
+    read = tables.read(_listed(criteria), options)
+    ledger = None if out is None else ledger_in(Path(out).expanduser())
+    file = seen_from(ledger, samples if labels is None else labels) if ledger else ""
+    judged = [recorded for _, recorded in read.values()]
+    every = {
+        name: (Attempt(dataset, file, own_policy(rules, own, judged), also_tried=also_tried), own)
+        for name, (dataset, own) in read.items()
+    }
+    results = {}
+    with overview_kept_true(out, language, text):
+        for name in every:
+            save = partial(saved_result, out=folder_for(out, name), language=language, text=text)
+            result = decide_on(name, every, _listed(slices), ledger, save)
+            if name is None:
+                return result
+            results[name] = result
+    return saved_overview(results, out, language, text)
 
-    dataset, recorded = in_one_round(read_tables, options)
-    slice_columns = [slices] if isinstance(slices, str) else slices
 
-    def decide(history: History) -> Findings:
-        return analyse(dataset, recorded, rules, slices=slice_columns, history=history)
-
-    if out is None:
-        return Result(decide(History(other_judges=also_tried)))
-    ledger = ledger_in(Path(out).expanduser())
-    labels_file = seen_from(ledger, samples if labels is None else labels)
-    attempt = Attempt(dataset, labels_file, rules, also_tried=also_tried)
-    save = partial(saved_result, out=out, language=language, text=text)
-    return decide_and_record(ledger, attempt, recorded, decide, save)
+def _listed(given: str | Sequence[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)

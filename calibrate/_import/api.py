@@ -18,6 +18,7 @@ from calibrate.core.text_files import writing
 from calibrate.data.cells import quoted
 from calibrate.data.importers.traces import Role
 from calibrate.data.options import FilePath, read_options
+from calibrate.data.schema.criterion_search import each_among
 
 _FILES = ("samples.jsonl", "labels.csv", "verdicts.csv")
 _FIELDS = ("question", "answer", "contexts")
@@ -39,6 +40,8 @@ class Imported:
     items: int
     summary: str
     warnings: tuple[str, ...]
+    criteria: tuple[str, ...] = ()
+    """The questions that both people and a judge answered, where people answered several."""
 
 
 def import_traces(
@@ -148,7 +151,16 @@ def _write(found: Collector, folder: Path) -> Imported:
         counts[0],
         "\n".join(lines),
         (*_left_out(found), *_cautions(found, dropped)),
+        _judged_criteria(found),
     )
+
+
+def _judged_criteria(found: Collector) -> tuple[str, ...]:
+    if not (labelled := _names(found, "label"))[1:]:
+        return ()
+    among = each_among(labelled)[0]
+    judged = {each[0].name for name in _names(found, "verdict") if (each := among.judge_in(name))}
+    return tuple(name for name in labelled if name in judged)
 
 
 def _names(found: Collector, role: str) -> list[str]:
@@ -179,8 +191,9 @@ def _cautions(found: Collector, dropped: Counter[str]) -> Iterator[str]:
     labelled, judges = _names(found, "label"), _names(found, "verdict")
     if labelled[1:]:
         yield (
-            f"The labels answer several questions: {quoted(labelled)}. List them under `criteria` "
-            f"in a study, or choose one with `--rows criterion={labelled[0]}`."
+            f"The labels answer several questions: {quoted(labelled)}. `calibrate certify` decides "
+            "on each that a judge is named after. Pair up others under `criteria` in a study, or "
+            f"choose one with `--rows criterion={labelled[0]}`."
         )
     if faults := [name for name in dict.fromkeys(labelled + judges) if _NAMES_A_FAULT.search(name)]:
         yield (

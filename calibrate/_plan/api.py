@@ -53,6 +53,7 @@ def plan(
     policy: PolicySource = ...,
     labels: int,
     study: str | PathLike[str] | None = ...,
+    criterion: str | None = ...,
 ) -> LabelPlan: ...
 @overload
 def plan(
@@ -65,6 +66,7 @@ def plan(
     policy: PolicySource = ...,
     labels: int | None,
     study: str | PathLike[str] | None = ...,
+    criterion: str | None = ...,
 ) -> Plan | LabelPlan: ...
 def plan(
     accuracy: float = 0.95,
@@ -76,6 +78,7 @@ def plan(
     policy: PolicySource = None,
     labels: int | None = None,
     study: str | PathLike[str] | None = None,
+    criterion: str | None = None,
 ) -> Plan | LabelPlan:
     """How many labels certify an unbiased judge that is truly right `accuracy` of the time.
 
@@ -94,6 +97,7 @@ def plan(
         study: With `labels`, a study file that gives the scale, the judges and the policy. Once
             its pool is judged, the stored verdicts are used in place of `pass_rate`. No call is
             made.
+        criterion: Which of the study's `criteria` to plan for, on the queue that they share.
 
     Returns:
         The `labels` needed, and the gate that most often stands in the way. With `labels`: how
@@ -120,7 +124,7 @@ def plan(
             raise InputError("With a study, say how many labels you have time for: --labels 150.")
         if (scale, judges, policy) != ("binary", 1, None):
             raise InputError("The study gives the scale, judges and policy, so leave those out.")
-        return plan_labels(study_setting(study, accuracy, pass_rate), labels, power)
+        return plan_labels(study_setting(study, accuracy, pass_rate, criterion), labels, power)
     if len(grades.labels) > MAX_DECIDED_GRADES:
         raise InputError(f"The scale {grades} needs a pass mark, so plan for it as binary.")
     if labels is not None:

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from os import PathLike
 
+import numpy as np
+
 from calibrate._plan.label_plan import Setting
 from calibrate._plan.pools import ImaginedPool, Pool, RealPool
 from calibrate.core.errors import InputError, StoppedError
@@ -18,6 +20,7 @@ from calibrate.queues.pool import JudgedPool, in_split, random_pool
 from calibrate.runner.runner import Runner
 from calibrate.runner.store import STORE_NAME, Store
 from calibrate.runner.verdict_frames import join_frames, rows_without_labels, verdict_frame
+from calibrate.study.every_criterion import load_studies
 from calibrate.study.load import Study, load_study
 from calibrate.study.sampling import Sampling
 
@@ -25,9 +28,24 @@ _JUDGED = 0.95
 """The part of the pool that a judge must have answered. A few calls may fail for good."""
 
 
-def study_setting(path: str | PathLike[str], accuracy: float, pass_rate: float) -> Setting:
+def study_setting(
+    path: str | PathLike[str], accuracy: float, pass_rate: float, criterion: str | None = None
+) -> Setting:
+    """For one criterion, on the queue that it shares with the others."""
+    study = load_study(path, criterion=criterion)
+    if study.criterion is None:
+        return _setting(study, accuracy, pass_rate)
+    settings = {each.criterion: _setting(each, accuracy, pass_rate) for each in load_studies(path)}
+    own = settings.pop(study.criterion)
+    if isinstance(own.pools, ImaginedPool):
+        return replace(own, pools=replace(own.pools, criteria=len(settings) + 1))
+    random = np.random.default_rng(0)
+    pool = replace(own.pools.pool, beside=[each.pools(random) for each in settings.values()])
+    return replace(own, pools=replace(own.pools, pool=pool))
+
+
+def _setting(study: Study, accuracy: float, pass_rate: float) -> Setting:
     """With the pool's real verdicts if every judge has seen it, and imagined ones otherwise."""
-    study = load_study(path)
     dataset, sampling, policy = study.dataset, study.sampling, study.policy
     names = [*study.names, *(each.name for each in study.combined)]
     check_candidates(policy, names)

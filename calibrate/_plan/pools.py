@@ -28,6 +28,8 @@ class Pool:
     rivals: Sequence[Ints] = ()
     slices: Sequence[Flags] = ()
     """The members of each required slice."""
+    beside: Sequence["Pool"] = ()
+    """The same items under the other criteria that share the queue."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class ImaginedPool:
     shared: float = SHARED_ERRORS
     """If not zero, the other errors fall mostly on a hard fifth of the items."""
     items: int = 3000
+    criteria: int = 1
+    """How many share the queue. The others are like this one, and independent of it."""
 
     def __call__(self, random: np.random.Generator) -> Pool:
         labels, pairwise = len(self.scale.labels), self.scale.task == "pairwise"
@@ -61,7 +65,9 @@ class ImaginedPool:
             codes.append(np.where(erred, mistaken(human, self.scale), human))
         lengths = random.lognormal(5, 0.6, (self.items, 1 + pairwise))
         items = Items(self.scale, np.arange(self.items), np.eye(labels)[human], lengths=lengths)
-        return Pool(JudgedItems.always_saying(items, codes[0], both_orders=pairwise), codes[1:])
+        candidate = JudgedItems.always_saying(items, codes[0], both_orders=pairwise)
+        beside = [replace(self, criteria=1)(random) for _ in range(self.criteria - 1)]
+        return Pool(candidate, codes[1:], beside=beside)
 
 
 @dataclass(frozen=True)

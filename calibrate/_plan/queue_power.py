@@ -12,6 +12,7 @@ from calibrate.core.policy import Policy
 from calibrate.design.looks import Looks, plan_looks
 from calibrate.design.queue_order import queue_order
 from calibrate.design.sampling import SamplingDesign
+from calibrate.design.shared_strata import shared_strata
 from calibrate.design.strata import Fallback, Strata, stratify
 from calibrate.metrics import sides
 from calibrate.metrics.gates import CLEARED, Gate, gates_for
@@ -51,21 +52,9 @@ class QueuedStudy:
     def drawn(
         cls, pool: Pool, policy: Policy, size: int, seed: int, tries: float = 1
     ) -> "QueuedStudy":
-        judged, items = pool.candidate, pool.candidate.items
-        longer = own = None
-        if items.lengths is not None and policy.max_length_bias is not None:
-            longer = sides.longer_side(items.lengths)
-        if items.generators is not None and policy.max_self_preference is not None:
-            own = sides.own_side(items, sides.own_generators(items, judged.judge)[0])
-        strata = stratify(
-            [judged.calls.codes, *pool.rivals],
-            task=items.scale.task,
-            min_agreement=policy.min_agreement,
-            size=size,
-            longer=longer,
-            own=own,
-            slices=pool.slices,
-        )
+        first, own = _own_strata(pool, policy, size)
+        others = (_own_strata(each, policy, size)[0] for each in pool.beside)
+        strata = shared_strata([first, *others], size)
         looks = plan_looks(size, policy.confidence, strata, tries * (1 + policy.escalate))
         known = [*pool.slices, *([] if own is None else [own > 0, own < 0, own != 0])]
         return cls(pool, strata, looks, queue_order(strata, looks.counts[-1], seed), known)
@@ -104,6 +93,26 @@ class QueuedStudy:
 
     def passes(self, gates: Sequence[Gate], look: int) -> bool:
         return next(self.blocked_by(gates, look), None) is None
+
+
+def _own_strata(pool: Pool, policy: Policy, size: int) -> tuple[Strata, Ints | None]:
+    """With the side of the candidate's own answers, where that is gated."""
+    judged, items = pool.candidate, pool.candidate.items
+    longer = own = None
+    if items.lengths is not None and policy.max_length_bias is not None:
+        longer = sides.longer_side(items.lengths)
+    if items.generators is not None and policy.max_self_preference is not None:
+        own = sides.own_side(items, sides.own_generators(items, judged.judge)[0])
+    strata = stratify(
+        [judged.calls.codes, *pool.rivals],
+        task=items.scale.task,
+        min_agreement=policy.min_agreement,
+        size=size,
+        longer=longer,
+        own=own,
+        slices=pool.slices,
+    )
+    return strata, own
 
 
 def queue_power(

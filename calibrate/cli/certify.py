@@ -7,7 +7,7 @@ import typer
 
 import calibrate
 from calibrate.cli import _options as options
-from calibrate.cli._output import Language, Text, show_result
+from calibrate.cli._output import Language, Text, after_overview, show_next, show_result
 from calibrate.core.policy import with_gap_to_raters
 
 app = typer.Typer()
@@ -24,6 +24,10 @@ def certify(
     judge: Annotated[
         list[str] | None,
         typer.Option(metavar="COLUMN[=MODEL]", help="A verdict column of the samples."),
+    ] = None,
+    criterion: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="One of several questions: a column of labels."),
     ] = None,
     scale: options.LabelScale = None,
     pass_at: options.PassAt = None,
@@ -60,6 +64,7 @@ def certify(
         labels,
         verdicts,
         judge=judge or (),
+        criteria=criterion or (),
         scale=scale,
         pass_at=pass_at,
         judge_scale=judge_scale,
@@ -75,3 +80,5 @@ def certify(
         **reading,
     )
     show_result(result, language)
+    if isinstance(result, calibrate.Overview):
+        show_next(after_overview(result), language)

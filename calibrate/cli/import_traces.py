@@ -51,5 +51,6 @@ def import_traces(
             str(imported.labels),
             "--verdicts",
             str(imported.verdicts),
+            *(word for name in imported.criteria for word in ("--criterion", name)),
         ]
     typer.echo(f"Next: calibrate {shlex.join(step)}")

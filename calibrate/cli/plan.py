@@ -42,6 +42,9 @@ def plan(
     study: Annotated[
         Path | None, typer.Option(help="With --labels: use this study and its stored verdicts.")
     ] = None,
+    criterion: Annotated[
+        str | None, typer.Option(metavar="NAME", help="With --study: which of its criteria.")
+    ] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Say how many labels a certificate will take, before you label or pay."""
@@ -57,6 +60,7 @@ def plan(
         policy=policy if max_gap_to_raters is None else rules,
         labels=labels,
         study=study,
+        criterion=criterion,
     )
     judge = f"a judge that is truly {accuracy * 100:g}% right"
     if as_json:

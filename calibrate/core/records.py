@@ -1,7 +1,7 @@
 """What passes between the layers. Judges and statistics meet only in these types."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict
@@ -183,6 +183,12 @@ class Verdicts:
     warnings: tuple[str, ...] = ()
     sources: Mapping[str, str] = field(default_factory=dict)
     """As in `Dataset`."""
+
+    def renamed(self, names: Mapping[str, str]) -> "Verdicts":
+        judges = tuple(replace(judge, name=names[judge.name]) for judge in self.judges)
+        return replace(
+            self, table=self.table.assign(judge=self.table["judge"].map(names)), judges=judges
+        )
 
 
 @dataclass(frozen=True)

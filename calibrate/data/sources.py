@@ -1,6 +1,6 @@
 """Any file or DataFrame as a `Table`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -63,7 +63,7 @@ def _claim_blas_memory() -> None:
 
 def load_tables(
     source: TableSource, role: str, options: ReadOptions, size: int | None
-) -> Iterator[Table]:
+) -> Generator[Table, None, None]:
     """A table `size` rows at a time, or all at once."""
     name = source_name(source, role)
     if isinstance(source, pd.DataFrame):

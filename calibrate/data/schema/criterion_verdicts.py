@@ -1,5 +1,6 @@
 """One criterion's verdicts, out of a table that may hold those of several."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,19 +10,24 @@ from calibrate.core.errors import InputError
 from calibrate.core.messages import msg
 from calibrate.data.cells import quoted, translate
 from calibrate.data.column_names import KNOWN_KEYS, column_key
-from calibrate.data.schema.criterion_names import Among
+from calibrate.data.schema.criterion_names import Among, Criterion
 from calibrate.data.schema.label_notes import CRITERION, note_column
-from calibrate.data.table import Table
+from calibrate.data.table import Table, matching_column
+
+_NOTE = re.compile("reason|explan|comment|note|confiden|理由|备注|说明|解释|置信", re.IGNORECASE)
 
 
 class OtherCriteriaError(InputError):
     """The table is sound, and all its verdicts are about other criteria."""
 
 
-def own_verdicts(table: Table, among: Among, *, only_own: bool, unnamed: str) -> Table:
+def own_verdicts(
+    table: Table, among: Among, *, only_own: bool, unnamed: str, beside_labels: bool
+) -> Table:
     """By a `criterion` column, by the judges' names, or by a column for each criterion.
 
     A table that is `only_own` need not say. `unnamed` names a judge that the table does not.
+    `beside_labels` says that the labels were read from this same file.
     """
     cells = table.values(note_column(CRITERION, table.frame.columns))
     if any(map(among.named, cells.categories)):
@@ -34,14 +40,13 @@ def own_verdicts(table: Table, among: Among, *, only_own: bool, unnamed: str) ->
     if any(found.values()) and not only_own:
         _mention(table, [name for name, each in found.items() if not each])
         names = {name: each[1] for name, each in found.items() if each and each[0] == among.own}
-        renamed = pd.Series(translate(judges, _distinct(names).get), table.frame.index)
+        renamed = pd.Series(translate(judges, distinct_names(names).get), table.frame.index)
         table = replace(table, frame=table.frame.assign(judge=renamed.astype("str")))
         return _some(table.only(renamed.notna().to_numpy()), among)
-    headers = [name for name in table.frame.columns if column_key(name) not in KNOWN_KEYS]
-    found = {name: among.judge_in(name) for name in headers}
-    if any(found.values()) and "verdict" not in table and "score" not in table:
+    found = _verdict_columns(table, among, beside_labels)
+    if found and "verdict" not in table and "score" not in table:
         names = {name: each[1] for name, each in found.items() if each and each[0] == among.own}
-        return _some(_by_columns(table, _distinct(names), unnamed), among)
+        return _some(_by_columns(table, distinct_names(names), unnamed), among)
     if only_own or len(among.every) == 1:
         return table
     raise InputError(
@@ -55,6 +60,29 @@ def own_verdicts(table: Table, among: Among, *, only_own: bool, unnamed: str) ->
     )
 
 
+def is_plain_sheet(table: Table, among: Among, beside_labels: bool) -> bool:
+    """Read as an evaluation tool's results, its columns of labels would pass for metrics."""
+    headers, theirs = list(table.frame.columns), _verdict_columns(table, among, beside_labels)
+    has_labels = any(name not in theirs for name in among.every_label_column(headers))
+    return has_labels or bool(theirs and matching_column("id", headers))
+
+
+def _verdict_columns(
+    table: Table, among: Among, beside_labels: bool
+) -> dict[str, tuple[Criterion, str] | None]:
+    """Never people's columns, or a judge would be held against its own verdicts."""
+    headers = [name for name in table.frame.columns if column_key(name) not in KNOWN_KEYS]
+    found = {name: each for name in headers if (each := among.judge_in(name))}
+    found = {
+        name: each for name, each in found.items() if each[1] == name or not _NOTE.search(each[1])
+    }
+    people = among.every_label_column(list(found))
+    # A bare `faithful` is a judge's only in a file of its own, where no column names a judge.
+    if not beside_labels and set(people) == set(found):
+        people = [name for name in people if not among.named(name)]
+    return {name: each for name, each in found.items() if name not in people}
+
+
 def _by_columns(table: Table, judges: dict[str, str], unnamed: str) -> Table:
     """Columns such as `faithful` or `gpt_faithful`, as rows. Each holds verdicts or scores."""
     parts = []
@@ -66,7 +94,7 @@ def _by_columns(table: Table, judges: dict[str, str], unnamed: str) -> Table:
     return replace(table, frame=pd.concat(parts) if parts else table.frame[:0])
 
 
-def _distinct(names: dict[str, str]) -> dict[str, str]:
+def distinct_names(names: dict[str, str]) -> dict[str, str]:
     """Two judges that would get one name keep their own."""
     short = list(names.values())
     return {name: each if short.count(each) == 1 else name for name, each in names.items()}

@@ -21,6 +21,14 @@ _OTHER_NAMES = {COMMENT: ("comments", "备注", "備註")}
 NOTE_KEYS = frozenset([*NOTES, *_OTHER_NAMES[COMMENT]])
 
 
+class SeveralCriteriaError(InputError):
+    """Labels that were read as one question's are those of several."""
+
+    def __init__(self, message: str, names: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.names = list(names)
+
+
 def note_column(note: str, headers: Iterable[str]) -> str:
     """The header under which a table keeps this note, or would."""
     keys = {column_key(header): header for header in headers}
@@ -68,7 +76,8 @@ def answers_several(table: Table, judged: "pd.Series[str]") -> bool:
 def _refuse_several_questions(table: Table, notes: pd.DataFrame) -> None:
     if answers_several(table, notes[JUDGED]):
         names = distinct_criteria(notes[CRITERION])
-        raise InputError(
+        raise SeveralCriteriaError(
             f"{table.name}: these labels answer several questions: {quoted(names)}. Keep a file "
-            f"for each. If they are one question, give them one name in the '{CRITERION}' column."
+            f"for each. If they are one question, give them one name in the '{CRITERION}' column.",
+            names,
         )

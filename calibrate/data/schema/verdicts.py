@@ -15,15 +15,16 @@ from calibrate.data.importers.cases import tool_verdicts
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
 from calibrate.data.schema.claims import check_not_the_labels
 from calibrate.data.schema.criterion_names import Among
-from calibrate.data.schema.criterion_verdicts import own_verdicts
+from calibrate.data.schema.criterion_verdicts import is_plain_sheet, own_verdicts
 from calibrate.data.schema.failed_calls import failed_calls
 from calibrate.data.schema.ids import matched_rows
 from calibrate.data.schema.judged_text import refuse_verdicts_on_other_text
 from calibrate.data.schema.stray_columns import refuse_stray_columns
 from calibrate.data.schema.verdict_rows import as_verdicts, stated_by_user
 from calibrate.data.sources import load_table
-from calibrate.data.table import check_named_columns, with_our_names
+from calibrate.data.table import Table, check_named_columns, with_our_names
 
+_ANSWER_COLUMNS = ("verdict", "score")
 _JUDGES_LABEL = re.compile(
     r"(?:pred(?:icted)?|judge|llm|model|eval|auto|ai)label|(?:预测|模型|机器)(?:标签|判定)"
 )
@@ -46,19 +47,15 @@ def read_verdicts(
     """
     given = stated_by_user(scale, pass_at, score_threshold, options)
     table = load_table(source, "verdicts", options)
-    table = tool_verdicts(table, source, dataset.samples, options, score_threshold is not None)
+    beside = table.name == dataset.sources.get("file")
+    if not (among and is_plain_sheet(table, among, beside)):
+        table = tool_verdicts(table, source, dataset.samples, options, score_threshold is not None)
     table = with_our_names(table, VERDICTS, options)
     unnamed = "judge" if isinstance(source, pd.DataFrame) else Path(source).stem
     if among:
-        table = own_verdicts(table, among, only_own=only_own, unnamed=unnamed)
-    answer_columns = ["verdict", "score"]
-    if not any(name in table for name in [*answer_columns, "failure"]):
-        check_named_columns(table, answer_columns, options)
-        usual = [name for name in table.frame.columns if _JUDGES_LABEL.fullmatch(column_key(name))]
-        if len(usual) != 1:
-            raise table.lacks("verdict", "For continuous scores, name it as 'score'.")
-        table = with_our_names(table, {"verdict": ()}, ReadOptions(columns={"verdict": usual[0]}))
-    if (answered := next((name for name in answer_columns if name in table), None)) is not None:
+        table = own_verdicts(table, among, only_own=only_own, unnamed=unnamed, beside_labels=beside)
+    table = _with_answer_column(table, options)
+    if (answered := next((name for name in _ANSWER_COLUMNS if name in table), None)) is not None:
         check_not_the_labels(table, answered, dataset)
         if (failed := failed_calls(table, table.frame[answered], options)).any():
             failure = np.where(failed, "error", table.values("failure"))
@@ -75,3 +72,13 @@ def read_verdicts(
     else:
         judges = from_codes(np.zeros(len(items), np.int8), [unnamed])
     return as_verdicts(table, items, judges, dataset, given, options)
+
+
+def _with_answer_column(table: Table, options: ReadOptions) -> Table:
+    if not any(name in table for name in [*_ANSWER_COLUMNS, "failure"]):
+        check_named_columns(table, _ANSWER_COLUMNS, options)
+        usual = [name for name in table.frame.columns if _JUDGES_LABEL.fullmatch(column_key(name))]
+        if len(usual) != 1:
+            raise table.lacks("verdict", "For continuous scores, name it as 'score'.")
+        table = with_our_names(table, {"verdict": ()}, ReadOptions(columns={"verdict": usual[0]}))
+    return table
