@@ -1,12 +1,14 @@
 """Push, annotate and pull against a real server that the test starts: `make test-label-studio`."""
 
 import os
+import re
 import secrets
 import socket
 import subprocess
 import sys
 from urllib.request import urlopen
 
+import pandas as pd
 import pytest
 from tenacity import Retrying, stop_after_delay, wait_fixed
 
@@ -57,6 +59,21 @@ def studio(url, monkeypatch):
 
 def project_named(studio, title):
     return next(project for project in studio.projects.list() if project.title == title)
+
+
+def open_project(page, url, project):
+    page.goto(f"{url}/user/login/")
+    page.fill("#email", OWNER)
+    page.fill("#password", PASSWORD)
+    page.get_by_role("button", name="Log in").click()
+    page.goto(f"{url}/projects/{project.id}/data?labeling=1")
+
+
+def submit(page):
+    with page.expect_response(
+        lambda response: response.request.method == "POST" and "annotations" in response.url
+    ):
+        page.get_by_role("button", name="Submit").first.click()
 
 
 def choose(label):
@@ -120,25 +137,73 @@ def test_a_label_given_in_the_browser_comes_back(task, studio, url, page, cli, t
     title = f"browser {task.name}"
     cli("labels", "push", one.write(tmp_path), *one.options, "--project", title)
 
-    page.goto(f"{url}/user/login/")
-    page.fill("#email", OWNER)
-    page.fill("#password", PASSWORD)
-    page.get_by_role("button", name="Log in").click()
-    page.goto(f"{url}/projects/{project_named(studio, title).id}/data?labeling=1")
+    open_project(page, url, project_named(studio, title))
     page.get_by_text(markup).last.wait_for()
     label = one.label_for(" ".join(page.locator(".judged").all_inner_texts()))
     places = {"pass": 0, "4": 3, "a": 0, "b": 2}
     page.locator(".ask label").nth(places[label]).click()
     page.get_by_placeholder("Comment (optional)").fill("Sure.")
     page.screenshot(path=tmp_path / "labelling.png")
-    with page.expect_response(
-        lambda response: response.request.method == "POST" and "annotations" in response.url
-    ):
-        page.get_by_role("button", name="Submit").first.click()
+    submit(page)
 
     cli("labels", "pull", title, "--out", tmp_path / "labels.csv")
     assert labels_by_rater(tmp_path / "labels.csv") == {OWNER: one.right_labels}
     assert read_labels(tmp_path / "labels.csv").table["comment"].tolist() == ["Sure."]
+
+
+@pytest.mark.parametrize(
+    ("language", "hint"), [("en", "Comment (optional)"), ("zh", "备注（选填）")]
+)
+def test_several_questions_with_comments_come_back(
+    language, hint, studio, url, page, cli, tmp_path
+):
+    binary, graded, _ = TASKS
+    three = Task("binary", binary.rows[:3], ())
+    names = ["faithfulness", "answer-relevance", "conciseness"]
+    title = f"several {language}"
+    push = ["labels", "push", three.write(tmp_path), "--project", title, "--language", language]
+    push += [*(f"--rubric={name}" for name in names), "--scale", "answer-relevance=1-4"]
+    assert "3 added" in cli(*push).out
+    assert "0 added, 3 there already" in cli(*push).out
+    assert "was not made from" in cli(*push[:-2]).err
+    out = tmp_path / "labels.csv"
+    assert cli("labels", "pull", title, "--out", out).status == 0
+
+    project = project_named(studio, title)
+    open_project(page, url, project)
+    expected, waiting = [], {row["answer"]: row["id"] for row in three.rows}
+    while waiting:
+        page.locator(".judged", has_text=re.compile("|".join(map(re.escape, waiting)))).wait_for()
+        shown = page.locator(".judged").inner_text()
+        item = waiting.pop(next(answer for answer in waiting if answer in shown))
+        labels = [binary.label_for(shown), graded.label_for(shown), "pass" if waiting else "skip"]
+        for place, (name, label) in enumerate(zip(names, labels, strict=True)):
+            ask = page.locator(".ask").nth(place)
+            ask.locator("label").nth(
+                {"pass": 0, "fail": 1, "skip": 2, "1": 0, "4": 3}[label]
+            ).click()
+            comment = f"{item}，{name}" if place < 2 else ""
+            ask.get_by_placeholder(hint).fill(comment)
+            expected += [] if label == "skip" else [(item, name, label, comment)]
+        page.screenshot(path=tmp_path / "last-question.png")
+        page.locator(".ask").first.scroll_into_view_if_needed()
+        page.screenshot(path=tmp_path / "first-question.png")
+        submit(page)
+
+    assert "1 skipped annotation" in cli("labels", "pull", title, "--out", out).out
+    files = [out]
+    for kind, suffix in (("JSON", "json"), ("JSON_MIN", "json"), ("CSV", "csv")):
+        export = tmp_path / f"{kind}.{suffix}"
+        export.write_bytes(
+            b"".join(studio.projects.exports.download_sync(project.id, export_type=kind))
+        )
+        files.append(tmp_path / f"from-{kind}.csv")
+        assert cli("labels", "import", export, "--out", files[-1]).status == 0
+    for file in files:
+        table = pd.read_csv(file, dtype=str, keep_default_na=False)
+        rows = table[["id", "criterion", "label", "comment"]].itertuples(index=False, name=None)
+        assert sorted(rows) == sorted(expected)
+        assert table["judged"].str.startswith("text1").all()
 
 
 def test_only_the_overlap_is_offered_to_a_second_rater(studio, cli, tmp_path):
