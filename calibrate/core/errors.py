@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
+from calibrate.core.messages import Message, listed, msg, quoting_data
+
 # How the system's loader, Arrow and Python's threads say that they were refused memory.
 _MEMORY_REFUSED = re.compile(
     "failed to map segment|Unknown error: Wrapping|Failed to launch worker|can't start new thread"
@@ -15,6 +17,11 @@ class CalibrateError(Exception):
     """Base of every expected failure. The message says where, what arrived and what to do."""
 
     exit_status = 2
+
+    def __str__(self) -> str:
+        """Still a message, if it was raised with one. It may quote a sample or a reply."""
+        said = self.args[0] if len(self.args) == 1 else None
+        return quoting_data(said) if isinstance(said, Message) else super().__str__()
 
 
 class InputError(CalibrateError, ValueError):
@@ -67,5 +74,6 @@ def suggest(typed: str, choices: Iterable[str]) -> str:
     names = list(choices)
     nearest = get_close_matches(typed, names, n=1)
     if nearest:
-        return f"Did you mean '{nearest[0]}'?"
-    return f"Choose from: {', '.join(names[:30])}{', ...' if len(names) > 30 else ''}."
+        return quoting_data(msg("Did you mean '{name}'?", name=nearest[0]))
+    shown = names if len(names) <= 30 else [*names[:30], "..."]
+    return quoting_data(msg("Choose from: {names}.", names=listed(shown)))

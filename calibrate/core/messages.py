@@ -11,8 +11,6 @@ from gettext import GNUTranslations, NullTranslations
 from pathlib import Path
 from typing import Any, Self
 
-from calibrate.core.errors import InputError
-
 LOCALES = Path(__file__).parent.parent / "locale"
 TRANSLATED = tuple(sorted(path.stem for path in LOCALES.glob("*.po")))
 LANGUAGES = ("en", *TRANSLATED)
@@ -40,7 +38,7 @@ class Message(str):
 
 
 def msg(text: str, /, **values: Any) -> Message:
-    """A sentence with `{name}` fields. A value that is a message is translated with it."""
+    """A sentence with `{name}` fields. A value that is a message or an error is translated too."""
     return _filled(lambda catalogue: catalogue.gettext(text), values)
 
 
@@ -65,6 +63,24 @@ def joined(*parts: str, by: str = "") -> Message:
 def listed(names: Iterable[str]) -> Message:
     """Names within a sentence, separated as the language lists things."""
     return joined(*names, by=msg_in("between the names in a list", ", "))
+
+
+def either(names: Iterable[str]) -> Message:
+    return joined(*names, by=msg_in("between alternatives", " or "))
+
+
+def sentences(*parts: str) -> Message:
+    """Whole sentences, one after another. Empty ones are left out."""
+
+    def wording(language: str) -> str:
+        text = ""
+        for words in (localize(language, part) for part in kept):
+            # Full-width punctuation brings its own space.
+            text += words if not text or text.endswith(tuple("。？！：）")) else f" {words}"
+        return text
+
+    kept = [part for part in parts if part]
+    return Message(wording, _any_quotes_data(kept))
 
 
 def capitalized(text: str) -> Message:
@@ -95,8 +111,20 @@ def is_free_of_data(text: str) -> bool:
     return isinstance(text, Message) and not text.quotes_data
 
 
-def localize(language: str, text: str) -> str:
-    """A message in that language. Other text is returned as it is."""
+def message_of(error: BaseException) -> str:
+    """What an error says, still translatable if it was raised with a message.
+
+    Any error may quote a sample or a reply.
+    """
+    if len(error.args) == 1 and isinstance(error.args[0], Message):
+        return quoting_data(error.args[0])
+    return str(error)
+
+
+def localize(language: str, text: str | BaseException) -> str:
+    """A message, or an error's, in that language. Other text is returned as it is."""
+    if isinstance(text, BaseException):
+        text = message_of(text)
     return text.wording(language) if isinstance(text, Message) else text
 
 
@@ -118,8 +146,12 @@ def parse_language(typed: str) -> str:
     if code not in LANGUAGES:
         from babel import Locale
 
-        known = " or ".join(f"{each} ({Locale(each).english_name})" for each in LANGUAGES)
-        raise InputError(f"The report's language is {known}, not '{typed}'.")
+        from calibrate.core.errors import InputError  # Errors are made of messages.
+
+        known = either(f"{each} ({Locale(each).english_name})" for each in LANGUAGES)
+        raise InputError(
+            msg("The report's language is {known}, not '{typed}'.", known=known, typed=typed)
+        )
     return code
 
 
@@ -129,6 +161,11 @@ def counted(count: int, noun: str) -> str:
 
 
 def _filled(template: Callable[[NullTranslations], str], values: Mapping[str, Any]) -> Message:
+    values = {
+        name: message_of(value) if isinstance(value, BaseException) else value
+        for name, value in values.items()
+    }
+
     def wording(language: str) -> str:
         fields = {name: localize(language, value) for name, value in values.items()}
         return template(_catalogue(language)).format_map(fields)

@@ -1,6 +1,7 @@
 """The catalogues keep step with the source, and a catalogue is all that a language needs."""
 
 import ast
+import pickle
 import re
 from string import Formatter
 
@@ -9,6 +10,7 @@ from babel.messages.pofile import write_po
 from jinja2 import Environment, nodes
 
 from calibrate.core import messages
+from calibrate.core.errors import InputError, suggest
 from scripts.update_messages import messages_in_source, read_catalogue
 from tests.report.results import three_decisions, words
 
@@ -117,3 +119,17 @@ def test_a_new_catalogue_is_enough_for_a_report_in_its_language(source, tmp_path
     assert "<h1>good ŝ ŝ ŝ</h1>" in html
     assert "good ŝ ŝ ŝ" in printed
     assert not re.findall(r"\b(?:[A-Za-z]+ ){3}[a-z]+\b", words(html) + printed)
+
+
+def test_an_error_stays_translatable_when_wrapped_or_pickled():
+    error = InputError(messages.sentences(suggest("gpt", ["gpt4"]), "", suggest("x", ["a", "b"])))
+    wrapped = messages.msg("Report: {path}", path=error)
+    assert str(error) == "Did you mean 'gpt4'? Choose from: a, b."
+    for each in (error, str(error), wrapped, pickle.loads(pickle.dumps(error))):
+        assert messages.localize("zh", each).endswith("是不是想写“gpt4”？可选：a、b。")
+
+
+def test_an_error_is_never_trusted_to_quote_no_data():
+    error = InputError(messages.msg("Report: {path}", path="a cell"))
+    assert not messages.is_free_of_data(str(error))
+    assert not messages.is_free_of_data(messages.msg("Report: {path}", path=error))
