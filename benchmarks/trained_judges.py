@@ -1,7 +1,7 @@
 """What a trained judge gains, and how often it is wrongly certified.
 
 `python -m benchmarks.trained_judges gain FOLDER` reads the public sets in FOLDER/NAME.
-`python -m benchmarks.trained_judges guarantee [STUDIES]` simulates certifying it.
+`python -m benchmarks.trained_judges guarantee [FITS]` simulates certifying it.
 """
 
 import sys
@@ -10,26 +10,26 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import pandas as pd
 import yaml
 
-from calibrate._certify.analysis import analyse
 from calibrate._run.api import ask_judges
 from calibrate._run.run_plan import plan_run
-from calibrate.core.arrays import Flags, Floats
+from calibrate.core.arrays import Flags
 from calibrate.core.policy import Policy
-from calibrate.core.records import VERDICT_COLUMNS, Dataset, JudgeProfile, Verdicts
+from calibrate.core.records import Dataset, Verdicts
 from calibrate.core.scales import BINARY
+from calibrate.design.sampling import INDEPENDENT, SamplingDesign
 from calibrate.ensembles.dev_items import DevItems
 from calibrate.ensembles.fitting import Examples, fit
 from calibrate.ensembles.model import Inputs, model_votes, settled
-from calibrate.ensembles.profiles import combined_profiles
-from calibrate.ensembles.recipe import Combination
-from calibrate.ensembles.verdicts import with_combined
 from calibrate.metrics.calls import Calls, calls_by_judge
+from calibrate.metrics.gates import gates_for
+from calibrate.metrics.items import Items
+from calibrate.metrics.judged import JudgedItems
+from calibrate.metrics.measures import evidence_for
 from calibrate.runner.run_state import RunOptions
 from calibrate.stats.scores import best_cut_off
-from calibrate.stats.votes import Votes, distance_from
+from calibrate.stats.votes import Votes
 
 SPLITS, DEV_LABELS = 20, 200
 OVERLAP = {"name": "overlap", "model": "builtin/word-overlap"}
@@ -126,52 +126,55 @@ class World:
     dev: int
     test: int
     group_size: int = 1
-    """The items of a group are alike in quality and in noise. One group straddles the split."""
+    """The items of a group are alike in quality and in noise."""
 
-    def draw(self, random: np.random.Generator, count: int, size: int) -> tuple[Flags, Floats]:
-        drawn = random.normal(size=(-(-count // size), self.members + 1)).repeat(size, axis=0)
-        quality, noise = drawn[:count, :1], drawn[:count, 1:] * np.sqrt(self.members) / 2
-        return quality[:, 0] > -0.3, (1 / (1 + np.exp(-quality - noise))).round(6)
+    def draw(self, random: np.random.Generator, count: int, size: int) -> Examples:
+        groups = np.arange(count) // size
+        drawn = random.normal(size=(groups[-1] + 1, self.members + 1))[groups]
+        quality, noise = drawn[:, :1], drawn[:, 1:] * np.sqrt(self.members) / 2
+        scores = np.tanh((quality + noise) / 2).T / 2
+        votes = {f"j{n}": Votes((each >= 0) * 1, np.abs(each)) for n, each in enumerate(scores)}
+        human, sources = np.eye(2)[(quality[:, 0] > -0.3) * 1], dict.fromkeys(votes, "score")
+        return Examples(Inputs(count, votes, {}), sources, BINARY, human, groups)
 
 
-WORLDS = (World(3, 200, 300), World(12, 30, 100), World(3, 152, 398, group_size=5))
+WORLDS = (World(3, 200, 300), World(12, 30, 100), World(3, 150, 400, group_size=5))
+TESTS_PER_FIT = 10
 
 
-def wrongly_certified(world: World, seed: int) -> bool:
-    """The floor is set a hair above the frozen judge's true agreement, which is the worst case."""
-    random, count = np.random.default_rng([seed, world.members, world.dev]), world.dev + world.test
-    names, ids = [f"j{n}" for n in range(world.members)], np.arange(count)
-    passes, scores = world.draw(random, count, world.group_size)
-    split, group = np.where(ids < world.dev, "dev", "test"), ids // world.group_size
-    samples = pd.DataFrame({"id": ids, "group": group, "split": split}).astype("str")
-    labels = samples[["id"]].assign(rater="person", label=np.where(passes, "pass", "fail"))
-    dataset, members = Dataset(samples, labels, BINARY), [JudgeProfile(n, BINARY) for n in names]
-    table = pd.DataFrame(scores, columns=names).assign(id=samples["id"], order="ab", repeat=0)
-    table = table.melt(["id", "order", "repeat"], var_name="judge", value_name="score")
-    verdicts = Verdicts(table.reindex(columns=VERDICT_COLUMNS), tuple(members))
-    model = fit(DevItems.of(dataset).examples(members, verdicts))
-    recipe = Combination(name="learned", trained=names)
-    [judge] = combined_profiles([recipe], members, dataset, (), {"learned": model})
-    table = with_combined(dataset, verdicts, [judge], samples["id"]).table
+def wrong_certificates(world: World, fits: int) -> tuple[int, int]:
+    """How many tests certify a frozen judge, and one that was trained on its test items.
 
-    passes, scores = world.draw(random, 100_000, 1)
-    votes = [Votes((each >= 0.5) * 1, distance_from(each, 0.5)) for each in scores.T]
-    inputs = Inputs(len(passes), dict(zip(names, votes, strict=True)), {})
-    truth = float((model_votes(model, inputs).codes == passes).mean())
+    The floor is a hair above each judge's true agreement, which is the worst case.
+    """
+    random = np.random.default_rng([world.members, world.dev])
+    population, wrong = world.draw(random, 100_000, 1), [0, 0]
     others = dict.fromkeys(["min_kappa", "min_recall", "max_length_bias"])
-    policy = Policy(min_agreement=truth + 0.001, looks=1, **others)
-    alone = Verdicts(table[table["judge"] == "learned"], (JudgeProfile("learned", BINARY),))
-    return analyse(dataset, alone, policy).result.judges["learned"].certified
+    for _ in range(fits):
+        dev = world.draw(random, world.dev, world.group_size)
+        tests = [world.draw(random, world.test, world.group_size) for _ in range(TESTS_PER_FIT)]
+        for side, (model, tried) in enumerate([(fit(dev), tests), (fit(tests[0]), tests[:1])]):
+            codes = model_votes(model, population.inputs).codes
+            truth = float((codes == population.human[:, 1]).mean())
+            policy = Policy(min_agreement=truth + 0.001, **others)
+            for test in tried:
+                design = SamplingDesign(test.groups) if world.group_size > 1 else INDEPENDENT
+                items = Items(BINARY, np.arange(world.test), test.human, design)
+                judged = JudgedItems.always_saying(items, model_votes(model, test.inputs).codes)
+                evidence = evidence_for(judged, ["agreement"])
+                gate = gates_for(policy, BINARY)[0]
+                wrong[side] += gate.decide_from(evidence, 1 - policy.confidence).status == "passed"
+    return wrong[0], wrong[1]
 
 
-def guarantee(studies: str = "400") -> None:
-    print("| Members | Dev items | Test items | Group size | Wrongly certified |")
-    print("|--:|--:|--:|--:|--:|")
+def guarantee(fits: str = "100") -> None:
+    print("| Members | Dev items | Test items | Group size | Trained on dev | Trained on test |")
+    print("|--:|--:|--:|--:|--:|--:|")
     for world in WORLDS:
-        wrong = sum(wrongly_certified(world, seed) for seed in range(int(studies)))
+        frozen, leaky = np.array(wrong_certificates(world, int(fits))) / int(fits)
         print(
             f"| {world.members} | {world.dev} | {world.test} | {world.group_size} "
-            f"| {wrong} of {studies} |",
+            f"| {frozen / TESTS_PER_FIT:.1%} | {leaky:.0%} |",
             flush=True,
         )
 

@@ -64,7 +64,9 @@ def _setting(study: Study, accuracy: float, pass_rate: float) -> Setting:
     if imagined.unjudged or not ids:
         return imagined
     recorded = [each.table for each in study.recorded]
-    training = Training(study.path, dataset, study.combined, verdicts.judges, recorded)
+    training = Training(
+        study.path, study.criterion, dataset, study.combined, verdicts.judges, recorded
+    )
     try:
         models = training.fitted(verdicts, keep=False)
     except (InputError, StoppedError):  # The dev labels, or the replies on them, are still to come.

@@ -59,7 +59,7 @@ def ask_together(
             if if_no_call and configs and not runner.made_calls:
                 notify(if_no_call)
         pairs = zip(plans, outages, strict=True)
-        return [(plan.with_combined(outage.verdicts), outage) for plan, outage in pairs]
+        return [(plan.with_combined(each.verdicts, each.missing), each) for plan, each in pairs]
 
 
 def prefix_of(study: Study) -> str:

@@ -40,9 +40,9 @@ class Outage:
         if not self.errors:
             return False
         table = self.verdicts.table
-        answered = set(table["judge"][~self._missing].unique())
+        answered = set(table["judge"][~self.missing].unique())
         ways: tuple[_Imagine, ...] = (np.copy, _wrong, np.zeros_like, np.ones_like)
-        imagined = (self._filled(self.verdicts, self._missing, how) for how in ways)
+        imagined = (self._filled(self.verdicts, self.missing, how) for how in ways)
         return not answered >= set(self.errors) or any(
             _differs(findings, decide(verdicts)) for verdicts in imagined
         )
@@ -56,7 +56,7 @@ class Outage:
         judges = self.verdicts.judges
         asked = self.verdicts.table["judge"].isin([j.name for j in judges if not j.recorded])
         flawless = self._filled(self.verdicts, asked.to_numpy(bool), np.copy)
-        decided = decide(self._filled(flawless, self._missing, _wrong)).result.judges
+        decided = decide(self._filled(flawless, self.missing, _wrong)).result.judges
         untouched = {judge.name for judge in judges} - self.errors.keys()
         passed = (name for name, judge in decided.items() if judge.certified or judge.unattended)
         return [name for name in passed if name not in untouched]
@@ -71,7 +71,8 @@ class Outage:
         return any(len(errors) > _FEW * calls[name] for name, errors in self.errors.items())
 
     @property
-    def _missing(self) -> Flags:
+    def missing(self) -> Flags:
+        """The rows of the verdict table that a server may yet answer."""
         judges = self.verdicts.table["judge"]
         missing = np.zeros(len(judges), dtype=bool)
         for name, errors in self.errors.items():

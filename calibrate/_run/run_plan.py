@@ -12,6 +12,7 @@ import pandas as pd
 from calibrate._certify.preflight import check_design, check_judges
 from calibrate._run.outage import Outage
 from calibrate._run.passed_rows import with_passed_marked
+from calibrate.core.arrays import Flags
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.messages import msg
 from calibrate.core.records import Dataset, JudgeProfile, Verdicts
@@ -70,7 +71,9 @@ class RunPlan:
     def training(self) -> Training:
         study, judges = self.study, [*self.asked, *self.recorded]
         tables = self.recorded_tables()
-        return Training(study.path, study.dataset, study.combined, judges, tables, self.round)
+        return Training(
+            study.path, study.criterion, study.dataset, study.combined, judges, tables, self.round
+        )
 
     def _combined(self, models: Mapping[str, Model]) -> list[JudgeProfile]:
         judges, tables = [*self.asked, *self.recorded], self.recorded_tables()
@@ -85,12 +88,13 @@ class RunPlan:
         """Those that count, though the ledger may not have them yet."""
         return [*stored_entries(self.store_path), *read_ledger(self.unfinished_path)]
 
-    def with_combined(self, asked: Verdicts) -> Verdicts:
+    def with_combined(self, asked: Verdicts, unanswered: Flags | None = None) -> Verdicts:
         """A trained judge is fitted and frozen the first time. On dev, it is cross-validated."""
         training, ids = self.training, [row["id"] for row in self.rows]
-        models, held_out = (
-            training.cross_validated(asked) if self.dev_only else (training.fitted(asked), {})
-        )
+        if self.dev_only:
+            models, held_out = training.cross_validated(asked)
+        else:
+            models, held_out = training.fitted(asked, unanswered), {}
         return with_combined(self.dataset, asked, self._combined(models), ids, held_out)
 
     def recorded_tables(self) -> list[pd.DataFrame]:

@@ -49,7 +49,7 @@ class DevItems:
         # Named by content, so that the order of a file cannot change the folds.
         names = pd.Series(marks[rows]).groupby(groups[rows]).transform("min")
         return cls(
-            Dataset(kept, labels, dataset.scale, dataset.pass_at, criterion=dataset.criterion),
+            Dataset(kept, labels, dataset.scale, dataset.pass_at),
             pd.factorize(names, sort=True)[0],
             marks[rows].tolist(),
             frozenset(marks[~is_dev]),

@@ -18,7 +18,7 @@ class Frozen(Settings):
     """One model, and what it was trained on."""
 
     name: str
-    criterion: str
+    criterion: str | None
     round: str | None
     model: Model
     members: str

@@ -13,6 +13,9 @@ from calibrate.ensembles.recipe import Combination
 from calibrate.ensembles.text_features import ALGORITHM
 from calibrate.metrics.items import decision_scale
 
+_TEXT_ALONE = "builtin/text-features"
+"""Stands for the model of a judge that needs no member, and so has no answers of its own."""
+
 
 def combined_profiles(
     combinations: Sequence[Combination],
@@ -35,9 +38,10 @@ def with_model(
 ) -> JudgeProfile:
     """Its numbers are among its settings, so that other numbers make another judge."""
     fitted = {"fitted": model.model_dump(exclude_defaults=True), "algorithm": ALGORITHM}
+    needed = [judges[name] for name in model.needed if name in judges]
     return replace(
         judge,
-        own_names=own_names_of([judges[name] for name in model.needed if name in judges]),
+        own_names=own_names_of(needed) if needed else (_TEXT_ALONE,),
         configuration={**judge.configuration, **fitted},
     )
 

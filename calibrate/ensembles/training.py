@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from calibrate.core.arrays import Flags
 from calibrate.core.errors import InputError, StoppedError
 from calibrate.core.fingerprints import fingerprint, label_rows, with_line_ends
 from calibrate.core.messages import Message, msg
@@ -36,6 +37,7 @@ class Training:
     """The combined judges of a study, and what its trained ones need."""
 
     study: Path
+    criterion: str | None
     dataset: Dataset
     """The study's own, with its split."""
     combinations: Sequence[Combination]
@@ -69,12 +71,17 @@ class Training:
             self.dev.check(name)
         return [] if dev_only else list(filter(None, map(self._warning, self.names)))
 
-    def fitted(self, verdicts: Verdicts, *, keep: bool = True) -> dict[str, Model]:
-        """Every trained judge's model. `verdicts` must cover the dev items of those `to_fit`."""
+    def fitted(
+        self, verdicts: Verdicts, unanswered: Flags | None = None, *, keep: bool = True
+    ) -> dict[str, Model]:
+        """Every trained judge's model. `verdicts` must cover the dev items of those `to_fit`.
+
+        `unanswered` marks its rows that may yet get a reply. Unset, any error may.
+        """
         models = self.frozen()
         for name in self.names:
             if name not in models:
-                self._refuse_outage(name, verdicts)
+                self._refuse_outage(name, verdicts.table, unanswered)
                 models[name] = self._model(self._examples(name, verdicts))
                 if keep:
                     models[name] = freeze(frozen_path(self.study), self._entry(name, models[name]))
@@ -139,7 +146,7 @@ class Training:
                 judge=name,
                 path=path,
             )
-        about = (name, self.dataset.criterion)
+        about = (name, self.criterion)
         if not kept and any((each.name, each.criterion) == about for each in read_frozen(path)):
             return msg(
                 "The dev items or the members of '{judge}' changed, so it is trained again. On "
@@ -154,7 +161,7 @@ class Training:
         dev, keys = self.dev.dataset, {}
         texts = dev.samples.reindex(columns=["id", *TEXT_COLUMNS])
         items = [self.dev.marks, self.dev.groups.tolist(), fingerprint(with_line_ends(texts, "\n"))]
-        question = [ALGORITHM, str(dev.scale), dev.pass_at, dev.criterion]
+        question = [ALGORITHM, str(dev.scale), dev.pass_at, self.criterion]
         for name in self.names:
             [recipe] = (each for each in self.combinations if each.name == name)
             settings, with_verdicts = (
@@ -169,7 +176,7 @@ class Training:
         members, dev = self._keys[name]
         return Frozen(
             name=name,
-            criterion=self.dataset.criterion,
+            criterion=self.criterion,
             round=self.round,
             model=model,
             members=members,
@@ -177,13 +184,15 @@ class Training:
             items=" ".join(self.dev.marks),
         )
 
-    def _refuse_outage(self, name: str, verdicts: Verdicts) -> None:
+    def _refuse_outage(self, name: str, table: pd.DataFrame, unanswered: Flags | None) -> None:
         """A member that was out of reach would lose its weight for good."""
         parts = set(parts_of(name, self.combinations))
         asked = [judge.name for judge in self.judges if judge.name in parts and not judge.recorded]
-        table = verdicts.table[verdicts.table["id"].isin(self.dev.ids)]
+        if unanswered is None:
+            unanswered = (table["failure"] == "error").to_numpy(bool)
+        on_dev = table["id"].isin(self.dev.ids)
         for member in asked:
-            errors = table["failure"][table["judge"] == member] == "error"
+            errors = unanswered[(on_dev & (table["judge"] == member)).to_numpy(bool)]
             if errors.sum() > _FEW_ERRORS * len(errors):
                 raise StoppedError(
                     msg(

@@ -25,6 +25,12 @@ def right(sample):
     return float(_sides(sample["answer"])[1])
 
 
+def shaky(sample):
+    if sample["id"] in ("s1", "s2"):
+        raise ValueError("too long")
+    return left(sample)
+
+
 def contrary(sample):
     CALLS.append("contrary")
     return float(1 - _sides(sample["answer"]).mean())

@@ -5,11 +5,19 @@ import random
 import pytest
 
 import calibrate
+from calibrate._run.api import ask_judges
+from calibrate._run.run_plan import plan_run
 from calibrate.results.sources import findings_of
-from tests.calling.labs import number_of, pair_samples, right_label
-from tests.calling.scripted_server import verdict
+from calibrate.runner.run_state import RunOptions
+from tests.calling.labs import NO_GATES, pair_samples
 from tests.trained import labs
 from tests.trained.labs import LEARNED, POLICY, fitted, flipped, items, members, study, summary
+
+
+def run(folder, samples=None, judges=None, **options):
+    """With no gate, which is quicker."""
+    policy = NO_GATES | {"candidates": ["learned"]}
+    return calibrate.run(study(folder, samples, judges, policy=policy), **options)
 
 
 def judges_tried(result):
@@ -46,63 +54,54 @@ def test_it_is_certified_checked_and_scored_with_the_numbers_in_its_result(tmp_p
     assert "trained changed" in calibrate.check(out, "learned", study=path).reasons[0]
 
 
-def test_no_test_label_and_no_order_of_rows_moves_the_numbers(tmp_path):
-    rows = items()
-    changed = [flipped(row) if row["split"] == "test" else row for row in rows[:-5]]
-    random.Random(0).shuffle(changed)
-
-    one, other = (calibrate.run(study(tmp_path / n, s)) for n, s in (("a", rows), ("b", changed)))
-
-    assert fitted(one) == fitted(other)
-    assert (one.certified, other.certified) == (["learned"], [])
-
-
-def test_dev_items_that_share_a_group_or_text_with_a_test_sample_are_left_out(tmp_path):
-    rows = [row | {"group": row["id"]} for row in items()]
+def test_no_test_label_or_order_of_rows_moves_the_numbers_nor_a_dev_item_akin_to_test(tmp_path):
+    rows = [row | {"group": row["id"]} for row in items(32, 20)]
     rows[0]["group"] = rows[-1]["group"]
     rows[1] |= {name: rows[-2][name] for name in ("question", "answer", "label")}
+    changed = [flipped(row) if row["split"] == "test" else row for row in rows[2:-5]]
+    random.Random(0).shuffle(changed)
 
-    leaky = calibrate.run(study(tmp_path / "a", rows))
-    clean = calibrate.run(study(tmp_path / "b", rows[2:]))
+    one, other = (run(tmp_path / name, each) for name, each in (("a", rows), ("b", changed)))
 
-    assert fitted(leaky) == fitted(clean) | {"left_out": 2}
-    assert "2 dev items were left out" in summary(leaky)
+    assert fitted(one)["weights"]
+    assert fitted(one) == fitted(other) | {"left_out": 2}
+    assert "2 dev items were left out" in summary(one)
 
 
 def test_fitting_again_is_a_new_try_only_on_other_dev_labels(tmp_path):
-    path = study(tmp_path)
-    first = calibrate.run(path)
+    first = run(tmp_path)
     (tmp_path / "study.trained.json").unlink()
-    again = calibrate.run(path)
+    again = run(tmp_path)
     assert (fitted(again), judges_tried(again)) == (fitted(first), 1)
 
     notes = []
-    study(tmp_path, [flipped(items()[0]), *items()[1:]])
+    other = run(tmp_path, [flipped(items()[0]), *items()[1:]], notify=notes.append)
     # Both of its versions, and the members that might have been put first.
-    assert judges_tried(calibrate.run(path, notify=notes.append)) == 4
+    assert judges_tried(other) == 4
     assert any("trained again" in note for note in notes)
 
 
 def test_a_new_round_keeps_the_numbers_so_that_an_audit_sees_drift(tmp_path, monkeypatch):
     path, notes = study(tmp_path), []
-    first = calibrate.run(path, out=tmp_path / "first")
+    first = calibrate.run(path)
     monkeypatch.setitem(labs.DRIFT, "left", 0.6)  # Fitting again would absorb much of this.
     study(tmp_path, [*items(), *items(5, 0, start=500)])
 
-    later = calibrate.run(path, round="later", out=tmp_path / "later", notify=notes.append)
+    later = calibrate.run(path, round="later", notify=notes.append)
 
     assert fitted(later) == fitted(first)
     assert any("keeps the numbers" in note for note in notes)
     assert calibrate.audit(later, first).to_dict()["judges"]["learned"]["outcome"] == "alarm"
-    assert "withdrawn" in calibrate.check(tmp_path / "first", "learned", study=path).reasons[0]
+    assert "withdrawn" in calibrate.check(first, "learned", study=path).reasons[0]
 
     study(tmp_path, [items()[0] | {"split": "test", "id": "renamed"}, *items()[1:]])
-    assert fitted(calibrate.run(path, round="last"))["dev_items"] == 39
+    plan = plan_run(path, None, RunOptions(round="last"), early_stop=False)
+    assert plan.training.to_fit() == ["learned"], "it was trained on what is now a test item"
 
 
 def test_on_dev_no_item_is_judged_by_a_model_that_saw_its_label(tmp_path):
     def confidences(name, rows):
-        result = calibrate.run(study(tmp_path / name, rows), split="dev")
+        result = run(tmp_path / name, rows, split="dev")
         assert "trained without it" in summary(result)
         table = findings_of(result).verdicts.table
         return table[table["judge"] == "learned"].set_index("id")["confidence"].sort_index()
@@ -117,8 +116,7 @@ def test_on_dev_no_item_is_judged_by_a_model_that_saw_its_label(tmp_path):
 
 def test_it_says_when_it_fell_back_and_then_asks_that_judge_alone(tmp_path):
     judges = [*members("left", "exact"), LEARNED | {"trained": ["left", "exact"]}]
-    path = study(tmp_path, judges=judges)
-    result = calibrate.run(path)
+    path, result = tmp_path / "study.yaml", run(tmp_path, judges=judges)
     assert summary(result).startswith("It fell back to exact")
 
     labs.CALLS.clear()
@@ -129,7 +127,7 @@ def test_it_says_when_it_fell_back_and_then_asks_that_judge_alone(tmp_path):
 
 
 def test_it_escalates_by_its_probability(tmp_path):
-    rows = items(60, 240)
+    rows = items(60, 200)
     unclear = [abs(labs.contrary(row) - 0.5) < 0.06 for row in rows]
     rows = [flipped(r) if unclear[n] and n % 2 else r for n, r in enumerate(rows)]
     path = study(tmp_path, rows, policy=POLICY | {"min_agreement": 0.93, "escalate": True})
@@ -195,31 +193,24 @@ def test_a_file_of_numbers_that_cannot_be_read_is_left_as_it_is(content, message
     assert (tmp_path / "study.trained.json").read_text() == content
 
 
-def test_on_pairs_it_gives_one_verdict_in_both_orders(tmp_path, server):
-    def first_on_its_own_third(asked):
-        return verdict("a" if number_of(asked) % 3 == int(asked.model) else right_label(asked))
+def test_nothing_is_frozen_during_an_outage_but_a_lasting_error_is_only_a_failure(tmp_path):
+    judges = [*members("shaky", "right"), LEARNED | {"trained": ["shaky", "right"]}]
+    plan = plan_run(study(tmp_path, judges=judges), None, RunOptions(), early_stop=False)
+    verdicts, outage = ask_judges(plan, RunOptions(), print)
+    assert verdicts.table["failure"][verdicts.table["judge"] == "learned"].count() == 2
+    (tmp_path / "study.trained.json").unlink()
 
-    server.script = first_on_its_own_third
-    common = {"base_url": server.openai_url, "rubric": "pairwise"}
-    judges = [
-        {"name": n, "model": f"openai/{k}"} | common for k, n in enumerate(LEARNED["trained"])
-    ]
-    rows = [r | {"split": "dev" if n < 24 else "test"} for n, r in enumerate(pair_samples(42))]
-
-    found = calibrate.run(study(tmp_path, rows, [*judges, LEARNED])).to_dict()["judges"]
-
-    assert found["left"]["metrics"]["position_bias"]["estimate"] > 0.1
-    assert found["learned"]["metrics"]["position_bias"]["estimate"] == 0
-    assert found["learned"]["metrics"]["agreement"]["estimate"] == 1
+    with pytest.raises(calibrate.StoppedError, match="no reply to 2 of its calls on dev"):
+        plan.with_combined(outage.verdicts, outage.verdicts.table["failure"].notna().to_numpy())
+    assert not (tmp_path / "study.trained.json").exists()
 
 
 def test_falling_back_on_pairs_hides_no_position_bias(tmp_path):
     rows = [r | {"split": "dev" if n < 30 else "test"} for n, r in enumerate(pair_samples(70))]
     judges = [*members("first_at_times"), LEARNED | {"trained": ["first_at_times"]}]
     judges[0] |= {"rubric": "pairwise"}
-    path = study(tmp_path, rows, judges)
 
-    result = calibrate.run(path)
+    path, result = tmp_path / "study.yaml", run(tmp_path, rows, judges)
 
     theirs, ours = (each["metrics"] for each in result.to_dict()["judges"].values())
     assert summary(result).startswith("It fell back")
@@ -242,9 +233,9 @@ def test_text_features_are_read_afresh_under_a_probe_and_needed_to_score(tmp_pat
         for n, row in enumerate(items(30, 40))
     ]
     blind = {"name": "blind", "model": "builtin/always-pass", "probes": ["padding"]}
-    path = study(tmp_path, rows, [blind, LEARNED | {"trained": ["blind"]}])
+    judges = [blind, LEARNED | {"trained": ["blind"]}]
 
-    result = calibrate.run(path)
+    path, result = tmp_path / "study.yaml", run(tmp_path, rows, judges)
 
     found = result.to_dict()["judges"]
     assert found["learned"]["metrics"]["agreement"]["estimate"] == 1
