@@ -24,10 +24,12 @@ from calibrate._deploy.deployed_judge import DeployedJudge, ScoringRun, uniform_
 from calibrate._deploy.load_judge import load_judge
 from calibrate._deploy.score_files import SUMMARY_FILE, ScoreFiles, sole_writer
 from calibrate.core.errors import InputError, StoppedError
+from calibrate.core.messages import joined, msg, quoting_data
 from calibrate.core.text_files import write_text
 from calibrate.data.options import RowFilter, TableSource, read_options
 from calibrate.data.schema.samples import iter_samples
 from calibrate.judges.interface import Sample
+from calibrate.report.wording import before_another
 from calibrate.results.findings import Findings
 from calibrate.results.result_file import to_json
 from calibrate.results.score import ScoreSummary
@@ -41,7 +43,9 @@ from calibrate.runner.store import STORE_NAME, Store
 CHUNK = 2000
 
 _MAX_COMPARED = 1000
-_UNLIKE = "These items are unlike those that it was certified on, so its certificate may not hold."
+UNLIKE = msg(
+    "These items are unlike those that it was certified on, so its certificate may not hold."
+)
 
 _log = logging.getLogger("calibrate")
 
@@ -110,7 +114,9 @@ def score(
         (False, 20)
     """
     if spot_check < 0:
-        raise InputError(f"--spot-check counts items, so it cannot be {spot_check}.")
+        raise InputError(
+            msg("--spot-check counts items, so it cannot be {count}.", count=spot_check)
+        )
     options = RunOptions(budget=budget, batch=batch, wait=wait)
     options.check()
     findings, folder = findings_of(result), Path(out).expanduser()
@@ -128,14 +134,14 @@ def score(
             *earlier_rule_cautions(findings.result.judge(judge)),
             *real_question_warnings(findings.result.judge(judge), first_pass.compared),
             *first_pass.warnings,
-            *_shift_warnings(findings, judge, first_pass.compared),
+            *shift_warnings(findings, judge, first_pass.compared),
         ]
         for warning in warnings:
             notify(warning)
         report = progress or (lambda _: None)
         with (
             sole_writer(folder),
-            _pool_replies(findings, Path(study).expanduser()) as pool,
+            pool_replies(findings, Path(study).expanduser()) as pool,
             Store(folder / STORE_NAME, pool) as store,
             Runner(deployed.running, store, options) as runner,
         ):
@@ -155,10 +161,10 @@ def score(
             write_text(folder / SUMMARY_FILE, to_json(summary))
             return summary
     except KeyboardInterrupt:
-        raise StoppedError(f"interrupted. {RESUME}") from None
+        raise StoppedError(msg("interrupted. {resume}", resume=RESUME)) from None
 
 
-def _pool_replies(findings: Findings, study: Path) -> AbstractContextManager[Store | None]:
+def pool_replies(findings: Findings, study: Path) -> AbstractContextManager[Store | None]:
     """A queue's pool was judged already. After a fresh round, those replies are out of date."""
     path, result = study.parent / STORE_NAME, findings.result
     return Store(path) if result.queue and not result.round and path.exists() else nullcontext()
@@ -204,7 +210,7 @@ def _first_pass(stream: _Stream, spot_check: int) -> _FirstPass:
     return _FirstPass(items, list(columns), lowest.max(initial=-1), compared, warnings)
 
 
-def _shift_warnings(findings: Findings, judge: str, compared: pd.DataFrame) -> list[str]:
+def shift_warnings(findings: Findings, judge: str, compared: pd.DataFrame) -> list[str]:
     samples, look = findings.dataset.samples, findings.dataset.look
     # A queue's items are chosen for being hard; its pool is what stands for the traffic.
     tested = (
@@ -212,9 +218,12 @@ def _shift_warnings(findings: Findings, judge: str, compared: pd.DataFrame) -> l
         if look
         else samples.iloc[findings.labelled.test.rows]
     )
-    tested = tested.iloc[np.argsort(uniform_hash(tested["id"], "compared"))[:_MAX_COMPARED]]
+    tested, compared = (
+        each.iloc[np.argsort(uniform_hash(each["id"], "compared"))[:_MAX_COMPARED]]
+        for each in (tested, compared)
+    )
     signs = list(unlike_items(tested, compared, list(findings.result.judge(judge).slices)))
-    return [" ".join([_UNLIKE, *signs])] if signs else []
+    return [quoting_data(joined(before_another(UNLIKE), joined(*signs, by=" ")))] if signs else []
 
 
 def _constant_columns(findings: Findings, deployed: DeployedJudge) -> dict[str, str]:
@@ -233,7 +242,16 @@ def _summary(
     if tested.unattended and deployed.min_confidence:
         usual, now = 1 - tested.unattended.share, counts["escalated"] / counts["items"]
         if shares_differ(usual, tested.items, now, counts["items"]):
-            warnings.append(f"{_UNLIKE} It escalates {now:.0%} of them, and {usual:.0%} of those.")
+            warnings.append(
+                joined(
+                    before_another(UNLIKE),
+                    msg(
+                        "It escalates {now:.0%} of them, and {usual:.0%} of those.",
+                        now=now,
+                        usual=usual,
+                    ),
+                )
+            )
     aside = files.finish()
     return ScoreSummary(
         judge=deployed.name,

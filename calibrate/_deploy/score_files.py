@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from calibrate.core.arrays import Flags
 from calibrate.core.errors import InputError, StoppedError
+from calibrate.core.messages import msg
 from calibrate.core.scored_columns import ESCALATED, QUEUE, SPOT_CHECK
 from calibrate.core.text_files import move_all, writing
 from calibrate.data.formats.write import append_csv
@@ -100,8 +101,12 @@ def _holds_no_more(earlier: Path, draft: Path) -> bool:
 def sole_writer(folder: Path) -> Iterator[None]:
     if (folder / "result.json").exists():
         raise InputError(
-            f"{folder} holds a study's result, whose {VERDICTS_FILE} must stay. "
-            "Give --out a folder of its own."
+            msg(
+                "{folder} holds a study's result, whose {name} must stay. "
+                "Give --out a folder of its own.",
+                folder=folder,
+                name=VERDICTS_FILE,
+            )
         )
     lock = FileLock(folder / ".lock")
     with writing(folder):
@@ -109,7 +114,9 @@ def sole_writer(folder: Path) -> Iterator[None]:
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            raise StoppedError(f"another run is writing to {folder}. Wait for it.") from None
+            raise StoppedError(
+                msg("another run is writing to {folder}. Wait for it.", folder=folder)
+            ) from None
     try:
         yield
     finally:

@@ -6,16 +6,20 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
+from calibrate._estimate.by_slice import queued_slices, version_slices
 from calibrate._estimate.diagnosis import DEFAULT_MIN_RATE, where_to_look
 from calibrate._estimate.estimator import ASSUMPTIONS, Estimator, with_baseline
+from calibrate._estimate.limits import checked_limits
 from calibrate._estimate.queued import queued_estimate
+from calibrate._estimate.result import ShownEstimate, ShownEstimates
 from calibrate._estimate.system_versions import align, version_of
 from calibrate._estimate.tables import TableSettings, read_scored
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.label_queue import LabelQueue
+from calibrate.core.messages import msg
 from calibrate.core.records import columns_read
 from calibrate.data.options import RowFilter, TableSource, read_options
-from calibrate.results.estimate import Estimate, Estimates, Method
+from calibrate.results.estimate import Estimate, Method
 
 
 def estimate(
@@ -44,7 +48,8 @@ def estimate(
     score_range: str | tuple[float, float] | None = None,
     lower_is_better: bool = False,
     queue: LabelQueue | str | PathLike[str] | None = None,
-) -> Estimate:
+    slices: str | Sequence[str] = (),
+) -> ShownEstimate:
     """The share of the judged items that people would pass, with a two-sided interval.
 
     Args:
@@ -74,10 +79,12 @@ def estimate(
         score_range: The lowest and highest score, such as `0-100`. Unset, 0 to 1.
         lower_is_better: Whether a low score is a pass.
         queue: The `LabelQueue` that chose the labels, or its file. They are then weighted.
+        slices: Columns of the samples or the verdicts by which the rate is also given.
 
     Returns:
         The rate as `estimate`, `low` and `high`, and its `difference` from any baseline. `passed`
         says whether every gate passed. On pairs, the rate is how often people would prefer `a`.
+        `to_markdown()` and `save_html(path)` show it as a scorecard.
 
     Raises:
         InputError: A table cannot be read, or the labels cannot correct these verdicts.
@@ -90,11 +97,19 @@ def estimate(
         >>> rate.estimate, rate.passed
         (0.5, True)
     """
-    limits = _checked_limits(min_rate, max_drop, confidence, has_baseline=baseline is not None)
+    limits = checked_limits(min_rate, max_drop, confidence, has_baseline=baseline is not None)
     if method not in ASSUMPTIONS:
-        raise InputError(f"'{method}' is no method. {suggest(str(method), ASSUMPTIONS)}")
+        raise InputError(
+            msg(
+                "'{method}' is no method. {fix}",
+                method=method,
+                fix=suggest(str(method), ASSUMPTIONS),
+            )
+        )
     if baseline is None and baseline_labels is not None:
-        raise InputError("The baseline's labels need its verdicts too (`baseline`, --baseline).")
+        raise InputError(
+            msg("The baseline's labels need its verdicts too (`baseline`, --baseline).")
+        )
     options = read_options(
         columns=columns,
         label_words=label_words,
@@ -105,36 +120,46 @@ def estimate(
         score_range=score_range,
         lower_is_better=lower_is_better,
     )
+    by = (slices,) if isinstance(slices, str) else tuple(slices)
     settings = TableSettings(
-        judge, scale, pass_at, judge_scale, judge_pass_at, score_threshold, options
+        judge, scale, pass_at, judge_scale, judge_pass_at, score_threshold, options, by
     )
     dataset, judged = read_scored(labels, verdicts, samples, settings)
     read = columns_read(dataset, judged)
     if queue is not None:
         if baseline is not None:
             raise InputError(
-                "A queue's labels give no valid difference from a baseline. Label a random sample "
-                "of this version for that."
+                msg(
+                    "A queue's labels give no valid difference from a baseline. Label a random "
+                    "sample of this version for that."
+                )
             )
         drawn = queue if isinstance(queue, LabelQueue) else LabelQueue.load(queue)
         found = queued_estimate(dataset, judged, drawn, confidence)
-        return replace(found, limits=limits, columns_read=read)
+        sliced = queued_slices(dataset, judged, drawn, by, confidence)
+        return replace(found, limits=limits, slices=sliced, columns_read=read)
     versions = [version_of(dataset, judged)]
     if baseline is not None:
         earlier, judged = read_scored(baseline_labels, baseline, samples, settings, dataset.scale)
         if earlier.scale != dataset.scale:
             raise InputError(
-                f"The labels are {dataset.scale} and the baseline's are "
-                f"{earlier.scale}. Check that the files belong together."
+                msg(
+                    "The labels are {new} and the baseline's are {old}. Check that the files "
+                    "belong together.",
+                    new=dataset.scale,
+                    old=earlier.scale,
+                )
             )
         versions.append(version_of(earlier, judged))
     (current, *baselines), design = align(versions)
     estimator = Estimator(method, confidence, design, dataset.scale.task == "pairwise")
-    found = replace(estimator.estimate(current, current.outcomes), limits=limits, columns_read=read)
+    found = estimator.estimate(current, current.outcomes)
+    sliced = version_slices([*baselines, current], by, estimator)
+    found = replace(found, limits=limits, slices=sliced, columns_read=read)
     return with_baseline(found, current.outcomes, baselines[0], estimator) if baselines else found
 
 
-def estimate_metrics(metrics: Sequence[Mapping[str, Any]], **shared: Any) -> Estimates:
+def estimate_metrics(metrics: Sequence[Mapping[str, Any]], **shared: Any) -> ShownEstimates:
     """Estimate the pass rates of several metrics, and say where to look first.
 
     Args:
@@ -166,7 +191,9 @@ def estimate_metrics(metrics: Sequence[Mapping[str, Any]], **shared: Any) -> Est
         'Low context-recall points to retrieval'
     """
     if not metrics or not all(isinstance(each, Mapping) for each in metrics):
-        raise InputError("Give a list with a dict for each metric: its `labels` and `verdicts`.")
+        raise InputError(
+            msg("Give a list with a dict for each metric: its `labels` and `verdicts`.")
+        )
     found = {}
     for number, own in enumerate(metrics, 1):
         arguments = {**shared, **own}
@@ -174,13 +201,21 @@ def estimate_metrics(metrics: Sequence[Mapping[str, Any]], **shared: Any) -> Est
         try:
             inspect.signature(estimate).bind(**arguments)
         except TypeError as error:
-            raise InputError(f"Metric {number}: {error}. See `calibrate.estimate`.") from None
+            raise InputError(
+                msg(
+                    "Metric {number}: {error}. See `calibrate.estimate`.",
+                    number=number,
+                    error=error,
+                )
+            ) from None
         rate = estimate(**arguments)
         name = given_name or rate.metric
         if name in found:
-            raise InputError(f"Two pairs of files measure '{name}'. Name each with --metric.")
+            raise InputError(
+                msg("Two pairs of files measure '{name}'. Name each with --metric.", name=name)
+            )
         found[name] = replace(rate, metric=name)
-    return Estimates(found, diagnose(found) if len(found) > 1 else None)
+    return ShownEstimates(found, diagnose(found) if len(found) > 1 else None)
 
 
 def diagnose(estimates: Mapping[str, Estimate]) -> str:
@@ -210,18 +245,3 @@ def diagnose(estimates: Mapping[str, Estimate]) -> str:
             for name, each in estimates.items()
         }
     )
-
-
-def _checked_limits(
-    min_rate: float | None, max_drop: float | None, confidence: float, *, has_baseline: bool
-) -> dict[str, float]:
-    if not 0.5 < confidence <= 0.9999:
-        raise InputError(f"The confidence is {confidence:g}. Give a share, such as 0.95.")
-    if min_rate is not None and not 0 <= min_rate <= 1:
-        raise InputError(f"--min-rate is {min_rate:g}. Give a share from 0 to 1: 90% is 0.9.")
-    if max_drop is not None and not 0 <= max_drop < 1:
-        raise InputError(f"--max-drop is {max_drop:g}. Give a share under 1: 2 points is 0.02.")
-    if max_drop is not None and not has_baseline:
-        raise InputError("--max-drop needs the verdicts on an earlier version (--baseline).")
-    given = {"min_rate": min_rate, "max_drop": max_drop}
-    return {name: limit for name, limit in given.items() if limit is not None}

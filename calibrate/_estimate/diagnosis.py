@@ -3,48 +3,66 @@
 import re
 from collections.abc import Mapping
 
+from calibrate.core.messages import Message, joined, listed, msg
+from calibrate.report.wording import before_another
+
 DEFAULT_MIN_RATE = 0.8
 
 # In the order in which a fault spreads: poor retrieval drags down what comes after it.
 _STAGES = (
     (
-        r"context.?(recall|relevan|precision)|检索|上下文",
-        "retrieval: the passages lack what the answer needs",
+        r"context.?(recall|relevan|precision)|retriev|检索|上下文",
+        msg("retrieval: the passages lack what the answer needs"),
     ),
     (
         r"faithful|grounded|忠实",
-        "generation: the answers say what the passages do not support",
+        msg("generation: the answers say what the passages do not support"),
     ),
     (
         r"relevan|相关",
-        "how the question was understood: the answers do not address it",
+        msg("how the question was understood: the answers do not address it"),
     ),
 )
+_UNSCORED: dict[tuple[int, ...], str] = {
+    (0,): msg("context recall"),
+    (1,): msg("faithfulness"),
+    (0, 1): msg("context recall and faithfulness"),
+}
 
 
-def where_to_look(low: Mapping[str, bool]) -> str:
-    """`low` says, for each metric by name, whether its rate is low."""
-    stage_of = {name: _stage(name) for name in low}
+def where_to_look(low: Mapping[str, bool], rubrics: Mapping[str, str] | None = None) -> Message:
+    """`low` says, for each metric by name, whether its rate is low.
+
+    A metric's rubric, where it is a known one, tells its stage more surely than its name.
+    """
+    stage_of = {name: _stage((rubrics or {}).get(name, name), name) for name in low}
     weak = sorted((name for name in low if low[name]), key=stage_of.__getitem__)
     if not weak:
-        return "No metric is low."
+        return msg("No metric is low.")
     first, *others = weak
     stage = stage_of[first]
     if stage == len(_STAGES):
-        return (
-            f"Low: {', '.join(weak)}. Context recall, faithfulness and answer relevance are the "
-            "metrics that point to a part of the system."
+        return msg(
+            "Low: {names}. Context recall, faithfulness and answer relevance are the metrics that "
+            "point to a part of the system.",
+            names=listed(weak),
         )
-    advice = f"Low {first} points to {_STAGES[stage][1]}. Look there first."
+    cause = _STAGES[stage][1]
+    advice = [msg("Low {name} points to {cause}. Look there first.", name=first, cause=cause)]
     if others:
-        advice += f" Also low, perhaps as a result: {', '.join(others)}."
-    earlier = ("context recall", "faithfulness")[:stage]
-    unscored = [name for place, name in enumerate(earlier) if place not in stage_of.values()]
+        advice.append(msg("Also low, perhaps as a result: {names}.", names=listed(others)))
+    unscored = tuple(place for place in range(stage) if place not in stage_of.values())
     if unscored:
-        advice += f" Score {' and '.join(unscored)} too, to rule out an earlier cause."
-    return advice
+        names = _UNSCORED[unscored]
+        advice.append(msg("Score {names} too, to rule out an earlier cause.", names=names))
+    return joined(*map(before_another, advice[:-1]), advice[-1])
 
 
-def _stage(metric: str) -> int:
-    matches = (re.search(pattern, metric, re.IGNORECASE) for pattern, _ in _STAGES)
-    return next((stage for stage, match in enumerate(matches) if match), len(_STAGES))
+def _stage(*names: str) -> int:
+    stages = (
+        stage
+        for name in names
+        for stage, (pattern, _) in enumerate(_STAGES)
+        if re.search(pattern, name, re.IGNORECASE)
+    )
+    return next(stages, len(_STAGES))

@@ -4,24 +4,27 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from calibrate._estimate.result import ShownEstimate
 from calibrate._estimate.system_versions import SystemVersion, sampling_warnings
 from calibrate.core.arrays import Flags
 from calibrate.core.errors import InputError
 from calibrate.core.intervals import Interval, tidy
-from calibrate.core.messages import counted
+from calibrate.core.messages import msg, plural
 from calibrate.design.sampling import SamplingDesign
-from calibrate.results.estimate import Estimate, Method
+from calibrate.results.estimate import Method
 from calibrate.stats import rates
 from calibrate.stats.means import proportion
 from calibrate.stats.rates import Outcomes, Rate
 
 ASSUMPTIONS = {
-    "ppi": "The labelled items are a random sample of the judged ones.",
-    "recall": "Among the answers that people would pass, and among those that they would fail, the "
-    "judge is right as often on the unlabelled items as on the labelled ones. That is not so if "
-    "items were labelled for being hard, or for the verdict that the judge gave them.",
+    "ppi": msg("The labelled items are a random sample of the judged ones."),
+    "recall": msg(
+        "Among the answers that people would pass, and among those that they would fail, the "
+        "judge is right as often on the unlabelled items as on the labelled ones. That is not so "
+        "if items were labelled for being hard, or for the verdict that the judge gave them."
+    ),
 }
-_SAME_RECALL = (
+_SAME_RECALL = msg(
     "The baseline has no labels, so the judge is taken to be right as often on its passes and "
     "fails as on this version's. Label the baseline too if the versions fail in different ways."
 )
@@ -40,7 +43,7 @@ class Estimator:
         _check_recalls(labelled, among, self.pairwise)
         return rates.recall_corrected(judged, labelled, among)
 
-    def estimate(self, version: SystemVersion, labelled: Outcomes) -> Estimate:
+    def estimate(self, version: SystemVersion, labelled: Outcomes) -> ShownEstimate:
         """`labelled` holds the labels that show the judge's errors, perhaps another version's."""
         judged, random = version.outcomes, self.method == "ppi"
         counted_items = judged.present if random else judged.unlabelled
@@ -54,10 +57,15 @@ class Estimator:
         ]
         if failures:
             warnings.append(
-                f"The judge gave no verdict on {counted(failures, 'item')}. They stay in the "
-                "count, and the labels correct for them."
+                plural(
+                    "The judge gave no verdict on {n:,} item. It stays in the count, and the "
+                    "labels correct for it.",
+                    "The judge gave no verdict on {n:,} items. They stay in the count, and the "
+                    "labels correct for them.",
+                    failures,
+                )
             )
-        return Estimate(
+        return ShownEstimate(
             found.estimate,
             found.low,
             found.high,
@@ -86,14 +94,17 @@ class Estimator:
 
 
 def with_baseline(
-    found: Estimate, new: Outcomes, version: SystemVersion, estimator: Estimator
-) -> Estimate:
+    found: ShownEstimate, new: Outcomes, version: SystemVersion, estimator: Estimator
+) -> ShownEstimate:
     """`found` is the estimate from `new`, and `version` is the baseline."""
     old = version.outcomes
     shared = new.present & old.present
     if not shared.any():
         raise InputError(
-            "The baseline shares no id with the verdicts. Give each question the same id in both."
+            msg(
+                "The baseline shares no id with the verdicts. Give each question the same id in "
+                "both."
+            )
         )
     assumptions, warnings, old_labels = found.assumptions, found.warnings, old
     if not old.labelled.any():
@@ -101,13 +112,22 @@ def with_baseline(
         assumptions += (_SAME_RECALL,)
     if alone := int((new.present ^ old.present).sum()):
         warnings += (
-            f"The two versions differ in {counted(alone, 'id')}, which only one of them has. "
-            "The comparison is fair only on the same questions.",
+            plural(
+                "The two versions differ in {n:,} id, which only one of them has. "
+                "The comparison is fair only on the same questions.",
+                "The two versions differ in {n:,} ids, which only one of them has. "
+                "The comparison is fair only on the same questions.",
+                alone,
+            ),
         )
     if version.judge.name != found.judge and old_labels is new:
         warnings += (
-            f"The baseline's judge is named '{version.judge.name}' and this one '{found.judge}'. "
-            "Without baseline labels they must be the same judge.",
+            msg(
+                "The baseline's judge is named '{old}' and this one '{new}'. "
+                "Without baseline labels they must be the same judge.",
+                old=version.judge.name,
+                new=found.judge,
+            ),
         )
     baseline = estimator.estimate(version, old_labels)
     # Items that were picked for labelling are left out of both versions, or of neither.
@@ -123,16 +143,23 @@ def with_baseline(
 
 
 def _check_recalls(labelled: Outcomes, among: Flags, pairwise: bool) -> None:
-    fix = "Label a random sample of each version, which needs no such correction."
+    fix = msg("Label a random sample of each version, which needs no such correction.")
     if pairwise:
-        raise InputError(f"Correcting by recall needs pass or fail, and these are pairs. {fix}")
+        raise InputError(
+            msg("Correcting by recall needs pass or fail, and these are pairs. {fix}", fix=fix)
+        )
     if not among.any():
-        raise InputError("Every item has a label, so there is none left to correct by recall.")
+        raise InputError(msg("Every item has a label, so there is none left to correct by recall."))
     gap = rates.separation(labelled)
     if np.isnan(gap):
-        raise InputError(f"Correcting by recall needs both passes and fails in the labels. {fix}")
+        raise InputError(
+            msg("Correcting by recall needs both passes and fails in the labels. {fix}", fix=fix)
+        )
     if gap <= 0:
         raise InputError(
-            "On the labelled items the judge is no better than chance, so its verdicts cannot be "
-            f"corrected by recall. {fix}"
+            msg(
+                "On the labelled items the judge is no better than chance, so its verdicts cannot "
+                "be corrected by recall. {fix}",
+                fix=fix,
+            )
         )

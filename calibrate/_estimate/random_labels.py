@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import bdtr, bdtrc, ndtri
 
 from calibrate.core.arrays import Flags, Floats, Ints
-from calibrate.core.messages import counted
+from calibrate.core.messages import Message, msg, plural
 from calibrate.core.scored_columns import ESCALATED, QUEUE, SPOT_CHECK
 from calibrate.design.random_order import random_order
 from calibrate.stats.rates import Outcomes
@@ -21,6 +21,10 @@ _LEAST_LABELLED = 0.8
 """Of the items that `labels next` drew. Raters may skip a few."""
 
 
+def item_count(chosen: Flags) -> Message:
+    return plural("{n:,} item", "{n:,} items", int(chosen.sum()))
+
+
 def randomly_labelled(samples: pd.DataFrame, outcomes: Outcomes) -> tuple[Flags, list[str]]:
     """The items whose labels count, and notes. Dev and picked items are not `present`."""
     labelled = np.isfinite(outcomes.label)
@@ -28,7 +32,7 @@ def randomly_labelled(samples: pd.DataFrame, outcomes: Outcomes) -> tuple[Flags,
     in_check = (samples[QUEUE] == SPOT_CHECK).to_numpy()
     decided, spot_check = ~escalated & ~in_check, in_check & outcomes.present
     outside = decided & labelled & outcomes.present
-    drawn, notes = np.zeros(len(samples), bool), []
+    drawn, notes = np.zeros(len(samples), bool), list[str]()
     if outside.any():
         order = random_order(samples["id"], seed=0)
         found = _drawn_by_labels_next(order, decided, escalated, labelled)
@@ -42,22 +46,30 @@ def randomly_labelled(samples: pd.DataFrame, outcomes: Outcomes) -> tuple[Flags,
             )
             if more is None or _look_picked(outcomes, outside, decided, spot_check):
                 notes.append(
-                    f"The labels of {counted(int(outside.sum()), 'item')} outside the queue look "
-                    "like no random sample of all the items. Draw with `calibrate labels next`."
+                    msg(
+                        "The labels of {items} outside the queue look like no random sample of "
+                        "all the items. Draw with `calibrate labels next`.",
+                        items=item_count(outside),
+                    )
                 )
             else:
                 drawn = drawn | outside | more
                 notes.append(
-                    f"The labels of {counted(int(outside.sum()), 'item')} outside the queue are "
-                    "taken for a random draw. If they were picked, mark them dev in a 'split' "
-                    "column."
+                    msg(
+                        "The labels of {items} outside the queue are taken for a random draw. If "
+                        "they were picked, mark them dev in a 'split' column.",
+                        items=item_count(outside),
+                    )
                 )
     waiting = int((spot_check & ~labelled).sum())
     # A spot check that nobody began holds only the labels that the other draw gave it.
     if waiting and (not drawn.any() or 2 * waiting < spot_check.sum()):
         notes.append(
-            f"The spot check has {counted(waiting, 'item')} with no label. It is a random "
-            "sample only if they were not skipped for being hard."
+            msg(
+                "The spot check has {items} with no label. It is a random sample only if they "
+                "were not skipped for being hard.",
+                items=item_count(spot_check & ~labelled),
+            )
         )
     return spot_check | drawn, notes
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from calibrate._estimate.random_labels import randomly_labelled
+from calibrate._estimate.random_labels import item_count, randomly_labelled
 from calibrate.core.arrays import Floats
 from calibrate.core.errors import InputError
-from calibrate.core.messages import counted
+from calibrate.core.messages import msg
 from calibrate.core.records import Dataset, JudgeProfile, Verdicts
 from calibrate.core.scored_columns import ESCALATED, QUEUE, SPOT_CHECK
 from calibrate.design.sampling import INDEPENDENT, SamplingDesign
@@ -42,8 +42,11 @@ def version_of(dataset: Dataset, verdicts: Verdicts) -> SystemVersion:
     scale = decision_scale(dataset)
     if scale.task == "graded":
         raise InputError(
-            f"The labels are grades on {scale}, and a pass rate needs a pass mark. "
-            "Give the grade from which an answer passes (`pass_at`, --pass-at)."
+            msg(
+                "The labels are grades on {scale}, and a pass rate needs a pass mark. "
+                "Give the grade from which an answer passes (`pass_at`, --pass-at).",
+                scale=scale,
+            )
         )
     [(judge, calls)] = calls_by_judge(dataset, verdicts)
     verdict = verdict_points(verdict_shares(calls.codes, len(scale.labels)))
@@ -53,33 +56,49 @@ def version_of(dataset: Dataset, verdicts: Verdicts) -> SystemVersion:
     return SystemVersion(judge, dataset.samples, outcomes, warnings)
 
 
+def label_points(dataset: Dataset) -> Floats:
+    """Each sample's label on 0..1, in whichever split; NaN where it has none."""
+    label = np.full(len(dataset.samples), np.nan)
+    if not dataset.labels.empty:
+        items = labelled_items(replace(dataset, samples=dataset.samples[["id"]])).test
+        label[items.rows] = items.human @ points(len(items.scale.labels))
+    return label
+
+
 def _usable_labels(dataset: Dataset, verdict: Floats) -> tuple[Floats, list[str]]:
     samples = dataset.samples
-    label = np.full(len(samples), np.nan)
+    label = label_points(dataset)
     if dataset.labels.empty:
         return label, []
-    items = labelled_items(replace(dataset, samples=samples[["id"]])).test
-    label[items.rows] = items.human @ points(len(items.scale.labels))
     usable, notes = np.ones(len(samples), dtype=bool), list[str]()
-    why = "are on dev items, on which a judge may be tuned"
+    why = msg("are on dev items, on which a judge may be tuned")
     if "split" in samples:
         usable &= (samples["split"] == "test").to_numpy()
     if QUEUE in samples and samples[QUEUE].isin(_PICKED).any():
         usable &= ~samples[QUEUE].isin(_PICKED).to_numpy()
-        why = f"are on dev items, or were picked for being hard (see the '{QUEUE}' column)"
+        why = msg("are on dev items, or were picked for being hard (see the 'queue' column)")
     if QUEUE in samples and samples[QUEUE].isin([ESCALATED, SPOT_CHECK]).any():
         usable, notes = randomly_labelled(samples, Outcomes(verdict, label, usable))
-        why = f"are not on the random spot check ('{SPOT_CHECK}' in the '{QUEUE}' column)"
+        why = msg("are not on the random spot check ('spot_check' in the 'queue' column)")
         if (usable & np.isfinite(label) & (samples[QUEUE] != SPOT_CHECK).to_numpy()).any():
-            why = "were escalated or picked, and not drawn at random"
-    left_out = int((~usable & np.isfinite(label)).sum())
-    if left_out == len(items):
+            why = msg("were escalated or picked, and not drawn at random")
+    left_out = ~usable & np.isfinite(label)
+    if left_out.sum() == np.isfinite(label).sum():
         raise InputError(
-            f"All the labels {why}, so they cannot stand for the rest. Label the random items. "
-            "If these are a random sample after all, delete that column."
+            msg(
+                "All the labels {why}, so they cannot stand for the rest. Label the random items. "
+                "If these are a random sample after all, delete that column.",
+                why=why,
+            )
         )
-    if left_out:
-        notes.append(f"The labels of {counted(left_out, 'item')} are not used: they {why}.")
+    if left_out.any():
+        notes.append(
+            msg(
+                "The labels of {items} are not used: they {why}.",
+                items=item_count(left_out),
+                why=why,
+            )
+        )
     return np.where(usable, label, np.nan), notes
 
 
@@ -95,30 +114,42 @@ def align(versions: Sequence[SystemVersion]) -> tuple[list[SystemVersion], Sampl
         )
         outcomes = Outcomes(verdict, label, rows >= 0)
         aligned.append(replace(version, samples=samples, outcomes=outcomes))
+    return aligned, design_of(samples)
+
+
+def design_of(items: pd.DataFrame) -> SamplingDesign:
     if "group" not in items:
-        return aligned, INDEPENDENT
-    return aligned, SamplingDesign(pd.factorize(items["group"].fillna(items.index.to_series()))[0])
+        return INDEPENDENT
+    return SamplingDesign(pd.factorize(items["group"].fillna(items["id"]))[0])
 
 
-def sampling_warnings(judged: Outcomes, design: SamplingDesign) -> Iterator[str]:
-    """Signs that the labelled items are no random sample, or that groups are only partly known."""
+def look_picked(judged: Outcomes, design: SamplingDesign) -> bool:
+    """Whether the verdicts on the labelled items differ from the rest by more than chance."""
     labelled, others = judged.labelled, judged.unlabelled
-    if not others.any():
-        return
+    if not (labelled.any() and others.any()):
+        return False
     verdict = np.nan_to_num(judged.verdict)
     contrast = labelled / labelled.sum() - others / others.sum()
     gap = (contrast * (verdict - verdict[judged.present].mean())).sum()
     # The variance comes from all the items, since the few labelled ones may all be alike.
     standard_error = verdict[judged.present].std() * np.sqrt((contrast**2).sum())
     standard_error *= np.sqrt(design.largest_group(labelled))
-    if standard_error > 0 and 2 * ndtr(-abs(gap) / standard_error) < _ALPHA:
-        yield (
-            f"The judge passes {verdict[labelled].mean():.0%} of the labelled items and "
-            f"{verdict[others].mean():.0%} of the others, so the labels look like no random "
-            "sample, and the interval may be wrong. Label a random sample, or use --method recall."
+    return bool(standard_error > 0 and 2 * ndtr(-abs(gap) / standard_error) < _ALPHA)
+
+
+def sampling_warnings(judged: Outcomes, design: SamplingDesign) -> Iterator[str]:
+    """Signs that the labelled items are no random sample, or that groups are only partly known."""
+    others, verdict = judged.unlabelled, np.nan_to_num(judged.verdict)
+    if look_picked(judged, design):
+        yield msg(
+            "The judge passes {labelled:.0%} of the labelled items and {others:.0%} of the others, "
+            "so the labels look like no random sample, and the interval may be wrong. Label a "
+            "random sample, or use --method recall.",
+            labelled=verdict[judged.labelled].mean(),
+            others=verdict[others].mean(),
         )
     if design.largest_group(others) == 1 < design.largest_group(np.ones_like(others)):
-        yield (
+        yield msg(
             "Only the labelled items are in groups. If the others are too, give their groups in "
             "the verdicts or the samples; without them the interval is too narrow."
         )

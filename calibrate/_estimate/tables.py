@@ -1,5 +1,6 @@
 """Read one judge's verdicts on many items and labels on a few. The samples are optional."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.errors import InputError, suggest
+from calibrate.core.messages import msg
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.core.scales import BINARY, Scale
 from calibrate.core.scored_columns import QUEUE, UNSURE_VERDICT
@@ -23,7 +25,7 @@ from calibrate.data.schema.labels import read_labels
 from calibrate.data.schema.samples import load_samples, samples_frame, with_other_id
 from calibrate.data.schema.verdicts import read_verdicts
 from calibrate.data.sources import load_table, with_rows_for_each
-from calibrate.data.table import Table, check_named_columns, with_our_names
+from calibrate.data.table import Table, check_named_columns, matching_column, with_our_names
 from calibrate.rubrics.questions import other_question_warnings
 
 _ITEM_COLUMNS = ("group", "split", QUEUE)
@@ -40,6 +42,7 @@ class TableSettings:
     judge_pass_at: int | None
     score_threshold: float | None
     options: ReadOptions
+    slices: tuple[str, ...] = ()
 
 
 def read_scored(
@@ -68,8 +71,10 @@ def _read(
     baseline_on: Scale | None,
     options: ReadOptions,
 ) -> tuple[Dataset, Verdicts]:
-    judged = _item_columns(verdicts, "verdicts", options)
-    tables = [judged] if samples is None else [_item_columns(samples, "samples", options), judged]
+    judged = _item_columns(verdicts, "verdicts", options, settings.slices)
+    tables = [judged]
+    if samples is not None:
+        tables.insert(0, _item_columns(samples, "samples", options, settings.slices))
     read = Labels(
         pd.DataFrame(columns=["id", "rater", "label"], dtype="str"), baseline_on or BINARY
     )
@@ -136,13 +141,22 @@ def _check_text(
     if not dataset.criterion_recorded or fingerprints_in(table, options).notna().any():
         return []
     return [
-        f"{table.name} does not say which text was judged, so it cannot be checked that "
-        f"{labels_name} is about the same version of the answers."
+        msg(
+            "{verdicts} does not say which text was judged, so it cannot be checked that "
+            "{labels} is about the same version of the answers.",
+            verdicts=table.name,
+            labels=labels_name,
+        )
     ]
 
 
 def _item_columns(
-    source: TableSource, role: str, options: ReadOptions, *, may_lack_ids: bool = False
+    source: TableSource,
+    role: str,
+    options: ReadOptions,
+    slices: Sequence[str] = (),
+    *,
+    may_lack_ids: bool = False,
 ) -> Table:
     names = {name: SAMPLES[name] for name in ("id", "group", "split")}
     table = with_our_names(load_table(source, role, options), names, options)
@@ -151,21 +165,26 @@ def _item_columns(
     # A Label Studio export has ids of its own, which are not the items'.
     if may_lack_ids and (label_export_of(table) is not None or "id" not in table):
         return replace(table, frame=pd.DataFrame({"id": []}, dtype="str"))
-    kept = [name for name in ("id", *_ITEM_COLUMNS, UNSURE_VERDICT) if name in table]
+    kept = {name: name for name in ("id", *_ITEM_COLUMNS, UNSURE_VERDICT) if name in table}
+    kept |= {name: own for name in slices if (own := matching_column(name, table.frame.columns))}
     if not may_lack_ids:
         table.filled("id")
-    columns = {name: pd.Series(table.values(name), table.frame.index) for name in kept}
+    columns = {name: pd.Series(table.values(own), table.frame.index) for name, own in kept.items()}
     return replace(table, frame=pd.DataFrame(columns).astype("str"))
 
 
 def _check_labels(rows: pd.DataFrame, judged: Table) -> None:
     if rows.empty:
-        raise InputError("No item has a label yet. Label a random sample of the judged items.")
+        raise InputError(msg("No item has a label yet. Label a random sample of the judged items."))
     if not rows["id"].isin(judged.frame["id"]).any():
         raise InputError(
-            f"{judged.name}: no labelled item is in it. The labels' ids look like "
-            f"{quoted(rows['id'][:3])}, and its own like {quoted(judged.frame['id'][:3])}. "
-            "The judge must judge the labelled items too, under the same ids."
+            msg(
+                "{name}: no labelled item is in it. The labels' ids look like {labelled}, and its "
+                "own like {own}. The judge must judge the labelled items too, under the same ids.",
+                name=judged.name,
+                labelled=quoted(rows["id"][:3]),
+                own=quoted(judged.frame["id"][:3]),
+            )
         )
 
 
@@ -199,10 +218,22 @@ def _one_judge(verdicts: Verdicts, name: str | None, where: str) -> Verdicts:
     judges = {judge.name: judge for judge in verdicts.judges}
     if name is None and len(judges) > 1:
         raise InputError(
-            f"{where}: it holds {len(judges)} judges ({quoted(list(judges))}), and an estimate "
-            "uses one. Name it with `judge` (--judge)."
+            msg(
+                "{where}: it holds {count} judges ({names}), and an estimate uses one. Name it "
+                "with `judge` (--judge).",
+                where=where,
+                count=len(judges),
+                names=quoted(list(judges)),
+            )
         )
     if name is not None and name not in judges:
-        raise InputError(f"{where}: there is no judge '{name}' in it. {suggest(name, judges)}")
+        raise InputError(
+            msg(
+                "{where}: there is no judge '{name}' in it. {fix}",
+                where=where,
+                name=name,
+                fix=suggest(name, judges),
+            )
+        )
     judge = judges[name] if name else verdicts.judges[0]
     return replace(verdicts, judges=(judge,))

@@ -8,8 +8,9 @@ import typer
 import calibrate
 from calibrate.cli import _options as options
 from calibrate.cli._output import show_columns_read
+from calibrate.cli._showing import AsMarkdown, HtmlFile, Language
 from calibrate.core.errors import InputError
-from calibrate.core.messages import counted
+from calibrate.core.messages import localize, msg, parse_language, plural
 
 app = typer.Typer()
 
@@ -73,7 +74,14 @@ def estimate(
         int | None, options.pass_mark("The judge's grades from here up count as a pass.")
     ] = None,
     score_threshold: options.ScoreThreshold = None,
+    slices: Annotated[
+        list[str] | None,
+        typer.Option("--slice", metavar="COLUMN", help="Also give the rate by this column."),
+    ] = None,
     as_json: options.AsJson = False,
+    markdown: AsMarkdown = False,
+    html: HtmlFile = None,
+    language: Language = "en",
     *,
     reading: options.Reading,
 ) -> None:
@@ -82,6 +90,9 @@ def estimate(
     from calibrate.report.terminal.text import console
     from calibrate.results.result_file import to_json
 
+    language = parse_language(language)
+    if as_json and markdown:
+        raise InputError(msg("--json and --markdown both print. Choose one."))
     metrics = _by_metric(
         tables, judge=judge, baseline=baseline, baseline_labels=baseline_labels, metric=metric
     )
@@ -98,15 +109,22 @@ def estimate(
         judge_scale=judge_scale,
         judge_pass_at=judge_pass_at,
         score_threshold=score_threshold,
+        slices=slices or (),
         **reading,
     )
+    if html is not None:
+        found.save_html(html, language=language)
     if as_json:
         first, *others = found.metrics.values()
         typer.echo(to_json((found if others else first).to_dict()), nl=False)
+    elif markdown:
+        typer.echo(found.to_markdown(language=language), nl=False)
     else:
         for line in dict.fromkeys(each.columns_read for each in found.metrics.values()):
-            show_columns_read(line)
-        console().print(estimates_view(found))
+            show_columns_read(line, language)
+        console().print(estimates_view(found, found.card(), language))
+        if html is not None:
+            typer.echo(localize(language, msg("Page: {path}", path=html)))
     raise typer.Exit(0 if found.passed else 1)
 
 
@@ -116,12 +134,17 @@ def _by_metric(
     """Each pair of files, with its own value of each option that is given once for each pair."""
     pairs, odd = divmod(len(tables), 2)
     if odd:
-        raise InputError("Give the labels and then the verdicts: two files for each metric.")
+        raise InputError(msg("Give the labels and then the verdicts: two files for each metric."))
     given = {"labels": tables[::2], "verdicts": tables[1::2], **repeated}
     for name, values in repeated.items():
         if values and len(values) != pairs:
             raise InputError(
-                f"--{name.replace('_', '-')} is given {counted(len(values), 'time')} for "
-                f"{counted(pairs, 'pair')} of files. Give it once for each pair, in the same order."
+                msg(
+                    "--{option} is given {times} for {pairs} of files. Give it once for each pair, "
+                    "in the same order.",
+                    option=name.replace("_", "-"),
+                    times=plural("{n:,} time", "{n:,} times", len(values)),
+                    pairs=plural("{n:,} pair", "{n:,} pairs", pairs),
+                )
             )
     return [{name: each[pair] for name, each in given.items() if each} for pair in range(pairs)]

@@ -7,6 +7,8 @@ import typer
 
 import calibrate
 from calibrate.cli import _options as options
+from calibrate.cli._showing import Language
+from calibrate.core.messages import localize, msg, parse_language
 
 app = typer.Typer()
 
@@ -38,6 +40,7 @@ def score(
     batch: options.Batch = False,
     no_wait: options.NoWait = False,
     as_json: options.AsJson = False,
+    language: Language = "en",
     *,
     reading: options.Reading,
 ) -> None:
@@ -49,6 +52,7 @@ def score(
     from calibrate.results.result_file import to_json
     from calibrate.results.score import ScoreSummary
 
+    language = parse_language(language)
     folder = out or Path("reports", f"scored-{samples.stem}")
     with progress_display() as display:
         content = calibrate.score(
@@ -63,14 +67,19 @@ def score(
             batch=batch,
             wait=not no_wait,
             progress=display.update,
-            notify=display.notify,
+            notify=lambda warning: display.notify(localize(language, warning)),
             **reading,
         )
     if as_json:
         typer.echo(to_json(content), nl=False)
         return
     summary = ScoreSummary.model_validate(content)
-    console().print(score_view(summary))
-    typer.echo(f"Verdicts: {folder / VERDICTS_FILE}\nTo label: {folder / QUEUE_FILE}")
+    console().print(score_view(summary, language))
+    lines = [
+        msg("Verdicts: {path}", path=folder / VERDICTS_FILE),
+        msg("To label: {path}", path=folder / QUEUE_FILE),
+    ]
     if summary.set_aside:
-        typer.echo(f"What the folder held before is kept in {summary.set_aside}")
+        lines.append(msg("What the folder held before is kept in {path}", path=summary.set_aside))
+    for line in lines:
+        typer.echo(localize(language, line))

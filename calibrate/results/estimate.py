@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from calibrate.core.intervals import Interval
+from calibrate.results.scorecard import Row, Status, gate_status
 
 ESTIMATE_FORMAT = 1
+BASELINE, CURRENT = "baseline", "current"
+"""The names of the two versions."""
 
 Method = Literal["ppi", "recall"]
-Status = Literal["passed", "failed", "inconclusive"]
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Estimate:
     """This version's rate minus the baseline's."""
     limits: Mapping[str, float] = field(default_factory=dict)
     """`min_rate` and `max_drop`, where they were given."""
+    slices: tuple[Row, ...] = field(default=(), kw_only=True)
+    """For each slice, its figures under `current`, and under `baseline` if there is one."""
     columns_read: str = field(default="", kw_only=True, compare=False, repr=False)
     """Which column was taken for what. It is not stored."""
 
@@ -48,9 +52,9 @@ class Estimate:
         """A gate passes only when the whole interval is on the good side of its limit."""
         gates = {}
         if "min_rate" in self.limits:
-            gates["min_rate"] = _gate_status(self.low, self.high, self.limits["min_rate"])
+            gates["min_rate"] = gate_status(self.low, self.high, self.limits["min_rate"])
         if "max_drop" in self.limits and (change := self.difference):
-            gates["max_drop"] = _gate_status(change.low, change.high, -self.limits["max_drop"])
+            gates["max_drop"] = gate_status(change.low, change.high, -self.limits["max_drop"])
         return gates
 
     @property
@@ -68,6 +72,7 @@ class Estimate:
             "baseline": self.baseline and self.baseline.to_dict(),
             "difference": self.difference and self.difference.to_dict(),
             "limits": dict(self.limits),
+            "slices": [row.model_dump(exclude={"criterion", "measure"}) for row in self.slices],
             "gates": self.gates,
             "passed": self.passed,
         }
@@ -94,7 +99,3 @@ class Estimates:
             "look_first": self.look_first,
             "passed": self.passed,
         }
-
-
-def _gate_status(low: float, high: float, floor: float) -> Status:
-    return "passed" if low >= floor else "failed" if high < floor else "inconclusive"

@@ -1,46 +1,58 @@
 """What `calibrate score` did, in the terminal."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 from rich.console import Group, RenderableType
 
+from calibrate.core.messages import listed, localize, msg
 from calibrate.report.terminal.text import bullets, plain
+from calibrate.report.wording import label_word
 from calibrate.results.score import ScoreSummary
 
 
-def score_view(summary: ScoreSummary) -> RenderableType:
-    return Group(*_lines(summary))
-
-
-def _lines(summary: ScoreSummary) -> Iterator[RenderableType]:
+def score_view(summary: ScoreSummary, language: str = "en") -> RenderableType:
+    words = partial(localize, language)
     items, escalated = summary.items, summary.escalated
-    yield plain(
-        f"{summary.judge} decided {items - escalated:,} of {items:,} items and escalated "
-        f"{escalated:,} ({escalated / items:.0%}).",
-        "bold",
+    head = msg(
+        "{judge} decided {decided:,} of {items:,} items and escalated {escalated:,} ({share:.0%}).",
+        judge=summary.judge,
+        decided=items - escalated,
+        items=items,
+        escalated=escalated,
+        share=escalated / items,
     )
-    facts = []
+    lines: list[RenderableType] = [plain(words(head), "bold"), bullets(map(words, _facts(summary)))]
+    if summary.warnings:
+        lines.append(bullets(map(words, summary.warnings), "yellow"))
+    if not summary.certified:
+        mark = msg("These verdicts are NOT CERTIFIED, and the output says so.")
+        lines += [plain(words(mark), "bold red"), bullets(map(words, summary.objections))]
+    return Group(*lines)
+
+
+def _facts(summary: ScoreSummary) -> Iterator[str]:
     if summary.verdicts:
-        facts.append(
-            f"Its verdicts: {_listed(summary.verdicts)}. For the true rate, label the spot "
-            "check and run `calibrate estimate`."
+        yield msg(
+            "Its verdicts: {counts}. For the true rate, label the spot check and run "
+            "`calibrate estimate`.",
+            counts=_counted(summary.verdicts),
         )
     if summary.failures:
-        facts.append(f"Escalated for lack of a verdict: {_listed(summary.failures)}.")
-    facts.append(
-        f"The queue holds {summary.queued:,} items, of which {summary.spot_check:,} are the "
-        "random spot check."
+        yield msg("Escalated for lack of a verdict: {counts}.", counts=_counted(summary.failures))
+    yield msg(
+        "The queue holds {queued:,} items, of which {drawn:,} are the random spot check.",
+        queued=summary.queued,
+        drawn=summary.spot_check,
     )
     costs = [usage.cost for usage in summary.usage.values()]
     if None not in costs and any(costs):
-        facts.append(f"Its replies cost {sum(filter(None, costs)):,.2f}.")
-    yield bullets(facts)
-    if summary.warnings:
-        yield bullets(summary.warnings, "yellow")
-    if not summary.certified:
-        yield plain("These verdicts are NOT CERTIFIED, and the output says so.", "bold red")
-        yield bullets(summary.objections)
+        yield msg("Its replies cost {cost:,.2f}.", cost=sum(filter(None, costs)))
 
 
-def _listed(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
+def _counted(counts: Mapping[str, int]) -> str:
+    def word(name: str) -> str:
+        # In English the stored words stay, since they are what the table holds.
+        return name if name in ("a", "b") else label_word(name)
+
+    return listed(msg("{count:,} {word}", count=n, word=word(name)) for name, n in counts.items())

@@ -1,0 +1,1 @@
+"""A scorecard in words, as a page, and as a sheet for the terminal and Markdown."""
