@@ -17,6 +17,7 @@ from ._plan.api import plan as plan
 from ._run.api import run as run
 from ._run.dry_run import dry_run as dry_run
 from ._run.try_judges import try_judges as try_judges
+from ._scorecard.api import scorecard as scorecard
 from .core.errors import CalibrateError as CalibrateError
 from .core.errors import InputError as InputError
 from .core.errors import NotCertifiedError as NotCertifiedError

@@ -1,12 +1,13 @@
 """What a run would send and cost. Nothing is called, and no key is needed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 
 from calibrate._run.asking import design_warnings, named_apart
-from calibrate._run.run_plan import RunPlan, plan_run
+from calibrate._run.run_plan import plan_run
 from calibrate.judges.config import JudgeConfig
-from calibrate.judges.interface import Json, Tokens
+from calibrate.judges.interface import Json, Sample, Tokens
 from calibrate.judges.registry import build_judge
 from calibrate.runner.calls import plan_requests
 from calibrate.runner.cost import estimate_request, price
@@ -74,19 +75,23 @@ def dry_run(
     with Store(path if path.exists() else None) as store:
         counted = store.batched_keys()
         judges = [
-            _preview(judge, plan, store, counted, options)
+            preview_of(judge, plan.rows, store, counted, options)
             for plan in plans
             for judge in named_apart(plan.study)
         ]
     return Preview(judges, warnings)
 
 
-def _preview(
-    config: JudgeConfig, plan: RunPlan, store: Store, counted: set[str], options: RunOptions
+def preview_of(
+    config: JudgeConfig,
+    rows: Sequence[Sample],
+    store: Store,
+    counted: set[str],
+    options: RunOptions,
 ) -> JudgePreview:
     judge = build_judge(config)
     calls = stored = input_tokens = output_tokens = 0
-    for _, key, request in plan_requests(judge, plan.rows, options.round):
+    for _, key, request in plan_requests(judge, rows, options.round):
         if key in counted or store.has(key):
             stored += 1
             continue
@@ -99,6 +104,6 @@ def _preview(
     if config.kind.paid_by_token:
         tokens = Tokens(input_tokens=input_tokens, output_tokens=output_tokens)
         cost = price(tokens, config.prices, batch=options.batch) if config.prices else None
-    _, _, first = next(plan_requests(judge, plan.rows, options.round))
+    _, _, first = next(plan_requests(judge, rows, options.round))
     shown = judge.client.shown(first)
     return JudgePreview(config.name, judge.client.endpoint, calls, stored, tokens, cost, shown)

@@ -61,6 +61,8 @@ class Study:
     """Its name, in a study that has `criteria`."""
     rubric: str | None = None
     """The criterion's rubric: a built-in one's name, or an absolute path."""
+    among: Among | None = None
+    """How to tell its labels from the other criteria's."""
 
 
 def load_study(
@@ -137,6 +139,7 @@ def load_study(
         between=between,
         sampling=sampling,
         criterion=criterion,
+        among=among,
         rubric=chosen.entry.rubric if chosen else None,
     )
 

@@ -1,0 +1,1 @@
+"""`scorecard`: versions of a system against criteria, from `score` and `estimate`."""

@@ -1,0 +1,96 @@
+"""What follows from a card's figures: its gates, where to look, and the questions that moved."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from calibrate._estimate.diagnosis import DEFAULT_MIN_RATE, where_to_look
+from calibrate._scorecard.judges import Criterion
+from calibrate._scorecard.judging import Judging
+from calibrate._scorecard.labels import Found
+from calibrate._scorecard.pairing import Pairs
+from calibrate._scorecard.versions import Version
+from calibrate.core.intervals import Interval, estimate_of
+from calibrate.results.scorecard import Answer, CardGate, Moved, Moves, Row, Status, gate_status
+
+
+def gates_of(
+    rows: Sequence[Row], limits: Mapping[str, float], trusted: Mapping[str, bool]
+) -> Iterator[CardGate]:
+    """The first of several versions is what they are compared with, and is held to nothing.
+
+    `trusted` says for each criterion whether its judge's word will do without labels.
+    """
+    for row in (each for each in rows if each.is_main):
+        for version, figure in list(row.figures.items())[1:] or row.figures.items():
+            for gate, limit in limits.items():
+                value, corrected, floor = figure.value, figure.corrected, limit
+                if gate == "max_drop" and figure.change:
+                    value, corrected = figure.change.difference, figure.change.corrected
+                    floor = -limit
+                unverified = not (corrected or trusted[row.criterion])
+                status: Status = "inconclusive"
+                if isinstance(value, Interval) and not unverified:
+                    status = gate_status(value.low, value.high, floor)
+                yield CardGate(
+                    gate=gate,
+                    limit=limit,
+                    version=version,
+                    criterion=row.criterion,
+                    status=status,
+                    unverified=unverified,
+                )
+
+
+def look_first(
+    version: str, rows: Sequence[Row], criteria: Sequence[Criterion], limits: Mapping[str, float]
+) -> str | None:
+    """A clear drop comes before a rate that was low all along. None if there is neither."""
+    floor = limits.get("min_rate", DEFAULT_MIN_RATE)
+    dropped, low = (dict.fromkeys((each.name for each in criteria), False) for _ in range(2))
+    for row in rows:
+        if row.column is None and (figure := row.figures.get(version)):
+            dropped[row.criterion] |= bool(figure.change and figure.change.side < 0)
+            rate = estimate_of(figure.value)
+            low[row.criterion] |= row.is_main and rate is not None and rate < floor
+    weak = dropped if any(dropped.values()) else low
+    rubrics = {each.name: str(each.profiles[0].factors.get("rubric", "")) for each in criteria}
+    return where_to_look(weak, rubrics) if any(weak.values()) else None
+
+
+def moves_of(
+    judging: Judging, versions: Sequence[Version], pairs: Pairs, found: Mapping[str, Found]
+) -> Iterator[Moves]:
+    first, *later = versions
+
+    def cell(version: Version, column: str, place: int) -> str | None:
+        samples = version.samples
+        text = samples[column].iat[pairs.rows[version.name][place]] if column in samples else None
+        return text if isinstance(text, str) else None
+
+    def answer(version: Version, place: int) -> Answer:
+        row = pairs.rows[version.name][place]
+        return Answer(
+            id=str(cell(version, "id", place)),
+            answer=cell(version, "answer", place),
+            reason=judging.said[version.name].reasons[row],
+            label={1.0: "pass", 0.0: "fail"}.get(found[version.name].label[row]),
+        )
+
+    before = pairs.placed(first.name, judging.said[first.name].verdict)
+    for version in later:
+        after = pairs.placed(version.name, judging.said[version.name].verdict)
+        worse, better = (
+            [
+                Moved(
+                    question=cell(version, "question", place),
+                    before=answer(first, place),
+                    after=answer(version, place),
+                )
+                for place in np.flatnonzero(moved).tolist()
+            ]
+            for moved in ((before > 0.5) & (after < 0.5), (before < 0.5) & (after > 0.5))
+        )
+        yield Moves(
+            version=version.name, criterion=judging.criterion.name, worse=worse, better=better
+        )
