@@ -109,7 +109,7 @@ def drops_found(world: World, trials: int, seed: int = 0) -> int:
 
 
 if __name__ == "__main__":
-    trials = int(sys.argv[1]) if sys.argv[1:] else 400
+    trials = int(sys.argv[1]) if sys.argv[1:] else 200
     for seed, (name, world) in enumerate(WORLDS.items()):
         # Corrected differences are resampled, which takes far longer.
         count = trials // 4 if all(world.labels) else trials

@@ -4,7 +4,6 @@ import re
 import shutil
 from pathlib import Path
 
-import openpyxl
 import pandas as pd
 import pytest
 
@@ -13,6 +12,7 @@ from calibrate.design.random_order import random_order
 from calibrate.runner import batches
 from tests.calling.labs import number_of, single_samples, write_study
 from tests.calling.scripted_server import verdict
+from tests.labelling.test_sheet import fill
 
 JUDGE = """
 def lenient(sample):
@@ -129,12 +129,7 @@ def test_day_one_is_marked_and_its_own_commands_lead_to_corrected_rates(make, cl
     sheet, gather = (command.split()[1:] for command in handout["commands"])
     assert cli(*sheet).status == 0
 
-    book = openpyxl.load_workbook("sheet-new.xlsx")
-    header, *rows = book.worksheets[1].iter_rows()
-    column = next(n for n, cell in enumerate(header) if str(cell.value).lower() == "label")
-    for row in rows:
-        row[column].value = "pass" if any("SOUND" in str(c.value) for c in row) else "fail"
-    book.save("sheet-new.xlsx")
+    fill("sheet-new.xlsx", lambda shown: "pass" if "SOUND" in shown else "fail")
     assert cli(*gather).status == 0
 
     half = figures(run(labels="labels-new.csv"))

@@ -58,6 +58,14 @@ def answer_lines(card: Card) -> Iterator[str]:
     if not clear and (unseen := _largest_drop(card)):
         yield msg("A drop of up to {size:.1f} points cannot be ruled out.", size=unseen * 100)
     for version in card.versions:
+        if version.paired is not None and version.paired < card.versions[0].items:
+            yield msg(
+                "{version} is compared on only {paired:,} of the {items:,} questions of {first}.",
+                version=version.name,
+                paired=version.paired,
+                items=card.versions[0].items,
+                first=card.versions[0].name,
+            )
         if version.look_first:
             yield msg("{name}: {advice}", name=version.name, advice=version.look_first)
     yield from _trust(card)
