@@ -30,7 +30,9 @@ def main(data: Path, out: Path) -> None:
         "judges": [{"recorded": str(data / "verdicts.csv")}],
     }
     (out / "study.yaml").write_text(yaml.safe_dump(study), encoding="utf-8")
-    drawn = pd.concat(calibrate.labels_next(each, count=LABELLED).samples for each in answers.values())
+    drawn = pd.concat(
+        calibrate.labels_next(each, count=LABELLED).samples for each in answers.values()
+    )
     for name, given in {
         "no-labels": (),
         f"{LABELLED}-labels": labels[labels["id"].isin(drawn["id"])],

@@ -17,7 +17,7 @@ from calibrate._estimate.slices import parts_by
 from calibrate._run.dry_run import Preview
 from calibrate._scorecard.card import Plan, make_card
 from calibrate._scorecard.folder import check_folder, save_card
-from calibrate._scorecard.judges import Criterion, read_studies, with_judges
+from calibrate._scorecard.judges import Criterion, Results, read_studies, with_judges
 from calibrate._scorecard.judging import check_answers, judge_all, preview
 from calibrate._scorecard.labels import find_labels
 from calibrate._scorecard.pairing import Pairs, pair
@@ -27,7 +27,6 @@ from calibrate.core.errors import InputError, StoppedError
 from calibrate.core.messages import is_free_of_data, msg, parse_language
 from calibrate.data.options import ReadOptions, RowFilter, read_options
 from calibrate.data.schema.samples import find_column
-from calibrate.results.sources import ResultSource
 from calibrate.runner.run_state import ProgressCallback, RunOptions
 from calibrate.runner.session import RESUME
 
@@ -39,7 +38,7 @@ def scorecard(
     *,
     study: str | PathLike[str],
     out: str | PathLike[str],
-    result: ResultSource | None = None,
+    result: Results | None = None,
     labels: Sources = (),
     judge: str | Sequence[str] = (),
     slices: str | Sequence[str] = (),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from calibrate._certify.overview import Overview
 from calibrate._certify.result import Result
 from calibrate._check.changes import changes_since
 from calibrate._check.validity import objections, withdrawals
@@ -21,9 +22,12 @@ from calibrate.metrics.calls import verdict_codes
 from calibrate.metrics.items import decision_scale
 from calibrate.report.standings import standings
 from calibrate.results.findings import Findings
+from calibrate.results.result_file import criteria_in
 from calibrate.results.sources import ResultSource, findings_of
 from calibrate.rubrics.rubric import load_rubric
 from calibrate.study.load import Study, criteria_of, load_study
+
+Results = ResultSource | Overview
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,7 @@ def read_studies(path: str | PathLike[str]) -> list[Study]:
 
 def with_judges(
     studies: Sequence[Study],
-    result: ResultSource | None,
+    result: Results | None,
     wanted: Sequence[str],
     versions: Sequence[Version],
 ) -> list[Criterion]:
@@ -87,9 +91,8 @@ def with_judges(
     if result is not None and not any(results):
         raise InputError(
             msg(
-                "{result} holds no result for any of the study's criteria. Give the folder that "
-                "`calibrate run` wrote.",
-                result=result,
+                "The result is about none of the study's criteria. Give the folder that "
+                "`calibrate run` wrote for this study."
             )
         )
     return [
@@ -107,13 +110,19 @@ def recorded_by(study: Study, judge: str) -> Verdicts:
     )
 
 
-def _result_for(study: Study, result: ResultSource | None) -> Result | None:
-    if result is None or isinstance(result, Result):
-        return result
-    if not isinstance(result, str | PathLike):
-        return _result_for(study, result.folder)
-    folder = Path(result).expanduser() / (study.criterion or "")
-    return Result.load(folder) if folder.exists() or not study.criterion else None
+def _result_for(study: Study, given: Results | None) -> Result | None:
+    """None where the criterion was not tested. A result is for its own criterion alone."""
+    result = given.get(study.criterion or "") if isinstance(given, Overview) else given
+    if isinstance(result, str | PathLike):
+        folder = Path(result).expanduser()
+        if study.criterion and (folder / study.criterion).is_dir():
+            folder /= study.criterion
+        elif study.criterion and criteria_in(folder):
+            return None
+        result = Result.load(folder)
+    if result is None or (study.criterion and result.findings.result.criterion != study.criterion):
+        return None
+    return Result(result.findings, result.folder)
 
 
 def _criterion(

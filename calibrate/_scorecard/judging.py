@@ -1,7 +1,7 @@
 """Every criterion's judge on every version, in one session and so within one budget."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,6 +12,7 @@ import pandas as pd
 from calibrate._deploy.deployed_judge import ScoringRun
 from calibrate._deploy.score import pool_replies
 from calibrate._estimate.system_versions import version_of
+from calibrate._run.asking import prefix_of
 from calibrate._run.dry_run import Preview, preview_of
 from calibrate._scorecard.judges import Criterion, recorded_by
 from calibrate._scorecard.versions import Version
@@ -50,25 +51,6 @@ class Judging:
     warnings: list[str]
 
 
-class _SharedRunner(Runner):
-    """Criteria may give their judges one name, so here each name bears its criterion's."""
-
-    prefix = ""
-    """Of the criterion that is being read."""
-
-    def ask_all(self, rows: Mapping[str, Sequence[Sample]]) -> None:
-        """All at once, so that batches run side by side."""
-        self.fetch([self._workload(name, own) for name, own in rows.items()])
-        self.raise_if_stopped()
-
-    def ask(self, rows: Sequence[Sample], names: Collection[str] | None = None) -> None:
-        super().ask(rows, [self.prefix + name for name in names or ()])
-
-    def read(self, name: str, rows: Sequence[Sample], *, count: bool = True) -> Iterator[Json]:
-        found = super().read(self.prefix + name, rows, count=count)
-        return (row | {"judge": name} for row in found)
-
-
 def check_answers(criteria: Sequence[Criterion], versions: Sequence[Version]) -> None:
     for criterion in criteria:
         for version in versions:
@@ -84,18 +66,20 @@ def check_answers(criteria: Sequence[Criterion], versions: Sequence[Version]) ->
 def judge_all(
     criteria: Sequence[Criterion], versions: Sequence[Version], folder: Path, options: RunOptions
 ) -> list[Judging]:
-    queued = [each for each in criteria if each.findings and each.findings.result.queue]
-    first = queued[0] if queued else None
+    queued = [each.findings for each in criteria if each.findings and each.findings.result.queue]
     with (
-        pool_replies(first.findings, first.study.path)
-        if first and first.findings
-        else nullcontext() as pool,
+        pool_replies(queued[0], criteria[0].study.path) if queued else nullcontext() as pool,
         Store(folder / STORE_NAME, pool) as store,
-        _SharedRunner(list(_configs(criteria)), store, options) as runner,
+        Runner(list(_configs(criteria)), store, options) as runner,
     ):
-        runner.ask_all(_first_rows(criteria, versions))
+        # All at once, so that batches run side by side.
+        rows = _first_rows(criteria, versions)
+        runner.fetch([each for name in rows for each in runner.workloads(rows[name], [name])])
+        runner.raise_if_stopped()
         return [
-            _asked(each, versions, runner) if each.deployed else _recorded(each, versions)
+            _asked(each, versions, runner.part(prefix_of(each.study)))
+            if each.deployed
+            else _recorded(each, versions)
             for each in criteria
         ]
 
@@ -112,14 +96,10 @@ def preview(
     return Preview(judges, [later] if len(configs) < len(list(_configs(criteria))) else [])
 
 
-def _prefix(criterion: Criterion) -> str:
-    return f"{criterion.name}/" if criterion.study.criterion else ""
-
-
 def _configs(criteria: Sequence[Criterion]) -> Iterator[JudgeConfig]:
     for each in criteria:
         for config in each.deployed.running if each.deployed else ():
-            yield config.model_copy(update={"name": _prefix(each) + config.name})
+            yield config.model_copy(update={"name": prefix_of(each.study) + config.name})
 
 
 def _first_rows(
@@ -127,7 +107,7 @@ def _first_rows(
 ) -> dict[str, list[Sample]]:
     """The samples for each judge that sees them all."""
     return {
-        _prefix(each) + name: [
+        prefix_of(each.study) + name: [
             row for version in versions for row in each.deployed.shown(_shown(each, version))
         ]
         for each in criteria
@@ -144,8 +124,8 @@ def _shown(criterion: Criterion, version: Version) -> pd.DataFrame:
     return samples.drop(columns=hidden, errors="ignore")
 
 
-def _asked(criterion: Criterion, versions: Sequence[Version], runner: _SharedRunner) -> Judging:
-    deployed, runner.prefix = criterion.deployed, _prefix(criterion)
+def _asked(criterion: Criterion, versions: Sequence[Version], runner: Runner) -> Judging:
+    deployed = criterion.deployed
     assert deployed
     always = sorted(deployed.always_asked(criterion.judge))
     run, said = ScoringRun(deployed, runner, always), {}
@@ -161,7 +141,7 @@ def _asked(criterion: Criterion, versions: Sequence[Version], runner: _SharedRun
         said[version.name] = Said(
             np.asarray(verdict, float), _texts(table["explanation"]), measures
         )
-    profiles = {name: runner.profile(runner.prefix + name) for name in deployed.asked}
+    profiles = {name: runner.profile(name) for name in deployed.asked}
     return Judging(
         replace(criterion, objections=(*dict.fromkeys([*criterion.objections, *run.objections]),)),
         said,
