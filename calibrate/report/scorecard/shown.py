@@ -11,7 +11,7 @@ from calibrate.report.scorecard.views import card_page, card_sheet
 from calibrate.report.sheets.sheet import as_markdown
 from calibrate.results.scorecard import Card
 
-_OUR_PAGE = b'<table class="grid">', b"<footer>", b" calibrate "
+_OUR_PAGE = b'<table class="grid">', b"<footer>", b"calibrate "
 
 
 class ShownCard(ABC):
