@@ -34,14 +34,14 @@ def test_disagreements_filter_by_judge_kind_and_words(opened):
     page = opened(three_decisions())
     shown = page.locator(".item:visible")
     assert shown.count() == 15
-    page.click("#more")
+    page.click(".more")
     assert shown.count() == 65
 
-    page.select_option("#by-judge", label="good (3)")
+    page.select_option("[name=judge]", label="good (3)")
     assert shown.count() == 3
-    page.select_option("#by-kind", label="Failed a good answer")
+    page.select_option("[name=kind]", label="Failed a good answer")
     assert shown.count() == 2
-    page.fill("#by-text", "Question 119")
+    page.fill("[type=search]", "Question 119")
     assert shown.count() == 1
 
 
@@ -59,7 +59,7 @@ def test_a_phone_needs_no_sideways_scrolling_and_sees_the_answer_first(opened, p
 def test_it_prints_without_its_controls(opened):
     page = opened(three_decisions())
     page.emulate_media(media="print")
-    assert not page.locator("#filters").is_visible()
+    assert not page.locator(".filters").is_visible()
     assert page.pdf().startswith(b"%PDF")
 
 

@@ -38,8 +38,8 @@ class Listing:
     items: list[Markup]
     total: int
     """The disputed items, listed or not."""
-    by_judge: list[tuple[str, int]]
-    """Each judge's disputed items, listed or not."""
+    by_judge: list[tuple[int, str]]
+    """Each judge's number, and its name with the count of its disputed items, listed or not."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def list_disagreements(
             break
         listed.append((len(verdicts[at]), Markup(html)))
     listed.sort(key=lambda pair: -pair[0])
-    totals = [(each.judge, len(each.at)) for each in misses]
+    totals = [(number, f"{each.judge} ({len(each.at):,})") for number, each in enumerate(misses)]
     return Listing([html for _, html in listed], len(order), totals)
 
 
