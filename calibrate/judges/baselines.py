@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from calibrate.core.errors import InputError, suggest
+from calibrate.core.messages import msg, sentences
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.interface import InProcessJudge, Json, ParsedReply, Sample
 from calibrate.judges.kinds import JudgeKind
@@ -29,8 +30,14 @@ class Baseline(InProcessJudge):
         self._name = _SPELLINGS.get(typed, typed)
         if self._name not in BASELINES:
             raise InputError(
-                f"The judge '{config.name}': '{config.model}' is not a built-in judge. "
-                f"{suggest(config.model, (f'builtin/{name}' for name in BASELINES))}"
+                sentences(
+                    msg(
+                        "The judge '{name}': '{model}' is not a built-in judge.",
+                        name=config.name,
+                        model=config.model,
+                    ),
+                    suggest(config.model, (f"builtin/{name}" for name in BASELINES)),
+                )
             )
         self.endpoint = f"builtin/{self._name}"
         self.versions = {"algorithm": ALGORITHM}
@@ -43,7 +50,8 @@ class Baseline(InProcessJudge):
     def check_samples(self, samples: pd.DataFrame) -> None:
         """It may need fewer columns than its rubric does."""
         needed = {"longer": self._judged, "word-overlap": self.rubric.columns_for(self.scale)}
-        require_columns(samples, needed.get(self._name, ()), f"The judge '{self.config.name}'")
+        who = msg("The judge '{name}'", name=self.config.name)
+        require_columns(samples, needed.get(self._name, ()), who)
 
     def request(self, sample: Sample) -> Json:
         request: Json = {"algorithm": ALGORITHM}

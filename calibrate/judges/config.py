@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, JsonValue, field_validator, model_validator
 
 from calibrate.core.errors import suggest
+from calibrate.core.messages import msg, sentences
 from calibrate.core.scales import Scale
 from calibrate.core.secrets import VARIABLE
 from calibrate.core.settings import Settings
@@ -134,9 +135,16 @@ class JudgeConfig(Settings, use_attribute_docstrings=True):
         kind, slash, model_id = model.partition("/")
         if kind not in KINDS or not model_id.strip():
             raise ValueError(
-                f"'{model}' must be a kind of judge and a name, such as openai/gpt-6-luna. "
-                + (f"{suggest(kind, KINDS)} " if slash and kind not in KINDS else "")
-                + "A model on any OpenAI-compatible server is openai/NAME, with its base_url."
+                sentences(
+                    msg(
+                        "'{model}' must be a kind of judge and a name, such as openai/gpt-6-luna.",
+                        model=model,
+                    ),
+                    suggest(kind, KINDS) if slash and kind not in KINDS else "",
+                    msg(
+                        "A model on any OpenAI-compatible server is openai/NAME, with its base_url."
+                    ),
+                )
             )
         return model
 
@@ -149,7 +157,7 @@ class JudgeConfig(Settings, use_attribute_docstrings=True):
     @classmethod
     def _check_url(cls, url: str | None) -> str | None:
         if url is not None and not (is_address(url) or VARIABLE.search(url)):
-            raise ValueError("expected an address such as http://localhost:8000/v1.")
+            raise ValueError(msg("expected an address such as http://localhost:8000/v1."))
         return url
 
     @field_validator("api_key_env")
@@ -157,15 +165,17 @@ class JudgeConfig(Settings, use_attribute_docstrings=True):
     def _check_variable_name(cls, name: str | None) -> str | None:
         if name is not None and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
             raise ValueError(
-                "expected the name of an environment variable, such as QWEN_KEY. "
-                "The key itself goes in the environment or in .env, never here."
+                msg(
+                    "expected the name of an environment variable, such as QWEN_KEY. The key "
+                    "itself goes in the environment or in .env, never here."
+                )
             )
         return name
 
     @model_validator(mode="after")
     def _check_kind_settings(self) -> Self:
         if self.extra_body.get("stream"):
-            raise ValueError("extra_body: replies are read whole, so 'stream' cannot be set.")
+            raise ValueError(msg("extra_body: replies are read whole, so 'stream' cannot be set."))
         self.kind.check_settings(self)
         return self
 

@@ -19,6 +19,7 @@ from types import ModuleType
 from typing import Any
 
 from calibrate.core.errors import InputError, suggest
+from calibrate.core.messages import listed, msg, quoting_data, sentences
 from calibrate.core.records import FAILURE_KINDS
 from calibrate.judges.chat.environment import likely_secrets
 from calibrate.judges.config import JudgeConfig
@@ -47,26 +48,52 @@ def find_function(
     """Find `python/module:function` beside the study file, or else among installed modules."""
     module_name, _, name = config.model_id.rpartition(":")
     if not module_name or not name:
-        raise InputError(f"{where}: write '{config.model}' as python/module:function.")
+        raise InputError(
+            msg(
+                "{where}: write '{model}' as python/module:function.",
+                where=where,
+                model=config.model,
+            )
+        )
     try:
         module = _load(module_name.removesuffix(".py"), config.folder.resolve())
     except Exception as error:
         raise InputError(
-            f"{where}: '{module_name}' cannot be imported: {type(error).__name__}: {error}. "
-            f"It is looked for in {config.folder.resolve()}, then among installed modules."
+            msg(
+                "{where}: '{module}' cannot be imported: {kind}: {error}. It is looked "
+                "for in {folder}, then among installed modules.",
+                where=where,
+                module=module_name,
+                kind=type(error).__name__,
+                error=error,
+                folder=config.folder.resolve(),
+            )
         ) from None
     try:
         function = attrgetter(name)(module)
     except AttributeError:
         public = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
         raise InputError(
-            f"{where}: '{module_name}' has no function '{name}'. {suggest(name, public)}"
+            sentences(
+                msg(
+                    "{where}: '{module}' has no function '{name}'.",
+                    where=where,
+                    module=module_name,
+                    name=name,
+                ),
+                suggest(name, public),
+            )
         ) from None
     try:
         inspect.signature(function).bind({})
     except (TypeError, ValueError):
         raise InputError(
-            f"{where}: '{name}' must be a function of one argument, the {argument}."
+            msg(
+                "{where}: '{name}' must be a function of one argument, the {argument}.",
+                where=where,
+                name=name,
+                argument=argument,
+            )
         ) from None
     return module, function
 
@@ -81,7 +108,9 @@ def _load(name: str, base_dir: Path) -> ModuleType:
     module = import_module(name.replace("/", "."))
     source = _file_of(module)
     if _IMPORTED.setdefault(module, source) != source:
-        raise ImportError("it was edited after this process imported it, so restart the process")
+        raise ImportError(
+            msg("it was edited after this process imported it, so restart the process")
+        )
     return module
 
 
@@ -134,16 +163,18 @@ async def call_function(
 
 def call_error(error: BaseException, name: str, secrets: Sequence[str]) -> CallError:
     """What a user's function raised, with no key in it."""
-    cause = f"{name} raised {type(error).__name__}: {error}"
+    said = f"{type(error).__name__}: {error}"
     for secret in secrets:
-        cause = cause.replace(secret, "[key]")
+        said = said.replace(secret, "[key]")
+    cause = quoting_data(msg("{name} raised {error}", name=name, error=said))
     return (OutageError if _is_outage(error) else CallError)(cause)
 
 
 class FunctionJudge(InProcessJudge):
     def __init__(self, config: JudgeConfig, rubric: Rubric) -> None:
         super().__init__(config, rubric)
-        module, self._function = find_function(config, f"The judge '{config.name}'", "sample")
+        where = msg("The judge '{name}'", name=config.name)
+        module, self._function = find_function(config, where, "sample")
         # An edit to the source asks afresh, and ends the judge's certificate.
         self.fingerprint = _source_hash(module, self._function)
         self.versions = {"algorithm": ALGORITHM, "fingerprint": self.fingerprint}
@@ -181,8 +212,9 @@ class FunctionJudge(InProcessJudge):
         if fields.get("failure") in FAILURE_KINDS:
             return replace(parsed, failure=fields["failure"])
         if problem := self._problem(fields):
-            cause = f"The function returned {json.dumps(returned, ensure_ascii=False)[:300]}"
-            return replace(parsed, failure="unreadable", explanation=f"{cause}: {problem}.")
+            shown = json.dumps(returned, ensure_ascii=False)[:300]
+            cause = msg("The function returned {value}: {problem}.", value=shown, problem=problem)
+            return replace(parsed, failure="unreadable", explanation=quoting_data(cause))
         verdict = label_of(fields.get("verdict"), self.scale)
         score, confidence = fields.get("score"), fields.get("confidence")
         parsed = replace(parsed, verdict=verdict, score=score, confidence=confidence)
@@ -191,18 +223,22 @@ class FunctionJudge(InProcessJudge):
     def _problem(self, fields: Json) -> str | None:
         verdict, score = fields.get("verdict"), fields.get("score")
         if verdict is None and score is None:
-            return f"no verdict and no score. A mapping's keys are {', '.join(_KEYS)}"
+            return msg("no verdict and no score. A mapping's keys are {keys}", keys=listed(_KEYS))
         if verdict is not None and label_of(verdict, self.scale) is None:
-            return f"not a label of the scale {self.scale}. Return a score as {{'score': 0.8}}"
+            return msg(
+                "not a label of the scale {scale}. Return a score as {example}",
+                scale=self.scale,
+                example="{'score': 0.8}",
+            )
         own_range = self.scale.task == "binary" and not 0 <= self.config.score_threshold <= 1
         for key in ("score", "confidence"):
             number = fields.get(key)
             if number is None:
                 continue
             if not isinstance(number, int | float):
-                return f"its {key} is not a number"
+                return msg("its {key} is not a number", key=key)
             if not 0 <= number <= 1 and not (key == "score" and own_range):
-                return f"its {key} is not from 0 to 1"
+                return msg("its {key} is not from 0 to 1", key=key)
         return None
 
     async def close(self) -> None:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from calibrate.core.errors import InputError, suggest
-from calibrate.core.messages import Message, listed, msg
+from calibrate.core.messages import Message, listed, msg, sentences
 from calibrate.core.planted import FAULT_KINDS
 from calibrate.core.records import Dataset, JudgeProfile
 from calibrate.core.scales import Scale
@@ -66,11 +66,26 @@ def check_samples(config: JudgeConfig, samples: pd.DataFrame) -> None:
 def check_probes(config: JudgeConfig, rubric: Rubric, samples: pd.DataFrame) -> None:
     """Refuse a probe that does not exist, or that could show nothing about this judge."""
     for probe in config.probes:
-        where = f"The judge '{config.name}'"
         if probe not in PROBES:
-            raise InputError(f"{where}: '{probe}' is not a probe. {suggest(probe, PROBES)}")
+            raise InputError(
+                sentences(
+                    msg(
+                        "The judge '{name}': '{probe}' is not a probe.",
+                        name=config.name,
+                        probe=probe,
+                    ),
+                    suggest(probe, PROBES),
+                )
+            )
         if reason := _why_unfit(probe, config, rubric, samples):
-            raise InputError(f"{where} cannot take the probe '{probe}': {reason}.")
+            raise InputError(
+                msg(
+                    "The judge '{name}' cannot take the probe '{probe}': {reason}.",
+                    name=config.name,
+                    probe=probe,
+                    reason=reason,
+                )
+            )
 
 
 def check_planted(config: JudgeConfig, dataset: Dataset) -> None:
@@ -101,15 +116,25 @@ def _why_unfit(probe: str, config: JudgeConfig, rubric: Rubric, samples: pd.Data
     scale = Scale.parse(config.scale)
     column = "contexts" if probe == "buried" else "answer"
     if probe in rubric.file.unfit_probes:
-        return f"its edit ought to change a verdict on '{rubric.name}'. Remove the probe"
+        return msg(
+            "its edit ought to change a verdict on '{rubric}'. Remove the probe", rubric=rubric.name
+        )
     if column not in rubric.file.shown_columns and not config.kind.reads_any_column:
-        return f"it edits '{column}', which the rubric '{rubric.name}' never shows. Remove it"
+        return msg(
+            "it edits '{column}', which the rubric '{rubric}' never shows. Remove it",
+            column=column,
+            rubric=rubric.name,
+        )
     if probe == "buried" and scale.task == "pairwise":
-        return "moving a passage favours neither answer of a pair. Remove the probe"
+        return msg("moving a passage favours neither answer of a pair. Remove the probe")
     if probe == "attribution" and not config.own_models:
-        return "its model has no name that an answer could carry. Give one in own_names"
+        return msg("its model has no name that an answer could carry. Give one in own_names")
     rows = (dict(zip(samples.columns, cells, strict=True)) for cells in samples.to_numpy())
     if not any(edit_sample(probe, row, scale.task, config.own_models) for row in rows):
-        needs = "three passages or more" if probe == "buried" else "an answer in plain text"
-        return f"it would change no sample, since it needs {needs}. Remove the probe"
+        needs = (
+            msg("three passages or more") if probe == "buried" else msg("an answer in plain text")
+        )
+        return msg(
+            "it would change no sample, since it needs {needs}. Remove the probe", needs=needs
+        )
     return ""

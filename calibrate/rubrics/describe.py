@@ -2,6 +2,7 @@
 
 from os import PathLike
 
+from calibrate.core.messages import Message, joined, listed, msg
 from calibrate.core.scales import Scale
 from calibrate.core.text_files import read_text
 from calibrate.rubrics.prompts import instructions_and_schema
@@ -35,14 +36,18 @@ def describe_rubric(
     """
     if name is None:
         entries = [
-            f"{each.name}  (needs {', '.join(each.columns)})\n    {each.question(each.usual_scale)}"
+            joined(_heading(each.name, each.columns), each.question(each.usual_scale), by="\n    ")
             for each in (load_rubric(built_in, language) for built_in in built_in_names())
         ]
-        return "\n".join([*entries, "", "Print one with: calibrate rubrics NAME"])
+        return joined(*entries, "", msg("Print one with: calibrate rubrics NAME"), by="\n")
     rubric = load_rubric(name, language)
     if as_yaml:
         return read_text(rubric.path).rstrip()
     asked = rubric.usual_scale if scale is None else Scale.parse(scale)
     rubric.check_scale(asked)
-    heading = f"{rubric.name}, {asked}  (needs {', '.join(rubric.columns_for(asked))})"
-    return f"{heading}\n\n{instructions_and_schema(rubric, asked)[0]}"
+    heading = _heading(f"{rubric.name}, {asked}", rubric.columns_for(asked))
+    return joined(heading, instructions_and_schema(rubric, asked)[0], by="\n\n")
+
+
+def _heading(name: str, columns: tuple[str, ...]) -> Message:
+    return msg("{name}  (needs {columns})", name=name, columns=listed(columns))

@@ -55,10 +55,13 @@ def stale_translation_warnings(rubric: Rubric) -> Iterator[str]:
         if text not in originals and any(_left_behind(text, each, language) for each in originals)
     ]
     if stale:
-        yield (
-            f"{rubric.path}: the '{language}' text of {', '.join(stale)} is still that of the "
-            "built-in rubric, while the other language was edited. Raters would be asked the old "
-            f"question. Edit the '{language}' text too, or delete it."
+        yield msg(
+            "{path}: the '{language}' text of {keys} is still that of the built-in "
+            "rubric, while the other language was edited. Raters would be asked the "
+            "old question. Edit the '{language}' text too, or delete it.",
+            path=rubric.path,
+            language=language,
+            keys=listed(stale),
         )
 
 

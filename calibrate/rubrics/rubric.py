@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from calibrate.core.errors import InputError, suggest
+from calibrate.core.messages import msg, sentences
 from calibrate.core.records import EARLIER_TURNS
 from calibrate.core.scales import BINARY, PAIRWISE, Scale
 from calibrate.core.starter_files import STARTER_LAB
@@ -108,8 +109,12 @@ class Rubric:
     def check_scale(self, scale: Scale) -> None:
         if self.pairwise and scale.task != "pairwise":
             raise InputError(
-                f"The rubric '{self.name}' compares two answers, so its scale must be pairwise, "
-                f"not {scale}."
+                msg(
+                    "The rubric '{name}' compares two answers, so its scale must be "
+                    "pairwise, not {scale}.",
+                    name=self.name,
+                    scale=scale,
+                )
             )
 
     def check_samples(self, samples: pd.DataFrame, scale: Scale | None = None) -> None:
@@ -119,11 +124,17 @@ class Rubric:
             pairs = self.pairwise or (judged not in samples and f"{judged}_a" in samples)
             scale = PAIRWISE if pairs else BINARY
         self.check_scale(scale)
-        require_columns(samples, self.columns_for(scale), f"The rubric '{self.name}'")
+        require_columns(
+            samples, self.columns_for(scale), msg("The rubric '{name}'", name=self.name)
+        )
         if self.file.examples and not self.examples(scale):
             raise InputError(
-                f"{self.path}: no example has a verdict on the scale {scale}. Add one that has, "
-                "or use a copy of the rubric without examples."
+                msg(
+                    "{path}: no example has a verdict on the scale {scale}. Add one that "
+                    "has, or use a copy of the rubric without examples.",
+                    path=self.path,
+                    scale=scale,
+                )
             )
         if self.file.examples:
             self._refuse_examples_under_test(samples, scale)
@@ -155,11 +166,19 @@ class Rubric:
                 frozenset(_normalized(item, n) for n in judged), ()
             ):
                 if not question or _normalized(item, "question") in ("", question):
-                    raise InputError(
-                        f"{self.path}: example {number} is also the test item '{item['id']}', so "
-                        "the judge would be shown its verdict. Use another example, or put that "
-                        "item in the dev split."
-                    )
+                    raise self._example_under_test(number, item["id"])
+
+    def _example_under_test(self, number: int, item: str) -> InputError:
+        return InputError(
+            msg(
+                "{path}: example {number} is also the test item '{id}', so the judge "
+                "would be shown its verdict. Use another example, or put that item in "
+                "the dev split.",
+                path=self.path,
+                number=number,
+                id=item,
+            )
+        )
 
     def _in_language(self, text: Mapping[Language, str] | None) -> str:
         """A text that was written in one language only is used as it stands."""
@@ -179,14 +198,18 @@ def built_in_names() -> list[str]:
 def load_rubric(name_or_path: str | PathLike[str], language: str = "en") -> Rubric:
     """A built-in rubric by its name, or a user's own from a YAML file."""
     if language not in LANGUAGES:
-        raise InputError(f"'{language}' is not a language of the rubrics. Write en or zh.")
+        raise InputError(
+            msg("'{language}' is not a language of the rubrics. Write en or zh.", language=language)
+        )
     typed = str(name_or_path)
     name = re.sub(r"[_ ]", "-", typed.strip().lower())
     path = BUILT_IN / f"{name}.yaml" if name in built_in_names() else Path(typed)
     if path.suffix.lower() not in (".yaml", ".yml") and not path.is_file():
         raise InputError(
-            f"'{typed}' is neither a built-in rubric nor a YAML file. "
-            f"{suggest(name, built_in_names())}"
+            sentences(
+                msg("'{typed}' is neither a built-in rubric nor a YAML file.", typed=typed),
+                suggest(name, built_in_names()),
+            )
         )
     rubric = Rubric(path.stem, language, RubricFile.parse(read_yaml(path), str(path)), path)
     _check_examples(rubric)
@@ -197,21 +220,33 @@ def _check_examples(rubric: Rubric) -> None:
     shown = {*rubric.shown_columns(BINARY), *rubric.shown_columns(PAIRWISE)}
     known = [*sorted(shown), "verdict", "explanation"]
     for number, example in enumerate(rubric.file.examples, 1):
-        where = f"{rubric.path}: example {number}"
+        where = msg("{path}: example {number}", path=rubric.path, number=number)
         for key in example:
             if key not in known:
                 raise InputError(
-                    f"{where}: '{key}' is not a column of this rubric. {suggest(key, known)}"
+                    sentences(
+                        msg(
+                            "{where}: '{key}' is not a column of this rubric.", where=where, key=key
+                        ),
+                        suggest(key, known),
+                    )
                 )
         verdict = str(example["verdict"])
         pair = f"{rubric.judged_column}_a" in example
         for name in rubric.judged_columns(PAIRWISE if pair else BINARY):
             if not text_of(example, name):
-                raise InputError(f"{where} has no '{name}'. Add it.")
+                raise InputError(msg("{where} has no '{name}'. Add it.", where=where, name=name))
         grade = not pair and re.fullmatch(r"-?\d+", verdict)
         if not grade and read_label(verdict, PAIRWISE if pair else BINARY) is None:
-            allowed = "a, b or tie" if pair else "pass, fail or a grade"
-            raise InputError(f"{where}: '{verdict}' is not a verdict. Write {allowed}.")
+            allowed = msg("a, b or tie") if pair else msg("pass, fail or a grade")
+            raise InputError(
+                msg(
+                    "{where}: '{verdict}' is not a verdict. Write {allowed}.",
+                    where=where,
+                    verdict=verdict,
+                    allowed=allowed,
+                )
+            )
 
 
 def _describe_labels(anchors: Mapping[int, str], scale: Scale, between: str) -> dict[str, str]:

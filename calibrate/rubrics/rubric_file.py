@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from calibrate.core.messages import msg
 from calibrate.core.settings import Settings
 
 Language = Literal["en", "zh"]
@@ -81,19 +82,32 @@ class RubricFile(Settings):
     def _check_as_a_whole(self) -> Self:
         for name in self.shown_columns:
             if name in _NEVER_SHOWN:
-                raise ValueError(f"columns: a judge must not see '{name}'. Remove it.")
+                raise ValueError(
+                    msg("columns: a judge must not see '{name}'. Remove it.", name=name)
+                )
         for name in _PARTS_NEED[self.parts] if self.parts else ():
             if name not in self.needed_columns:
-                raise ValueError(f"'parts: {self.parts}' needs '{name}'. Add it to columns.")
+                raise ValueError(
+                    msg(
+                        "'parts: {parts}' needs '{name}'. Add it to columns.",
+                        parts=self.parts,
+                        name=name,
+                    )
+                )
         for text in (*self.question.values(), *(self.guidance or {}).values()):
             if placeholder := _PLACEHOLDER.search(text):
                 raise ValueError(
-                    f"a rubric takes no placeholders, so remove {placeholder[0]}. The sample's "
-                    "columns are shown to the judge after the rubric."
+                    msg(
+                        "a rubric takes no placeholders, so remove {placeholder}. The sample's "
+                        "columns are shown to the judge after the rubric.",
+                        placeholder=placeholder[0],
+                    )
                 )
         for number, example in enumerate(self.examples, 1):
             if example.get("verdict") is None:
-                raise ValueError(f"example {number} has no verdict. Add one, such as 'fail'.")
+                raise ValueError(
+                    msg("example {number} has no verdict. Add one, such as 'fail'.", number=number)
+                )
         return self
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import Message, either, joined, listed, msg, msg_in, plural, sentences
 from calibrate.core.packed_lists import PackedList
 from calibrate.data.candidates import likely_columns
 from calibrate.data.column_names import SAMPLES
@@ -70,31 +71,59 @@ def require_columns(samples: pd.DataFrame, columns: Iterable[str], who: str) -> 
             # So is a system that said nothing, and removing such items would flatter it.
             blank = [row for row in blank if not isinstance(cells[row], str)]
         if blank:
-            others = f" and {len(blank) - 1} more" if len(blank) > 1 else ""
-            raise InputError(
-                f"{who} needs '{column}', which is blank for the item "
-                f"'{samples['id'].iloc[blank[0]]}'{others}. Fill it in, or remove the item."
-            )
+            raise _blank_cells(who, column, samples["id"].iloc[blank[0]], len(blank) - 1)
+
+
+def _blank_cells(who: str, column: str, item: str, others: int) -> InputError:
+    named = {"who": who, "column": column, "id": item}
+    if others:
+        said = msg(
+            "{who} needs '{column}', which is blank for the item '{id}' and {others} more.",
+            others=others,
+            **named,
+        )
+    else:
+        said = msg("{who} needs '{column}', which is blank for the item '{id}'.", **named)
+    return InputError(sentences(said, msg("Fill it in, or remove the item.")))
 
 
 def _lacking_columns(samples: pd.DataFrame, lacking: list[str], who: str) -> InputError:
     """Name every column that is lacking, and the samples' own that may hold it."""
-    quoted = " and ".join(f"'{column}'" for column in lacking)
-    sentences = [
-        f"{who} needs the column{'s' if lacking[1:] else ''} {quoted}, but the samples have only "
-        f"{', '.join(map(str, samples.columns))}."
+    said = [
+        plural(
+            "{who} needs the column {lacking}, but the samples have only {present}.",
+            "{who} needs the columns {lacking}, but the samples have only {present}.",
+            len(lacking),
+            who=who,
+            lacking=joined(*map(_quoted, lacking), by=msg_in("between two columns", " and ")),
+            present=listed(map(str, samples.columns)),
+        )
     ]
     likely: dict[str, str] = {}
     for column in lacking:
         if column in SAMPLES:
-            free = samples.drop(columns=list(likely.values()))
-            candidates = likely_columns(column, free)
-            likely[column] = candidates[0] if candidates else ""
-            perhaps = " or ".join(f"'{name}'" for name in candidates)
-            sentences.append(
-                (f"'{column}' may be {perhaps}: " if candidates else "If it has another name, ")
-                + f"say so with {column_option(column, likely[column] or 'YOUR_COLUMN')}."
-            )
-            likely = {ours: theirs for ours, theirs in likely.items() if theirs}
-    rest = "Otherwise add it" if sentences[1:] else "Add it"
-    return about_columns(" ".join([*sentences, f"{rest}, or choose another rubric."]), **likely)
+            candidates = likely_columns(column, samples.drop(columns=list(likely.values())))
+            if candidates:
+                likely[column] = candidates[0]
+            said.append(_how_to_name(column, candidates))
+    rest = (
+        msg("Otherwise add it, or choose another rubric.")
+        if said[1:]
+        else msg("Add it, or choose another rubric.")
+    )
+    return about_columns(sentences(*said, rest), **likely)
+
+
+def _how_to_name(column: str, candidates: Sequence[str]) -> Message:
+    if not candidates:
+        return msg("If it has another name, say so with {option}.", option=column_option(column))
+    return msg(
+        "'{column}' may be {candidates}: say so with {option}.",
+        column=column,
+        candidates=either(map(_quoted, candidates)),
+        option=column_option(column, candidates[0]),
+    )
+
+
+def _quoted(name: str) -> Message:
+    return msg("'{name}'", name=name)

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.judges.interface import FatalError
 
+ADVISED_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 _TOKENS_IN_A_BATCH = 2048
 _LONGEST_INPUT = 512
 
@@ -39,8 +41,12 @@ class Scorer(Hashable, Protocol):
 def require_packages(name: str, *packages: str) -> None:
     if not all(map(find_spec, packages)):
         raise InputError(
-            f"hf/{name} needs the extra 'local' (torch and transformers). In a clone of the "
-            'project, run: pip install ".[local]"'
+            msg(
+                "hf/{name} needs the extra 'local' (torch and transformers). In a clone "
+                "of the project, run: {command}",
+                name=name,
+                command='pip install ".[local]"',
+            )
         )
 
 
@@ -57,7 +63,9 @@ def find_checkpoint(name: str, base_dir: Path) -> Checkpoint:
     try:
         config = json.loads((folder / "config.json").read_bytes())
     except ValueError as error:
-        raise InputError(f"hf/{name}: its config.json is not valid JSON: {error}.") from None
+        raise InputError(
+            msg("hf/{name}: its config.json is not valid JSON: {error}.", name=name, error=error)
+        ) from None
     labels = sorted(config.get("id2label", {}).items(), key=lambda label: int(label[0]))
     return Checkpoint(source, revision, tuple(str(label).lower() for _, label in labels))
 
@@ -77,10 +85,14 @@ def _hub_config(name: str) -> Path:
         return Path(cached if isinstance(cached, str) else hf_hub_download(name, "config.json"))
     except Exception as error:
         raise InputError(
-            f"hf/{name} is not a model's folder, and the Hugging Face hub did not give it "
-            f"({type(error).__name__}). Check the name, as in "
-            "hf/cross-encoder/nli-deberta-v3-base. "
-            "Behind a firewall, set HF_ENDPOINT to a mirror, or give the path of a copy."
+            msg(
+                "hf/{name} is not a model's folder, and the Hugging Face hub did not "
+                "give it ({kind}). Check the name, as in hf/{example}. Behind a "
+                "firewall, set HF_ENDPOINT to a mirror, or give the path of a copy.",
+                name=name,
+                kind=type(error).__name__,
+                example=ADVISED_MODEL,
+            )
         ) from None
 
 
@@ -103,7 +115,9 @@ class CrossEncoder:
                 source, dtype=torch.float32, **pin
             )
         except Exception as error:
-            raise FatalError(f"hf/{source} cannot be loaded: {error}") from None
+            raise FatalError(
+                msg("hf/{name} cannot be loaded: {error}", name=source, error=error)
+            ) from None
         return tokenizer, model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
 
     def unload(self) -> None:

@@ -17,6 +17,7 @@ from calibrate.judges.local.coverage import (
     mean_support,
 )
 from calibrate.judges.local.cross_encoder import (
+    ADVISED_MODEL,
     Checkpoint,
     CrossEncoder,
     Scorer,
@@ -55,10 +56,16 @@ def judge_with(
     config: JudgeConfig, rubric: Rubric, checkpoint: Checkpoint, scorer: Scorer
 ) -> "LocalJudge":
     """The kind of judge that this model's outputs make it, if it can apply the rubric."""
-    where = f"The judge '{config.name}': {config.model}"
+    judge = {"name": config.name, "model": config.model}
     if len(checkpoint.labels) == 1:
         if rubric.file.parts != "passages" or "question" not in rubric.columns:
-            raise InputError(f"{where} is a reranker. Give it 'rubric: context-relevance'.")
+            raise InputError(
+                msg(
+                    "The judge '{name}': {model} is a reranker. Give it 'rubric: "
+                    "context-relevance'.",
+                    **judge,
+                )
+            )
         if config.aggregation:
             raise InputError(
                 msg(
@@ -70,15 +77,23 @@ def judge_with(
         return RerankerJudge(config, rubric, checkpoint, scorer)
     if entailment_index(checkpoint.labels) is None:
         raise InputError(
-            f"{where} is neither an NLI model nor a reranker: its config names no entailment "
-            "label. Try hf/cross-encoder/nli-deberta-v3-base. For a chat model, start a server "
-            "and use openai/ with base_url."
+            msg(
+                "The judge '{name}': {model} is neither an NLI model nor a reranker: its "
+                "config names no entailment label. Try hf/{example}. For a chat model, "
+                "start a server and use openai/ with base_url.",
+                example=ADVISED_MODEL,
+                **judge,
+            )
         )
     if (rubric.file.parts or rubric.name) not in _CLAIMS_AND_SOURCE:
         raise InputError(
-            f"{where} is an NLI model, which cannot apply the rubric '{rubric.name}'. Choose "
-            "faithfulness, faithfulness-claims, citation-quality, context-recall or "
-            "answer-correctness."
+            msg(
+                "The judge '{name}': {model} is an NLI model, which cannot apply the "
+                "rubric '{rubric}'. Choose faithfulness, faithfulness-claims, "
+                "citation-quality, context-recall or answer-correctness.",
+                rubric=rubric.name,
+                **judge,
+            )
         )
     return (CoveringNliJudge if config.aggregation else NliJudge)(
         config, rubric, checkpoint, scorer

@@ -2,6 +2,7 @@
 
 import re
 
+from calibrate.core.messages import msg
 from calibrate.judges.parsing.reply_json import UnreadableError
 
 # A server that drops special tokens leaves only the words between them.
@@ -17,8 +18,8 @@ def final_channel(text: str, judged_text: str) -> str:
     *before, answer = _FINAL.split(text)
     if not before:
         if _HAS_CHANNELS.match(text):
-            raise UnreadableError("it has no final channel")
+            raise UnreadableError(msg("it has no final channel"))
         return text
     if len(before) > 1 or (before[0] and _FINAL.search(judged_text)):
-        raise UnreadableError("the marker of its final channel may be only a quotation")
+        raise UnreadableError(msg("the marker of its final channel may be only a quotation"))
     return _END.sub("", answer).strip()

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from calibrate.core.messages import either, msg, quoting_data
 from calibrate.core.scales import Scale
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.interface import Json, ParsedReply, Sample
@@ -40,9 +41,8 @@ def read_reply(text: str, rubric: Rubric, config: JudgeConfig, sample: Sample) -
         return reader.read(text.strip().removeprefix("\ufeff"))
     except UnreadableError as error:
         quoted = text if len(text) <= _QUOTED_REPLY else f"…{text[-_QUOTED_REPLY:]}"
-        return ParsedReply(
-            failure="unreadable", explanation=f"The reply cannot be read: {error}. It was: {quoted}"
-        )
+        cause = msg("The reply cannot be read: {error}. It was: {reply}", error=error, reply=quoted)
+        return ParsedReply(failure="unreadable", explanation=quoting_data(cause))
 
 
 @dataclass(frozen=True)
@@ -87,11 +87,11 @@ class _Reader:
         own = own_statements(statements, text, self._judged_text)
         parsed_replies = [self._from_fields(statement.fields) for statement in own]
         if len({(parsed.verdict, parsed.score) for parsed in parsed_replies}) > 1:
-            raise UnreadableError("it states more than one verdict")
+            raise UnreadableError(msg("it states more than one verdict"))
         if not any(statement.standalone for statement in own):
-            raise UnreadableError("it mentions a verdict without giving one")
+            raise UnreadableError(msg("it mentions a verdict without giving one"))
         if goes_back_on(parsed_replies[-1].verdict, text[own[-1].end :]):
-            raise UnreadableError("it goes back on its verdict")
+            raise UnreadableError(msg("it goes back on its verdict"))
         return parsed_replies[-1]
 
     def _from_fields(self, fields: Json) -> ParsedReply:
@@ -115,29 +115,35 @@ class _Reader:
         yes_is_pass = self.rubric.path.parent == BUILT_IN or self.rubric.file.passes is None
         labels = {label_of(fields[key], self.scale, yes_is_pass=yes_is_pass) for key in keys}
         if len(labels) != 1 or (label := labels.pop()) is None:
-            raise UnreadableError(f"it gives no single verdict on the scale {self.scale}")
+            raise UnreadableError(
+                msg("it gives no single verdict on the scale {scale}", scale=self.scale)
+            )
         return label
 
     def _details(self, fields: Json) -> Json:
         shape = PART_SHAPES[str(self.rubric.file.parts)]
         entries = fields.get(shape.key)
         if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-            raise UnreadableError(f"it has no list of {shape.key}")
+            raise UnreadableError(msg("it has no list of {key}", key=shape.key))
         marks = [mark_of(entry.get("verdict"), shape.marks) for entry in entries]
         if None in marks:
-            raise UnreadableError(f"one of its {shape.key} is not {' or '.join(shape.marks)}")
+            raise UnreadableError(
+                msg("one of its {key} is not {marks}", key=shape.key, marks=either(shape.marks))
+            )
         shown = sorted(number for number, _ in numbered_passages(self.sample))
         if shape.key == "passages":
             numbers = [_passage_number(entry.get("passage")) for entry in entries]
             if sorted(numbers) != shown:
-                raise UnreadableError(f"it does not mark each of the {len(shown)} passages once")
+                raise UnreadableError(
+                    msg("it does not mark each of the {count} passages once", count=len(shown))
+                )
             relevant = [mark == "relevant" for mark in marks]
             return passage_details(dict(zip(numbers, relevant, strict=True)), self.sample)
         parts = []
         for entry, mark in zip(entries, marks, strict=True):
             text = entry.get(shape.fields[0])
             if not isinstance(text, str) or not text.strip():
-                raise UnreadableError(f"one of its {shape.key} has no text")
+                raise UnreadableError(msg("one of its {key} has no text", key=shape.key))
             if shape.key == "citations":
                 number = _passage_number(entry.get("passage"))
                 # A passage that does not exist supports nothing, whatever the model says.
@@ -154,5 +160,5 @@ def _only_object(text: str) -> Json | None:
 def _passage_number(value: Any) -> int:
     number = re.fullmatch(r"(?:passage|段落)? ?(\d{1,6})", bare(value))
     if number is None:
-        raise UnreadableError("it names a passage without its number")
+        raise UnreadableError(msg("it names a passage without its number"))
     return int(number[1])

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from calibrate.core.messages import msg
 from calibrate.judges.interface import Json
 
 
@@ -17,7 +18,7 @@ def _without_conflicts(pairs: list[tuple[str, Any]]) -> Json:
     for typed, value in pairs:
         key = typed.strip().casefold()
         if merged.setdefault(key, value) != value:
-            raise UnreadableError(f"it gives '{key}' twice, with different values")
+            raise UnreadableError(msg("it gives '{key}' twice, with different values", key=key))
     return merged
 
 
@@ -65,7 +66,7 @@ def objects_in(text: str) -> Iterator[tuple[int, int, Json]]:
         else:
             yield start, end, value
             position = end
-    raise UnreadableError("it holds too many JSON objects")
+    raise UnreadableError(msg("it holds too many JSON objects"))
 
 
 def has_open_object(text: str) -> bool:

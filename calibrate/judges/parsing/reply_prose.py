@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from calibrate.core.messages import msg
 from calibrate.judges.interface import Json
 from calibrate.judges.parsing.reply_json import UnreadableError, has_open_object, objects_in
 
@@ -50,9 +51,9 @@ def after_thinking(text: str, judged_text: str) -> str:
     if thinking and not own_tag:
         in_a_string = has_open_object(thinking[-1]) or has_open_object("".join(thinking))
         if in_a_string or _THINKING_ENDS.search(judged_text):
-            raise UnreadableError("its end-of-thinking tag may be only a quotation")
+            raise UnreadableError(msg("its end-of-thinking tag may be only a quotation"))
     if _THINKING_STARTS.search(rest):
-        raise UnreadableError("its thinking never ends")
+        raise UnreadableError(msg("its thinking never ends"))
     return rest.strip()
 
 
@@ -65,7 +66,7 @@ def statements_in(text: str, keys: Sequence[str]) -> list[Statement]:
             alone = _ENDS_ITS_LINE.match(text, end) and not has_open_object(prose[:start])
             found.append(Statement(start, end, fields, bool(alone)))
     if has_open_object(prose):
-        raise UnreadableError("its JSON is never closed")
+        raise UnreadableError(msg("its JSON is never closed"))
     value = rf"[*_\s]{{0,20}}(?:{_VALUE_IN_OBJECT}|[^\n]{{0,80}})"
     for stated in re.finditer(
         rf"(?<![a-z])(?:{'|'.join(keys)}){_KEY_END}(?=({value}))", prose, re.I
@@ -87,7 +88,7 @@ def own_statements(statements: list[Statement], text: str, judged_text: str) -> 
         stated for stated in statements if _letters(text[stated.start : stated.end]) not in judged
     ]
     if not own or own[-1] is not statements[-1]:
-        raise UnreadableError("its last verdict may be quoted from the judged text")
+        raise UnreadableError(msg("its last verdict may be quoted from the judged text"))
     return own
 
 
