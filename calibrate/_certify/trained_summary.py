@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from calibrate.core.messages import Message, joined, listed, msg, plural
+from calibrate.core.messages import Message, joined, listed, msg, plural, sentences
 from calibrate.ensembles.model import Model, Weights
 from calibrate.ensembles.text_features import FEATURES
 
 
 def about_trained(model: Model, *, dev_only: bool) -> Message:
-    sentences = list(_weighed(model, model.weights) if model.weights else _alone(model))
+    said = list(_weighed(model, model.weights) if model.weights else _alone(model))
     if model.unreliable:
-        sentences.append(
+        said.append(
             msg("Too many calls of {names} failed to weigh them.", names=listed(model.unreliable))
         )
     if model.left_out:
-        sentences.append(
+        said.append(
             plural(
                 "{n:,} dev item was left out, since it shares a group or its text with a test "
                 "sample.",
@@ -24,10 +24,10 @@ def about_trained(model: Model, *, dev_only: bool) -> Message:
             )
         )
     if dev_only:
-        sentences.append(
+        said.append(
             msg("In its figures here, each item is judged by a model that was trained without it.")
         )
-    return joined(*sentences, by=" ")
+    return sentences(*said)
 
 
 def _weighed(model: Model, weights: Weights) -> Iterator[Message]:

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from calibrate.core.arrays import Flags, Floats, Ints
+from calibrate.core.messages import msg
 from calibrate.core.records import ConfidenceSource
 from calibrate.core.scales import Scale, Task
 from calibrate.core.settings import Settings
@@ -74,9 +75,9 @@ class Model(Settings):
         """The file that holds it can be edited."""
         cuts, weights = len(Scale.parse(self.scale).labels) - 1, self.weights
         if not self.confidence_from.keys() >= set(self.needed):
-            raise ValueError("it names a judge that is no member.")
+            raise ValueError(msg("it names a judge that is no member."))
         if weights and (len(weights.cuts) != cuts or weights.text.keys() - FEATURES.keys()):
-            raise ValueError("its cuts or its text features are not of this model.")
+            raise ValueError(msg("its cuts or its text features are not of this model."))
         return self
 
     @property

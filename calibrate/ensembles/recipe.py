@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
+from calibrate.core.messages import listed, msg
 from calibrate.core.settings import Settings
 
 Kind = Literal["both_orders", "panel", "cascade", "trained"]
@@ -46,15 +47,19 @@ class Combination(Settings, use_attribute_docstrings=True):
     @model_validator(mode="after")
     def _be_one_kind(self) -> Self:
         if sum(getattr(self, kind) is not None for kind in KINDS) != 1:
-            raise ValueError(f"give exactly one of {', '.join(KINDS)}, with its judges' names.")
+            raise ValueError(
+                msg("give exactly one of {kinds}, with its judges' names.", kinds=listed(KINDS))
+            )
         if len(set(self.members)) < len(self.members):
-            raise ValueError(f"{self.kind} names a judge twice. Name each once.")
+            raise ValueError(msg("{kind} names a judge twice. Name each once.", kind=self.kind))
         if self.min_confidence is not None and not self.cascade:
-            raise ValueError("min_confidence is for a cascade. Remove it.")
+            raise ValueError(msg("min_confidence is for a cascade. Remove it."))
         if self.min_confidence == [] or len(self.thresholds) != len(self.members) - 1:
             raise ValueError(
-                "min_confidence takes one number, or one for each judge but the last, which "
-                "takes all that is left."
+                msg(
+                    "min_confidence takes one number, or one for each judge but the last, which "
+                    "takes all that is left."
+                )
             )
         return self
 

@@ -10,6 +10,7 @@ import pandas as pd
 from calibrate.core.arrays import Ints
 from calibrate.core.errors import InputError
 from calibrate.core.intervals import tidy
+from calibrate.core.messages import msg
 from calibrate.core.planted import PLANTED_PROBES
 from calibrate.core.records import (
     FAILURE_KINDS,
@@ -151,8 +152,12 @@ def combined_votes(
         members[member.name] = Member(member, calls.take(rows), source, votes)
     if combination.both_orders and not _in_both_orders(members.values()):
         raise InputError(
-            f"Judge '{judge.name}' needs the verdicts of '{combination.both_orders}' in both "
-            "orders. Give that judge swap: true, or add its rows with the order ba."
+            msg(
+                "Judge '{judge}' needs the verdicts of '{member}' in both orders. Give that judge "
+                "swap: true, or add its rows with the order ba.",
+                judge=judge.name,
+                member=combination.both_orders,
+            )
         )
 
     def ask(name: str, items: Ints) -> Votes:

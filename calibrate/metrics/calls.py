@@ -8,6 +8,7 @@ import pandas as pd
 
 from calibrate.core.arrays import Flags, Floats, Ints
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg, sentences
 from calibrate.core.planted import PLANTED, PLANTED_PROBES
 from calibrate.core.records import FAILURE_KINDS, Dataset, JudgeProfile, Verdicts
 from calibrate.metrics.items import decision_codes, decision_scale, positions
@@ -70,26 +71,43 @@ def verdict_codes(dataset: Dataset, judge: JudgeProfile) -> Ints:
     target = decision_scale(dataset)
     if target.task == "graded" and judge.pass_at is not None:
         raise InputError(
-            f"Judge '{judge.name}' has a pass mark and the human grades have none. Give them a "
-            "pass_at (--pass-at) to decide on pass or fail, or remove the judge's."
+            msg(
+                "Judge '{judge}' has a pass mark and the human grades have none. Give them a "
+                "pass_at (--pass-at) to decide on pass or fail, or remove the judge's.",
+                judge=judge.name,
+            )
         )
     if judge.scale == target:
         return decision_codes(target, None)
-    mismatch = f"Judge '{judge.name}' answers on the scale {judge.scale}"
     if target.task == "binary" and judge.scale.task == "graded":
         inherited = dataset.pass_at if judge.scale == dataset.scale else None
         pass_at = inherited if judge.pass_at is None else judge.pass_at
         if pass_at is None:
             raise InputError(
-                f"{mismatch}, and the decision is pass or fail. Say from which grade up it "
-                "passes, with the judge's pass_at (--judge-pass-at)."
+                msg(
+                    "Judge '{judge}' answers on the scale {scale}, and the decision is pass or "
+                    "fail. Say from which grade up it passes, with the judge's pass_at "
+                    "(--judge-pass-at).",
+                    judge=judge.name,
+                    scale=judge.scale,
+                )
             )
-        judge.scale.check_pass_at(pass_at, f"Judge '{judge.name}'")
+        judge.scale.check_pass_at(pass_at, msg("Judge '{name}'", name=judge.name))
         return decision_codes(judge.scale, pass_at)
-    fix = f"Put the judge on the scale {target}"
+    fix = msg("Put the judge on the scale {scale}.", scale=target)
     if target.task == "graded" and judge.scale.task != "pairwise":
-        fix += ", or compare on pass or fail by giving the labels a pass_at (--pass-at)"
-    raise InputError(f"{mismatch}, and the human labels are {dataset.scale}. {fix}.")
+        fix = msg(
+            "Put the judge on the scale {scale}, or compare on pass or fail by giving the "
+            "labels a pass_at (--pass-at).",
+            scale=target,
+        )
+    mismatch = msg(
+        "Judge '{judge}' answers on the scale {scale}, and the human labels are {theirs}.",
+        judge=judge.name,
+        scale=judge.scale,
+        theirs=dataset.scale,
+    )
+    raise InputError(sentences(mismatch, fix))
 
 
 def calls_by_judge(dataset: Dataset, verdicts: Verdicts) -> Iterator[tuple[JudgeProfile, Calls]]:
@@ -177,8 +195,12 @@ def _decide(dataset: Dataset, judge: JudgeProfile, rows: _Rows) -> Ints:
     if scored.any():
         if target.task == "graded":
             raise InputError(
-                f"Judge '{judge.name}' gives continuous scores, which can pass or fail an answer "
-                f"but not grade it {target}. Give the labels a pass_at (--pass-at)."
+                msg(
+                    "Judge '{judge}' gives continuous scores, which can pass or fail an answer "
+                    "but not grade it {scale}. Give the labels a pass_at (--pass-at).",
+                    judge=judge.name,
+                    scale=target,
+                )
             )
         codes[scored] = judge.upright(score[scored]) >= judge.score_threshold
         if target.task == "pairwise":

@@ -8,6 +8,7 @@ import pandas as pd
 from calibrate.core.arrays import Flags, Floats, Ints
 from calibrate.core.errors import InputError
 from calibrate.core.label_queue import Look
+from calibrate.core.messages import msg, plural
 from calibrate.core.records import Dataset
 from calibrate.core.scales import BINARY, Scale
 from calibrate.data.schema.lengths import answer_lengths
@@ -107,8 +108,12 @@ def decision_scale(dataset: Dataset) -> Scale:
         return BINARY
     if len(dataset.scale.labels) > MAX_DECIDED_GRADES:
         raise InputError(
-            f"The scale {dataset.scale} has more than {MAX_DECIDED_GRADES} grades, too fine to "
-            "compare grade by grade. Set a pass mark with pass_at (--pass-at)."
+            msg(
+                "The scale {scale} has more than {most} grades, too fine to compare grade by "
+                "grade. Set a pass mark with pass_at (--pass-at).",
+                scale=dataset.scale,
+                most=MAX_DECIDED_GRADES,
+            )
         )
     return dataset.scale
 
@@ -148,8 +153,11 @@ def labelled_items(dataset: Dataset) -> Labelled:
         is_dev = (samples["split"] == "dev").to_numpy(dtype=bool)
     is_test = has_label & ~is_dev
     if not is_test.any():
-        where = " in the test split" if has_label.any() else ""
-        raise InputError(f"No item{where} has a human label, so there is nothing to decide on.")
+        raise InputError(
+            msg("No item in the test split has a human label, so there is nothing to decide on.")
+            if has_label.any()
+            else msg("No item has a human label, so there is nothing to decide on.")
+        )
 
     everything = _with_features(
         Items(
@@ -188,25 +196,38 @@ def refuse_without_queue(dataset: Dataset) -> None:
     """A queue favours the items that a judge gets wrong, so its labels need their weights."""
     if between := dataset.between:
         raise InputError(
-            f"These labels were chosen where '{between.a}' and '{between.b}' differ, so they give "
-            "no figure of one judge. Only `compare` and `audit` can use them."
+            msg(
+                "These labels were chosen where '{a}' and '{b}' differ, so they give no figure of "
+                "one judge. Only `compare` and `audit` can use them.",
+                a=between.a,
+                b=between.b,
+            )
         )
     if dataset.look is not None:
         if not dataset.look.count:
             raise InputError(
-                f"The queue's first look still needs {len(dataset.look.missing):,} labels, so "
-                "there is no figure yet."
+                plural(
+                    "The queue's first look still needs {n:,} label, so there is no figure yet.",
+                    "The queue's first look still needs {n:,} labels, so there is no figure yet.",
+                    len(dataset.look.missing),
+                )
             )
     elif dataset.queues:
         raise InputError(
-            f"These labels were chosen by the queue {min(dataset.queues)}, so they are no random "
-            "sample, and every figure without its weights would be wrong. Run the study that has "
-            "its `sampling`, or give the queue's file (`--queue FILE`, or `queue=` in Python)."
+            msg(
+                "These labels were chosen by the queue {queue}, so they are no random sample, and "
+                "every figure without its weights would be wrong. Run the study that has its "
+                "`sampling`, or give the queue's file (`--queue FILE`, or `queue=` in Python).",
+                queue=min(dataset.queues),
+            )
         )
     elif dataset.skipped:
         raise InputError(
-            f"The item '{min(dataset.skipped)}' is marked 'skip', which is not a label, and only "
-            "a queue can count it. Give it a label, or leave it blank."
+            msg(
+                "The item '{item}' is marked 'skip', which is not a label, and only a queue can "
+                "count it. Give it a label, or leave it blank.",
+                item=min(dataset.skipped),
+            )
         )
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from calibrate.core.arrays import Flags
 from calibrate.core.errors import InputError, suggest
+from calibrate.core.messages import msg, sentences
 from calibrate.core.policy import Policy
 from calibrate.data.schema.samples import find_column
 from calibrate.metrics.items import Items
@@ -46,8 +47,13 @@ def find_slices(
         values = [str(value) for value in distinct]
         if len(values) > MAX_SLICE_VALUES:
             raise InputError(
-                f"The slice column '{column}' has {len(values):,} different values; at most "
-                f"{MAX_SLICE_VALUES} make sense. Slice by a column of categories."
+                msg(
+                    "The slice column '{column}' has {count:,} different values; at most {most} "
+                    "make sense. Slice by a column of categories.",
+                    column=column,
+                    count=len(values),
+                    most=MAX_SLICE_VALUES,
+                )
             )
         named = required.get(column, [])
         must_pass = values if named is None else [_value(column, one, values) for one in named]
@@ -62,8 +68,11 @@ def _value(column: str, typed: str | int | bool, values: list[str]) -> str:
     text = str(typed).strip()
     alike = [value for value in values if value.casefold() == text.casefold()]
     if text not in values and len(alike) != 1:
-        raise InputError(
-            f"The policy requires the slice {column}={typed}, but no labelled test item has that "
-            f"value. {suggest(text, values)}"
+        absent = msg(
+            "The policy requires the slice {column}={value}, but no labelled test item has that "
+            "value.",
+            column=column,
+            value=typed,
         )
+        raise InputError(sentences(absent, suggest(text, values)))
     return text if text in values else alike[0]

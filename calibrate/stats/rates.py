@@ -12,6 +12,7 @@ import numpy as np
 
 from calibrate.core.arrays import Flags, Floats
 from calibrate.core.intervals import Interval, interval
+from calibrate.core.messages import msg
 from calibrate.design.sampling import SamplingDesign
 from calibrate.stats.bounds import Statistic, evaluate, joint_bounds
 
@@ -131,7 +132,9 @@ def _interval(
     rough: bool,
 ) -> Interval:
     if design.weighted:
-        raise ValueError("A corrected rate needs a simple random sample. Weigh the labels instead.")
+        raise ValueError(
+            msg("A corrected rate needs a simple random sample. Weigh the labels instead.")
+        )
     table = design.tally(np.hstack([rate.mass for rate in rates]))
     # What a sample can miss is one more group's labels, however many unlabelled items it has.
     labels = [rate.mass[:, :_LABELLED_CELLS].sum(axis=1) for rate in rates]
