@@ -13,7 +13,7 @@ from calibrate._import.collecting import Collector
 from calibrate._import.scratch import Scratch
 from calibrate._import.tables import feedback_by_id, standing_scores, write_samples, write_scores
 from calibrate.core.errors import InputError, suggest
-from calibrate.core.messages import counted
+from calibrate.core.messages import all_of, joined, msg, plural, sentences
 from calibrate.core.text_files import writing
 from calibrate.data.cells import quoted
 from calibrate.data.importers.traces import Role
@@ -23,13 +23,12 @@ from calibrate.data.schema.criterion_search import each_among
 _FILES = ("samples.jsonl", "labels.csv", "verdicts.csv")
 _FIELDS = ("question", "answer", "contexts")
 _TAKEN_FOR = {
-    "label": "People's labels",
-    "verdict": "Judges' verdicts",
-    "feedback": "End users' feedback",
-    "unused": "Not used",
+    "label": msg("People's labels"),
+    "verdict": msg("Judges' verdicts"),
+    "feedback": msg("End users' feedback"),
+    "unused": msg("Not used"),
 }
 _NAMES_A_FAULT = re.compile(r"hallucinat|toxic|bias|harmful|幻觉", re.IGNORECASE)
-_ROLE_OPTIONS = "`--label NAME`, `--judge NAME` or `--feedback NAME`"
 
 
 @dataclass(frozen=True)
@@ -88,12 +87,23 @@ def import_traces(
     """
     options = read_options(columns=columns, encoding=encoding, sheet=sheet, records=records)
     if others := [name for name in options.columns if name not in _FIELDS]:
-        raise InputError(f"Here --column names only {quoted(_FIELDS)}, and got {quoted(others)}.")
+        raise InputError(
+            msg(
+                "Here --column names only {allowed}, and got {others}.",
+                allowed=quoted(_FIELDS),
+                others=quoted(others),
+            )
+        )
     paths = [exports] if isinstance(exports, str | PathLike) else exports
     folder = Path(out).expanduser()
     for name in _FILES:
         if (folder / name).exists():
-            raise InputError(f"{folder / name} exists, and is left as it is. Choose another --out.")
+            raise InputError(
+                msg(
+                    "{path} exists, and is left as it is. Choose another --out.",
+                    path=folder / name,
+                )
+            )
     asked: dict[Role, str | Sequence[str]] = {
         "label": labels,
         "verdict": judges,
@@ -115,14 +125,25 @@ def import_traces(
 
 def _check(found: Collector) -> None:
     if not found.columns:
-        none = "Give the export of the traces themselves, together with that of their scores."
-        raise InputError(f"Nothing can be imported. {' '.join(_left_out(found)) or none}")
+        none = msg("Give the export of the traces themselves, together with that of their scores.")
+        raise InputError(
+            msg(
+                "Nothing can be imported. {why}",
+                why=sentences(*_left_out(found)) or none,
+            )
+        )
     known = {name for _, name, _ in found.names}
     for name, role in found.named.items():
         if name not in known:
-            raise InputError(f"No score is named '{name}'. {suggest(name, sorted(known))}")
+            raise InputError(
+                msg(
+                    "No score is named '{name}'. {fix}", name=name, fix=suggest(name, sorted(known))
+                )
+            )
         if not any(key[:2] == (role, name) for key in found.names):
-            raise InputError(f"The export records who gave '{name}', so that cannot be changed.")
+            raise InputError(
+                msg("The export records who gave '{name}', so that cannot be changed.", name=name)
+            )
 
 
 def _write(found: Collector, folder: Path) -> Imported:
@@ -138,18 +159,23 @@ def _write(found: Collector, folder: Path) -> Imported:
             ]
             for draft in Path(drafts).iterdir():
                 draft.replace(folder / draft.name)
-    lines = [f"Read from {' and '.join(found.tools)}:"]
-    for name, count, noun in zip(_FILES, counts, ("sample", "label", "verdict"), strict=True):
-        lines += [f"  {folder / name}: {counted(count, noun)}"] * bool(count)
+    lines = [msg("Read from {names}:", names=all_of(found.tools))]
+    sizes = (
+        plural("{n:,} sample", "{n:,} samples", counts[0]),
+        plural("{n:,} label", "{n:,} labels", counts[1]),
+        plural("{n:,} verdict", "{n:,} verdicts", counts[2]),
+    )
+    for name, count, size in zip(_FILES, counts, sizes, strict=True):
+        lines += [joined("  ", str(folder / name), msg(": "), size)] * bool(count)
     for role, heading in _TAKEN_FOR.items():
         if names := _names(found, role):
-            lines.append(f"{heading}: {quoted(names, 20)}.")
+            lines.append(msg("{heading}: {names}.", heading=heading, names=quoted(names, 20)))
     return Imported(
         folder / _FILES[0],
         folder / _FILES[1] if counts[1] else None,
         folder / _FILES[2] if counts[2] else None,
         counts[0],
-        "\n".join(lines),
+        joined(*lines, by="\n"),
         (*_left_out(found), *_cautions(found, dropped)),
         _judged_criteria(found),
     )
@@ -170,35 +196,60 @@ def _names(found: Collector, role: str) -> list[str]:
 def _left_out(found: Collector) -> Iterator[str]:
     for name, count in found.left_out.items():
         yield (
-            f"{counted(count, 'trace')} left out, with no readable {name}. If it is in a field of "
-            f"your own, name that with `--column {name}=FIELD`."
+            plural(
+                "{n:,} trace left out, with no readable {name}. If it is in a field of your own, "
+                "name that with `--column {name}=FIELD`.",
+                "{n:,} traces left out, with no readable {name}. If it is in a field of your own, "
+                "name that with `--column {name}=FIELD`.",
+                count,
+                name=name,
+            )
         )
 
 
 def _cautions(found: Collector, dropped: Counter[str]) -> Iterator[str]:
     if count := dropped["unmatched"]:
-        yield f"{counted(count, 'score')} left out, for being on no imported trace."
+        yield plural(
+            "{n:,} score left out, for being on no imported trace.",
+            "{n:,} scores left out, for being on no imported trace.",
+            count,
+        )
     if count := dropped["replaced"]:
         yield (
-            f"{counted(count, 'score')} left out, since the trace has another of that name from "
-            "the same source. One on the whole trace stands, and then the latest."
+            plural(
+                "{n:,} score left out, since the trace has another of that name from the same "
+                "source. One on the whole trace stands, and then the latest.",
+                "{n:,} scores left out, since the trace has another of that name from the same "
+                "source. One on the whole trace stands, and then the latest.",
+                count,
+            )
         )
     if guessed := sorted({n for _, n, sure in found.names if not sure and n not in found.named}):
         yield (
-            f"The export does not show for certain who gave {quoted(guessed, 20)}. "
-            f"If one is taken wrongly, import again with {_ROLE_OPTIONS}."
+            msg(
+                "The export does not show for certain who gave {names}. If one is taken wrongly, "
+                "import again with `--label NAME`, `--judge NAME` or `--feedback NAME`.",
+                names=quoted(guessed, 20),
+            )
         )
     labelled, judges = _names(found, "label"), _names(found, "verdict")
     if labelled[1:]:
         yield (
-            f"The labels answer several questions: {quoted(labelled)}. `calibrate certify` decides "
-            "on each that a judge is named after. Pair up others under `criteria` in a study, or "
-            f"choose one with `--rows criterion={labelled[0]}`."
+            msg(
+                "The labels answer several questions: {names}. `calibrate certify` decides on "
+                "each that a judge is named after. Pair up others under `criteria` in a study, or "
+                "choose one with `--rows criterion={first}`.",
+                names=quoted(labelled),
+                first=labelled[0],
+            )
         )
     if faults := [name for name in dict.fromkeys(labelled + judges) if _NAMES_A_FAULT.search(name)]:
         yield (
-            f"{quoted(faults)} may count faults, yet 1, true and yes are read as a pass. Turn "
-            "them round with `--label-word` or `--lower-is-better` when you read these tables."
+            msg(
+                "{names} may count faults, yet 1, true and yes are read as a pass. Turn them "
+                "round with `--label-word` or `--lower-is-better` when you read these tables.",
+                names=quoted(faults),
+            )
         )
     if labelled:
-        yield "Labels can certify a judge only if the labelled traces were chosen at random."
+        yield msg("Labels can certify a judge only if the labelled traces were chosen at random.")

@@ -10,6 +10,7 @@ from calibrate._import.assembly import step_of, trace_sample
 from calibrate._import.roles import role_of
 from calibrate._import.scratch import Scratch
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.records import EARLIER_TURNS
 from calibrate.data.importers.cases import case_sample, said, text, verdict_row
 from calibrate.data.importers.export_files import export_records, read_record
@@ -32,7 +33,7 @@ class Collector:
 
     def read(self, path: Path) -> None:
         for number, record in enumerate(export_records(path, self.options), 1):
-            where = f"{path}, record {number}"
+            where = msg("{path}, record {number}", path=path, number=number)
             export, parts = read_record(record, where)
             self.tools[export.tool] = None
             for part in parts:
@@ -42,7 +43,11 @@ class Collector:
                         self._add_score(score, item)
                 elif isinstance(part, Span):
                     if not (trace := text(part.trace)) or not text(part.id):
-                        raise InputError(f"{where}: its id or its trace's is blank. Export both.")
+                        raise InputError(
+                            msg(
+                                "{where}: its id or its trace's is blank. Export both.", where=where
+                            )
+                        )
                     self.scratch.add_step(trace, part.start, step_of(part, self.options))
                 else:
                     self._add_score(part, part.trace)

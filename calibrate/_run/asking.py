@@ -90,7 +90,7 @@ def resumable() -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        raise StoppedError(f"interrupted. {RESUME}") from None
+        raise StoppedError(msg("interrupted. {resume}", resume=RESUME)) from None
 
 
 @contextmanager
@@ -101,10 +101,12 @@ def _one_at_a_time(plan: RunPlan, notify: Callable[[str], None]) -> Iterator[Non
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        notify(f"Another run of {plan.study.path} is at work. Waiting for it.")
+        notify(msg("Another run of {path} is at work. Waiting for it.", path=plan.study.path))
         lock.acquire()
     except OSError as error:
-        raise StoppedError(f"{plan.store_path.parent} cannot be written: {error}.") from None
+        raise StoppedError(
+            msg("{folder} cannot be written: {error}.", folder=plan.store_path.parent, error=error)
+        ) from None
     try:
         yield
     finally:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from calibrate.core.arrays import Flags, Floats
 from calibrate.core.errors import StoppedError
+from calibrate.core.messages import joined, listed, msg
 from calibrate.core.planted import PLANTED_PROBES
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.metrics.items import labelled_items
@@ -20,7 +21,7 @@ from calibrate.runner.session import RESUME
 
 _NAMED_ITEMS = 5
 _FEW = 0.02
-_COULD_CHANGE = "Those replies could change the decision, so none was made."
+_COULD_CHANGE = msg("Those replies could change the decision, so none was made.")
 _Imagine = Callable[[Floats], Floats]
 """From the right verdicts to imagined ones, each as a place from 0 to 1 along the scale."""
 
@@ -62,7 +63,7 @@ class Outage:
         return [name for name in passed if name not in untouched]
 
     def stop(self, why: str = _COULD_CHANGE) -> StoppedError:
-        return StoppedError("\n".join([*self._causes(), why, RESUME]))
+        return StoppedError(joined(*self._causes(), why, RESUME, by="\n"))
 
     @property
     def is_wide(self) -> bool:
@@ -102,10 +103,16 @@ class Outage:
         table = self.verdicts.table
         for name, errors in self.errors.items():
             ids = table["id"][table["judge"] == name].iloc[list(errors)].unique()
-            items = ", ".join(ids[:_NAMED_ITEMS]) + ", ..." * (len(ids) > _NAMED_ITEMS)
+            items = listed([*ids[:_NAMED_ITEMS], *["..."] * (len(ids) > _NAMED_ITEMS)])
             yield (
-                f"judge '{name}' got no reply to {len(errors):,} of its calls ({items}). "
-                f"The first: {next(iter(errors.values()))}"
+                msg(
+                    "judge '{name}' got no reply to {count:,} of its calls ({items}). The first: "
+                    "{first}",
+                    name=name,
+                    count=len(errors),
+                    items=items,
+                    first=next(iter(errors.values())),
+                )
             )
 
 

@@ -14,7 +14,7 @@ from calibrate._run.outage import Outage
 from calibrate._run.passed_rows import with_passed_marked
 from calibrate.core.arrays import Flags
 from calibrate.core.errors import InputError, suggest
-from calibrate.core.messages import msg
+from calibrate.core.messages import message_of, msg, sentences
 from calibrate.core.records import Dataset, JudgeProfile, Verdicts
 from calibrate.ensembles.model import Model
 from calibrate.ensembles.profiles import combined_profiles
@@ -124,24 +124,33 @@ def plan_run(
     study = path if isinstance(path, Study) else load_study(path)
     if early_stop and study.policy.escalate:
         raise InputError(
-            f"{study.path}: with 'escalate', a judge that misses the policy may still pass on a "
-            "share of the items, so none can be stopped early. Leave out --early-stop."
+            msg(
+                "{path}: with 'escalate', a judge that misses the policy may still pass on a "
+                "share of the items, so none can be stopped early. Leave out --early-stop.",
+                path=study.path,
+            )
         )
     if study.between.serves(options.round) and not split:
         return _plan_between(study, early_stop, options.round)
     if study.sampling and not split:
         if early_stop:
             raise InputError(
-                f"{study.path}: with 'sampling', every judge's verdicts on the whole pool choose "
-                "the labels, so none can be stopped early. Leave out --early-stop."
+                msg(
+                    "{path}: with 'sampling', every judge's verdicts on the whole pool choose the "
+                    "labels, so none can be stopped early. Leave out --early-stop.",
+                    path=study.path,
+                )
             )
         return plan_pool(study, options.round)
     dataset, labelled = study.dataset, study.dataset.labelled_samples
     if split:
         if "split" not in labelled or not (labelled["split"] == "dev").any():
             raise InputError(
-                f"{study.path}: no labelled sample has 'dev' in a 'split' column. "
-                "`calibrate split` adds one."
+                msg(
+                    "{path}: no labelled sample has 'dev' in a 'split' column. `calibrate split` "
+                    "adds one.",
+                    path=study.path,
+                )
             )
         labelled = labelled[labelled["split"] == "dev"]
         labels = dataset.labels[dataset.labels["id"].isin(labelled["id"])]
@@ -173,7 +182,14 @@ def only_judges(study: Study, names: list[str]) -> Study:
     """The study with these judges and their members alone, none of them a candidate."""
     known = [*study.names, *(each.name for each in study.combined)]
     for name in set(names).difference(known):
-        raise InputError(f"{study.path} has no judge named '{name}'. {suggest(name, known)}")
+        raise InputError(
+            msg(
+                "{path} has no judge named '{name}'. {fix}",
+                path=study.path,
+                name=name,
+                fix=suggest(name, known),
+            )
+        )
     needed = {part for name in names for part in parts_of(name, study.combined)}
     return replace(
         study,
@@ -206,10 +222,10 @@ def _plan_between(study: Study, early_stop: bool, round_name: str | None) -> Run
     dataset = replace(dataset, warnings=(*dataset.warnings, notice))
     try:
         if early_stop:
-            raise InputError("No judge can be stopped early here. Leave out --early-stop.")
+            raise InputError(msg("No judge can be stopped early here. Leave out --early-stop."))
         narrowed = only_judges(study, kept.queue.between.judges)
     except InputError as error:
-        raise InputError(f"{error} {notice}") from None
+        raise InputError(sentences(message_of(error), notice)) from None
     ids = [*kept.queue.pool, *dataset.labels["id"]]
     return plan_asking(replace(narrowed, dataset=dataset, sampling=None), ids, round_name)
 
@@ -222,10 +238,11 @@ def plan_pool(study: Study, round_name: str | None = None) -> RunPlan:
     judges = len(study.names) + len(study.combined)
     if study.sampling.queue or judges == 1 or study.policy.candidates:
         return plan
-    advice = (
-        f"The policy has no `candidates`, so its {judges} judges share the error rate, which takes "
+    advice = msg(
+        "The policy has no `candidates`, so its {judges} judges share the error rate, which takes "
         "more labels. Put them in order before the queue is drawn: `calibrate labels next --study "
-        "STUDY --disagreements` and then `calibrate run --split dev` help with that."
+        "STUDY --disagreements` and then `calibrate run --split dev` help with that.",
+        judges=judges,
     )
     return replace(plan, advice=(advice,))
 
@@ -234,19 +251,23 @@ def with_queue(study: Study, verdicts: Verdicts, outage: Outage) -> Study:
     """The study with its queue, which is drawn if this is the first time."""
     assert study.sampling is not None
     if study.sampling.queue is None and outage.is_wide:
-        raise outage.stop("The queue would be shaped by that for good, so none was drawn.")
+        raise outage.stop(msg("The queue would be shaped by that for good, so none was drawn."))
     sampling = study.sampling.drawn(verdicts, study.policy)
     return replace(study, sampling=sampling, dataset=sampling.dataset())
 
 
 def _check_options(split: str | None, options: RunOptions, early_stop: bool) -> None:
     if split not in (None, "dev"):
-        raise InputError(f"--split takes 'dev', and got '{split}'. Leave it out for a full run.")
+        raise InputError(
+            msg("--split takes 'dev', and got '{split}'. Leave it out for a full run.", split=split)
+        )
     options.check()
     if early_stop and options.batch:
         raise InputError(
-            "--early-stop needs each few verdicts before it asks for more, and a batch can take "
-            "a day. Choose --early-stop or --batch."
+            msg(
+                "--early-stop needs each few verdicts before it asks for more, and a batch can "
+                "take a day. Choose --early-stop or --batch."
+            )
         )
 
 
@@ -257,4 +278,6 @@ def check_out(out: str | PathLike[str] | None) -> None:
     folder = Path(out).expanduser().absolute()
     existing = next(place for place in (folder, *folder.parents) if os.path.lexists(place))
     if not existing.is_dir() or not os.access(existing, os.W_OK):
-        raise InputError(f"{out}: no result can be saved there. Give --out a writable folder.")
+        raise InputError(
+            msg("{out}: no result can be saved there. Give --out a writable folder.", out=out)
+        )

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal, Self
 from pydantic import BaseModel, ConfigDict
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.text_files import reading, write_text
 
 if TYPE_CHECKING:
@@ -96,7 +97,11 @@ class LabelQueue(BaseModel):
         """
         file = Path(path).expanduser()
         if file.exists() and LabelQueue.load(file) != self:
-            raise InputError(f"{path} holds another queue, which its labels need. Name a new file.")
+            raise InputError(
+                msg(
+                    "{path} holds another queue, which its labels need. Name a new file.", path=path
+                )
+            )
         version = QUEUE_FORMAT if self.also_tested else 1
         content = {"format": version, "name": self.name, **self.model_dump(exclude_unset=True)}
         lines = (f'"{key}": {json.dumps(v, ensure_ascii=False)}' for key, v in content.items())
@@ -120,10 +125,15 @@ class LabelQueue(BaseModel):
         except (ValueError, LookupError, TypeError):
             too_new = False
         if too_new:
-            raise InputError(f"{path}: this queue is from a newer release. Upgrade calibrate.")
+            raise InputError(
+                msg("{path}: this queue is from a newer release. Upgrade calibrate.", path=path)
+            )
         raise InputError(
-            f"{path}: this queue was edited or damaged, or was not written by calibrate. Restore "
-            "it from version control."
+            msg(
+                "{path}: this queue was edited or damaged, or was not written by calibrate. "
+                "Restore it from version control.",
+                path=path,
+            )
         )
 
     def __repr__(self) -> str:

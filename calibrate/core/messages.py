@@ -69,6 +69,17 @@ def either(names: Iterable[str]) -> Message:
     return joined(*names, by=msg_in("between alternatives", " or "))
 
 
+def all_of(names: Iterable[str]) -> Message:
+    return joined(*names, by=msg_in("between names that go together", " and "))
+
+
+def edited(text: str, edit: Callable[[str], str]) -> str:
+    """Changed alike in every language, as when it is cut short."""
+    if not isinstance(text, Message):
+        return edit(text)
+    return Message(lambda language: edit(text.wording(language)), text.quotes_data, text.code)
+
+
 def sentences(*parts: str) -> Message:
     """Whole sentences, one after another. Empty ones are left out."""
 

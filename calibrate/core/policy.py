@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from calibrate.core.errors import InputError, suggest
+from calibrate.core.messages import msg
 from calibrate.core.planted import FaultKind
 from calibrate.core.settings import Settings
 from calibrate.core.yaml_traps import refuse_boolean_limit
@@ -132,7 +133,7 @@ class Policy(Settings):
     def _each_once(cls, given: Any, check: Callable[[Any], list[str]]) -> list[str]:
         names = check([given] if isinstance(given, str) else [] if given is None else given)
         if len(set(names)) < len(names):
-            raise ValueError("a judge is listed twice")
+            raise ValueError(msg("a judge is listed twice"))
         return names
 
     @field_validator("decide_by_probe", mode="wrap")
@@ -149,8 +150,11 @@ def check_candidates(policy: Policy, judges: Sequence[str]) -> None:
     for name in policy.candidates:
         if name not in judges:
             raise InputError(
-                f"The policy's candidates name '{name}', and there is no such judge. "
-                f"{suggest(name, judges)}"
+                msg(
+                    "The policy's candidates name '{name}', and there is no such judge. {fix}",
+                    name=name,
+                    fix=suggest(name, judges),
+                )
             )
 
 

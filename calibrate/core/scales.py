@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 
 Task = Literal["binary", "graded", "pairwise"]
 
@@ -30,8 +31,12 @@ class Scale:
         ends = re.fullmatch(r"(-?\d{1,6})\s*(?:[-–—~～－]|\.\.|to)\s*(-?\d{1,6})", typed)
         if ends is None or not 0 < int(ends[2]) - int(ends[1]) < MAX_GRADES:
             raise InputError(
-                f"'{text}' is not a scale. Write binary, pairwise, or the lowest and highest "
-                f"grade, such as 1-5 (at most {MAX_GRADES} grades)."
+                msg(
+                    "'{text}' is not a scale. Write binary, pairwise, or the lowest and highest "
+                    "grade, such as 1-5 (at most {most} grades).",
+                    text=text,
+                    most=MAX_GRADES,
+                )
             )
         return cls("graded", tuple(str(grade) for grade in range(int(ends[1]), int(ends[2]) + 1)))
 
@@ -41,14 +46,26 @@ class Scale:
             return
         if self.task != "graded":
             raise InputError(
-                f"{where}: a pass mark needs grades, but the scale is {self}. "
-                "Give the scale too, such as 1-5, or remove the pass mark."
+                msg(
+                    "{where}: a pass mark needs grades, but the scale is {scale}. Give the scale "
+                    "too, such as 1-5, or remove the pass mark.",
+                    where=where,
+                    scale=self,
+                )
             )
         refuse_fractional_mark(pass_at)
         if str(pass_at) not in self.labels[1:]:
+            low, high = self.labels[1], self.labels[-1]
             raise InputError(
-                f"{where}: a pass mark of {pass_at} does not divide the scale {self}. "
-                f"Choose from {self.labels[1]} to {self.labels[-1]}."
+                msg(
+                    "{where}: a pass mark of {pass_at} does not divide the scale {scale}. Choose "
+                    "from {low} to {high}.",
+                    where=where,
+                    pass_at=pass_at,
+                    scale=self,
+                    low=low,
+                    high=high,
+                )
             )
 
     def __str__(self) -> str:
@@ -60,9 +77,14 @@ def refuse_fractional_mark(mark: object) -> object:
     if isinstance(mark, float) and math.isfinite(mark) and not mark.is_integer():
         up = math.ceil(mark)
         raise InputError(
-            f"A pass mark is a whole grade, and {mark:g} is not. Give {up}; decimals are rounded "
-            f"down. If {mark:g} itself passes, add `--label-word {mark:g}={up}` (`label_words` in "
-            "a study or in Python). For a judge's decimal scores, use `--score-threshold`."
+            msg(
+                "A pass mark is a whole grade, and {mark:g} is not. Give {up}; decimals are "
+                "rounded down. If {mark:g} itself passes, add `--label-word {mark:g}={up}` "
+                "(`label_words` in a study or in Python). For a judge's decimal scores, use "
+                "`--score-threshold`.",
+                mark=mark,
+                up=up,
+            )
         )
     return mark
 

@@ -9,6 +9,8 @@ from typing import TextIO
 from uuid import uuid4
 
 from calibrate.core.errors import InputError
+from calibrate.core.library_wording import recognized
+from calibrate.core.messages import msg
 
 _DETECTED_FROM_BYTES = 4_000_000
 # On a short file, a detector that may choose any encoding often chooses a rare one. Bytes seldom
@@ -22,7 +24,11 @@ def check_encoding(encoding: str) -> str:
         io.TextIOWrapper(io.BytesIO(), encoding)
     except (LookupError, ValueError):
         raise InputError(
-            f"'{encoding}' is not an encoding. Usual ones are utf-8, gbk, big5, utf-16 and cp1252."
+            msg(
+                "'{encoding}' is not an encoding. Usual ones are utf-8, gbk, big5, utf-16 and "
+                "cp1252.",
+                encoding=encoding,
+            )
         ) from None
     return encoding
 
@@ -33,7 +39,13 @@ def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror or error}.") from None
+        raise InputError(
+            msg(
+                "{path}: cannot be read: {cause}.",
+                path=path,
+                cause=recognized(error.strerror or error),
+            )
+        ) from None
 
 
 @contextmanager
@@ -43,8 +55,12 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(
-            f"{path}: cannot be written: {error.strerror or error}. "
-            "Close it if another program has it open, or choose another place."
+            msg(
+                "{path}: cannot be written: {cause}. Close it if another program has it open, or "
+                "choose another place.",
+                path=path,
+                cause=recognized(error.strerror or error),
+            )
         ) from None
 
 
@@ -68,8 +84,12 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
             yield io.TextIOWrapper(binary, check_encoding(encoding), newline="")
         except UnicodeError:
             raise InputError(
-                f"{path}: not {encoding} text throughout. Save it as UTF-8, or name its "
-                "encoding with the `encoding` option."
+                msg(
+                    "{path}: not {encoding} text throughout. Save it as UTF-8, or name its "
+                    "encoding with the `encoding` option.",
+                    path=path,
+                    encoding=encoding,
+                )
             ) from None
 
 

@@ -9,6 +9,8 @@ from typing import Any
 import yaml
 
 from calibrate.core.errors import InputError
+from calibrate.core.library_wording import recognized
+from calibrate.core.messages import msg, sentences
 from calibrate.core.text_files import read_text
 from calibrate.core.yaml_traps import blank_limit, holds_limits, key_problem, look_alike_hint
 
@@ -44,10 +46,12 @@ def read_yaml(path: Path) -> Any:
     try:
         content = deepcopy(_parse(text))
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(
-            f"{path}{line}: not valid YAML: {error.problem}.{look_alike_hint(text)}"
-        ) from None
+        mark = error.problem_mark
+        where = msg("{path}, line {line}", path=path, line=mark.line + 1) if mark else path
+        problem = msg(
+            "{where}: not valid YAML: {cause}.", where=where, cause=recognized(error.problem)
+        )
+        raise InputError(sentences(problem, look_alike_hint(text))) from None
     except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{path}: not valid YAML: {error}") from None
+        raise InputError(msg("{path}: not valid YAML: {error}", path=path, error=error)) from None
     return {} if content is None else content

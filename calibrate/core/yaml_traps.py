@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 
 # What a Chinese keyboard, a web page or the Tab key puts where YAML needs a colon or a space.
 _LOOK_ALIKE = r"(?m)^(?: *[\t\xa0\u3000]|[ -]*[a-z_]+(?:：|:[\xa0\u3000]))"
@@ -29,7 +30,7 @@ def key_problem(key: str, earlier_keys: Container[str], *, is_blank: bool) -> st
     loosen a policy unnoticed."""
     if is_blank and holds_limits(key):
         return blank_limit(key)
-    return f"the key '{key}' is given twice" if key in earlier_keys else None
+    return msg("the key '{key}' is given twice", key=key) if key in earlier_keys else None
 
 
 def holds_limits(key: str) -> bool:
@@ -38,7 +39,7 @@ def holds_limits(key: str) -> bool:
 
 
 def blank_limit(key: str) -> str:
-    return f"'{key}' has no value; give its limit, or write null for none"
+    return msg("'{key}' has no value; give its limit, or write null for none", key=key)
 
 
 def look_alike_hint(text: str) -> str:
@@ -46,9 +47,11 @@ def look_alike_hint(text: str) -> str:
     if not (found := re.search(_LOOK_ALIKE, text)):
         return ""
     line = text.count("\n", 0, found.start()) + 1
-    names = {"：": "a full-width colon", "\t": "a tab", "\xa0": "a no-break space"}
-    name = names.get(found[0][-1], "a full-width space")
-    return f" Line {line} has {name}; YAML needs a plain ':' and plain spaces."
+    names = {"：": msg("a full-width colon"), "\t": msg("a tab"), "\xa0": msg("a no-break space")}
+    name = names.get(found[0][-1], msg("a full-width space"))
+    return msg(
+        "Line {line} has {name}; YAML needs a plain ':' and plain spaces.", line=line, name=name
+    )
 
 
 def possible_spellings(key: Any) -> tuple[str, ...]:
@@ -60,7 +63,7 @@ def refuse_boolean_limit(given: Any) -> None:
     """YAML reads `no` and `off` as false, which as a number would be a limit of zero."""
     values = given.values() if isinstance(given, Mapping) else [given]
     if any(isinstance(value, bool) for value in values):
-        raise ValueError("expected a number; to waive a gate, write null")
+        raise ValueError(msg("expected a number; to waive a gate, write null"))
 
 
 def refuse_retyped(settings: Any, where: str) -> None:
@@ -69,12 +72,25 @@ def refuse_retyped(settings: Any, where: str) -> None:
         for value in given if isinstance(given, list) else [given]:
             if key == "scale" and isinstance(value, int | float | date):
                 raise InputError(
-                    f"{where}: scale: {value} is not a scale. Write binary, or the lowest and "
-                    "highest grade with a dash, such as 1-5."
+                    msg(
+                        "{where}: scale: {value} is not a scale. Write binary, or the lowest and "
+                        "highest grade with a dash, such as 1-5.",
+                        where=where,
+                        value=value,
+                    )
                 )
             if key in _TEXT_KEYS and isinstance(value, int | float | date):
-                kind = "a date" if isinstance(value, date) else "a number"
-                kind = "yes or no" if isinstance(value, bool) else kind
-                raise InputError(f"{where}: {key}: YAML reads this as {kind}. Put it in quotes.")
+                kind = msg("a date") if isinstance(value, date) else msg("a number")
+                kind = msg("yes or no") if isinstance(value, bool) else kind
+                raise InputError(
+                    msg(
+                        "{where}: {key}: YAML reads this as {kind}. Put it in quotes.",
+                        where=where,
+                        key=key,
+                        kind=kind,
+                    )
+                )
             if key in _NUMBER_KEYS and isinstance(value, bool):
-                raise InputError(f"{where}: {key}: expected a number, not yes or no.")
+                raise InputError(
+                    msg("{where}: {key}: expected a number, not yes or no.", where=where, key=key)
+                )

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from calibrate.core.messages import listed, msg
 from calibrate.core.packed_lists import PackedList
 from calibrate.data.words import plain
 
@@ -125,4 +126,7 @@ def quoted(texts: Iterable[Any], limit: int = 5) -> str:
     """A few values for a message, each on one line and cut short."""
     values = [str(text) for text in texts]
     shown = [repr(text if len(text) <= 60 else text[:57] + "...") for text in values[:limit]]
-    return ", ".join(shown) + (f" and {len(values) - limit:,} more" if len(values) > limit else "")
+    names = listed(msg("'{text}'", text=each[1:-1]) if each[0] == "'" else each for each in shown)
+    if len(values) <= limit:
+        return names
+    return msg("{names} and {more:,} more", names=names, more=len(values) - limit)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.policy import Policy
 from calibrate.core.records import History
 
@@ -38,9 +39,14 @@ class ErrorBudget:
         )
         if replace(budget, unplanned=0).alpha < MIN_ALPHA:
             raise InputError(
-                f"A confidence of {policy.confidence} over {budget.judges} judges and "
-                f"{budget.looks} looks leaves each bound under one chance in a million of being "
-                "wrong, which cannot be computed. Lower the confidence or the looks."
+                msg(
+                    "A confidence of {confidence} over {judges} judges and {looks} looks leaves "
+                    "each bound under one chance in a million of being wrong, which cannot be "
+                    "computed. Lower the confidence or the looks.",
+                    confidence=policy.confidence,
+                    judges=budget.judges,
+                    looks=budget.looks,
+                )
             )
         return budget
 

@@ -9,6 +9,7 @@ from scipy.optimize import brentq
 from scipy.special import ndtr, ndtri
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.design.error_budget import MIN_ALPHA
 from calibrate.design.strata import MIN_STRATUM_LABELS, Strata
 
@@ -36,8 +37,13 @@ def plan_looks(size: int, confidence: float, strata: Strata, tries: float = 1) -
     pool, least = len(strata.of_item), int(np.minimum(strata.sizes, MIN_STRATUM_LABELS).sum())
     if not least <= size <= pool:
         raise InputError(
-            f"A queue of {size:,} labels does not fit a pool of {pool:,} items. Give a size from "
-            f"{least:,} to {pool:,}, or add samples."
+            msg(
+                "A queue of {size:,} labels does not fit a pool of {pool:,} items. Give a size "
+                "from {least:,} to {pool:,}, or add samples.",
+                size=size,
+                pool=pool,
+                least=least,
+            )
         )
     shape: dict[int, float] = {}
     for multiple, alpha in _LADDER.items():
@@ -51,8 +57,10 @@ def rescaled(looks: Looks, error: float) -> Looks:
     alphas = _fitted(looks.counts, looks.alphas, error)
     if min(alphas) < MIN_ALPHA:
         raise InputError(
-            "The confidence and the tries so far leave a look of the queue under one chance in a "
-            "million of being wrong, which cannot be computed. Lower the confidence."
+            msg(
+                "The confidence and the tries so far leave a look of the queue under one chance "
+                "in a million of being wrong, which cannot be computed. Lower the confidence."
+            )
         )
     return Looks(looks.counts, alphas)
 

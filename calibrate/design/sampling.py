@@ -7,6 +7,7 @@ import numpy as np
 
 from calibrate.core.arrays import Flags, Floats, Ints
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.design.stratified import StratifiedSample, StratifiedTally
 from calibrate.design.tally import Tally, tally
 
@@ -44,8 +45,10 @@ class SamplingDesign:
         )
         if not sample.labels.all():
             raise InputError(
-                "Some kinds of item in the queue have no label yet, so no figure can be given. "
-                "Label the queue up to its first look."
+                msg(
+                    "Some kinds of item in the queue have no label yet, so no figure can be "
+                    "given. Label the queue up to its first look."
+                )
             )
         everywhere = np.ones(len(sample.sizes), dtype=bool)
         return _Stratified(groups, sample=sample, at=np.arange(len(sample.stratum)), can=everywhere)

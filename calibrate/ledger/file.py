@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar, get_args
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.starter_files import LEDGER_NAME
 from calibrate.core.text_files import reading, replacing, writing
 from calibrate.ledger.entries import LEDGER_FORMAT, Entry, LabelSet, identity
@@ -48,7 +49,11 @@ def read_ledger(*paths: Path) -> Ledger:
     for path in filter(Path.exists, paths):
         with reading(path):
             lines = enumerate(path.read_bytes().splitlines(), 1)
-        entries += [_parse(line, f"{path}, line {n}") for n, line in lines if line.strip()]
+        entries += [
+            _parse(line, msg("{path}, line {line}", path=path, line=n))
+            for n, line in lines
+            if line.strip()
+        ]
     return Ledger(entries)
 
 
@@ -86,22 +91,34 @@ def _line(entry: Entry) -> bytes:
 def _parse(line: bytes, where: str) -> Entry:
     if line.startswith(_CONFLICT_MARKERS):
         raise InputError(
-            f"{where}: a merge left a conflict marker. Delete the marker lines and keep the lines "
-            f"of both sides. With `{LEDGER_NAME} merge=union` in .gitattributes, git does that."
+            msg(
+                "{where}: a merge left a conflict marker. Delete the marker lines and keep the "
+                "lines of both sides. With `{ledger_name} merge=union` in .gitattributes, git "
+                "does that.",
+                where=where,
+                ledger_name=LEDGER_NAME,
+            )
         )
     try:
         content = json.loads(line)
         if content["format"] > LEDGER_FORMAT:
             raise InputError(
-                f"{where}: format {content['format']} is from a newer release. Upgrade calibrate."
+                msg(
+                    "{where}: format {format} is from a newer release. Upgrade calibrate.",
+                    where=where,
+                    format=content["format"],
+                )
             )
         entry: Entry = _KINDS[content["kind"]].model_validate(content)
     except InputError:
         raise
     except (ValueError, LookupError, TypeError, RecursionError):
         raise InputError(
-            f"{where}: this is damaged, or was not written by calibrate. Restore the line from "
-            "version control: without it, an earlier try or a withdrawal may be forgotten."
+            msg(
+                "{where}: this is damaged, or was not written by calibrate. Restore the line from "
+                "version control: without it, an earlier try or a withdrawal may be forgotten.",
+                where=where,
+            )
         ) from None
     return entry
 

@@ -16,6 +16,7 @@ import pandas as pd
 
 from calibrate.core.clock import now
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, History, JudgeProfile
 from calibrate.core.secrets import as_typed
@@ -161,9 +162,12 @@ class Tries:
             by_chance = len(shared) < len(then.labels) or items > most
             if then.queue and not by_chance:
                 raise InputError(
-                    f"The ledger shows that these items were chosen by the queue {then.queue}, so "
-                    "they are no random sample. Run the study that has its `sampling`, or give "
-                    "the queue's file (`--queue FILE`, or `queue=` in Python)."
+                    msg(
+                        "The ledger shows that these items were chosen by the queue {queue}, so "
+                        "they are no random sample. Run the study that has its `sampling`, or "
+                        "give the queue's file (`--queue FILE`, or `queue=` in Python).",
+                        queue=then.queue,
+                    )
                 )
 
     def _first_policy(self, tries: Sequence[Try]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import numpy as np
 from calibrate.core.arrays import Flags, Floats, Ints
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.label_queue import Between, LabelQueue
+from calibrate.core.messages import msg
 from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.core.scales import Scale
@@ -55,7 +56,11 @@ def between_rounds(
 
 def two_names(names: Sequence[str]) -> tuple[str, str]:
     if isinstance(names, str) or len(names) != 2 or names[0] == names[1]:
-        raise InputError(f"between (--between) needs two different names, and got {names!r}.")
+        raise InputError(
+            msg(
+                "between (--between) needs two different names, and got {names}.", names=repr(names)
+            )
+        )
     return names[0], names[1]
 
 
@@ -66,7 +71,9 @@ def pool_of(
     known = {judge.name: judge for judge in verdicts.judges}
     for name in names:
         if name not in known:
-            raise InputError(f"There is no judge named '{name}'. {suggest(name, known)}")
+            raise InputError(
+                msg("There is no judge named '{name}'. {fix}", name=name, fix=suggest(name, known))
+            )
         JudgedPool.of(dataset, replace(verdicts, judges=(known[name],)), Policy(), ids)
     return JudgedPool.of(dataset, verdicts, Policy(candidates=list(names)), ids)
 
@@ -106,8 +113,12 @@ def _drawn(
 ) -> LabelQueue:
     if size < 1 or seed < 0:
         raise InputError(
-            f"A queue needs a size from 1 up, and a seed from 0 up. It got the size {size:,} and "
-            f"the seed {seed}."
+            msg(
+                "A queue needs a size from 1 up, and a seed from 0 up. It got the size {size:,} "
+                "and the seed {seed}.",
+                size=size,
+                seed=seed,
+            )
         )
     order = shuffled(np.array(ids, dtype=object)[differ].tolist(), f"between {seed}")
     looks = looks_for(size, len(order))

@@ -9,7 +9,7 @@ import pandas as pd
 from calibrate.core.errors import InputError
 from calibrate.core.intervals import Interval, interval
 from calibrate.core.label_queue import Between, Look
-from calibrate.core.messages import Message, counted, msg, plural
+from calibrate.core.messages import Message, msg, plural
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.design.looks import Looks
 from calibrate.metrics.items import Labelled, labelled_items
@@ -46,9 +46,13 @@ class BetweenLabels:
         pool = pool_of(dataset, verdicts, between.judges, look.queue.pool)
         if pool.tested() != look.queue.tested:
             raise InputError(
-                f"A judge or its verdicts changed after the queue between '{between.a}' and "
-                f"'{between.b}' was drawn, so its items are no longer those on which the two "
-                "differ. Undo the change, or give the changed judge a new name and draw its queue."
+                msg(
+                    "A judge or its verdicts changed after the queue between '{a}' and '{b}' was "
+                    "drawn, so its items are no longer those on which the two differ. Undo the "
+                    "change, or give the changed judge a new name and draw its queue.",
+                    a=between.a,
+                    b=between.b,
+                )
             )
         return cls(dataset, look, between, pool)
 
@@ -65,8 +69,13 @@ class BetweenLabels:
         queue, items = self.look.queue, self.pool.items
         if self.look.count not in queue.looks:
             raise InputError(
-                f"The queue's first look still needs {counted(len(self.look.missing), 'label')}, "
-                "so there is no answer yet. Where nobody can say, give the label `skip`."
+                plural(
+                    "The queue's first look still needs {n:,} label, so there is no answer yet. "
+                    "Where nobody can say, give the label `skip`.",
+                    "The queue's first look still needs {n:,} labels, so there is no answer yet. "
+                    "Where nobody can say, give the label `skip`.",
+                    len(self.look.missing),
+                )
             )
         first, second = sides_of(self.between, self.pool)[name]
         leads = lead_by_label(second, first, items.scale)

@@ -7,6 +7,7 @@ import numpy as np
 
 from calibrate.core.errors import InputError
 from calibrate.core.label_queue import LabelQueue
+from calibrate.core.messages import msg
 from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.design.looks import plan_looks
@@ -53,13 +54,20 @@ def draw_queue(
     datasets = [dataset, *(each.dataset for each in beside)]
     if any(each.queues or each.skipped for each in datasets):
         raise InputError(
-            "Some of the labels so far were chosen by a queue, so they are no random sample and "
-            "cannot start another. Go on with their own queue, or leave them out."
+            msg(
+                "Some of the labels so far were chosen by a queue, so they are no random sample "
+                "and cannot start another. Go on with their own queue, or leave them out."
+            )
         )
     if not 0 < size <= len(ids) or seed < 0:
         raise InputError(
-            f"A queue needs a size from 1 to the pool's {len(ids):,} test items, and a seed from "
-            f"0 up. It got the size {size:,} and the seed {seed}."
+            msg(
+                "A queue needs a size from 1 to the pool's {count:,} test items, and a seed from "
+                "0 up. It got the size {size:,} and the seed {seed}.",
+                count=len(ids),
+                size=size,
+                seed=seed,
+            )
         )
     ids = sorted(ids)
     pool = JudgedPool.of(dataset, verdicts, policy, ids)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from calibrate.core.arrays import Flags, Ints
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.policy import Policy, check_candidates
 from calibrate.core.records import Dataset, JudgeProfile, Verdicts
 from calibrate.metrics import sides
@@ -63,8 +64,13 @@ class JudgedPool:
         answered = (codes[ordered[0].name] != FAILED).any(axis=1)
         if 2 * answered.sum() < len(ids):
             raise InputError(
-                f"'{ordered[0].name}' has verdicts on {answered.sum():,} of the pool's "
-                f"{len(ids):,} items. A queue needs them on the whole pool, labelled or not."
+                msg(
+                    "'{name}' has verdicts on {count:,} of the pool's {pool:,} items. A queue "
+                    "needs them on the whole pool, labelled or not.",
+                    name=ordered[0].name,
+                    count=answered.sum(),
+                    pool=len(ids),
+                )
             )
         slices = [
             part.kept for part in find_slices(dataset.samples, items, (), policy) if part.required

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from calibrate.core.errors import InputError
 from calibrate.core.label_queue import LabelQueue, Look
-from calibrate.core.messages import counted
+from calibrate.core.messages import msg, plural
 from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.data.cells import quoted
@@ -49,11 +49,21 @@ def _refuse_misfits(dataset: Dataset, queue: LabelQueue) -> None:
     rivals = queue.pair_mark if queue.between else "planned-"
     if others := sorted(name for name in dataset.queues - {queue.name} if name.startswith(rivals)):
         raise InputError(
-            f"Some labels were chosen by the queue {others[0]}, and this queue is {queue.name}. "
-            "Restore their own queue, or leave them out."
+            msg(
+                "Some labels were chosen by the queue {other}, and this queue is {name}. Restore "
+                "their own queue, or leave them out.",
+                other=others[0],
+                name=queue.name,
+            )
         )
     if gone := sorted(set(queue.pool).difference(in_split(dataset.samples, "test"))):
         raise InputError(
-            f"The test samples lack {counted(len(gone), 'item')} of the queue's pool: "
-            f"{quoted(gone)}. Give the samples and the split that it was drawn from."
+            plural(
+                "The test samples lack {n:,} item of the queue's pool: {names}. Give the samples "
+                "and the split that it was drawn from.",
+                "The test samples lack {n:,} items of the queue's pool: {names}. Give the samples "
+                "and the split that it was drawn from.",
+                len(gone),
+                names=quoted(gone),
+            )
         )

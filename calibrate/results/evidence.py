@@ -8,6 +8,7 @@ import pandas as pd
 
 from calibrate.core.errors import InputError
 from calibrate.core.label_queue import LabelQueue, Look
+from calibrate.core.messages import msg
 from calibrate.core.packed_lists import unpacked
 from calibrate.core.records import Dataset, JudgeProfile, Usage, Verdicts
 from calibrate.core.scales import Scale
@@ -56,7 +57,13 @@ def read_evidence(result: StudyResult, folder: Path) -> Findings:
             for name in ("samples", "labels", "verdicts")
         )
     except (OSError, ValueError) as error:
-        raise InputError(f"{folder}: the result's evidence cannot be read: {error}") from None
+        raise InputError(
+            msg(
+                "{folder}: the result's evidence cannot be read: {error}",
+                folder=folder,
+                error=error,
+            )
+        ) from None
     path = folder / TIME_FILE
     findings = Findings(
         result,

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.text_files import move_all, write_text, writing
 from calibrate.data.formats.write import write_verdicts
 from calibrate.results.evidence import TIME_FILE, read_evidence, write_evidence
@@ -47,8 +48,12 @@ def save_findings(findings: Findings, report: str, folder: Path) -> Path | None:
                 return _put_in_place(fresh, folder)
     except OSError as error:
         raise InputError(
-            f"{folder}: the result cannot be saved: {error}. What it held is as it was. Close any "
-            "of its files that another program has open."
+            msg(
+                "{folder}: the result cannot be saved: {error}. What it held is as it was. Close "
+                "any of its files that another program has open.",
+                folder=folder,
+                error=error,
+            )
         ) from None
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import AwareDatetime
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.results.fields import Record
 from calibrate.results.result_file import read_versioned, to_json
 
@@ -42,4 +43,6 @@ def read_link(evidence: Path) -> LedgerLink | None:
     try:
         return LedgerLink.model_validate(stored)
     except ValueError:
-        raise InputError(f"{path}: this is damaged, or was not written by calibrate.") from None
+        raise InputError(
+            msg("{path}: this is damaged, or was not written by calibrate.", path=path)
+        ) from None

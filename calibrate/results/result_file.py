@@ -8,6 +8,7 @@ from typing import Any
 
 from calibrate.core.criteria import check_folder_names
 from calibrate.core.errors import InputError
+from calibrate.core.library_wording import recognized
 from calibrate.core.messages import Message, listed, msg, restored, translations
 from calibrate.results.overview import OVERVIEW_FORMAT
 from calibrate.results.study import DEV_ONLY, MODEL_LABELLED, RESULT_FORMAT, StudyResult
@@ -53,7 +54,7 @@ def read_result(path: Path) -> StudyResult:
         return StudyResult.from_stored(stored, messages)
     except (ValueError, LookupError, TypeError, AttributeError):
         raise InputError(
-            f"{path}: its result.json is damaged, or was not written by calibrate."
+            msg("{path}: its result.json is damaged, or was not written by calibrate.", path=path)
         ) from None
 
 
@@ -64,7 +65,9 @@ def criteria_in(folder: Path) -> list[str]:
         return []
     names = read_versioned(path, OVERVIEW_FORMAT).get("criteria")
     if not names or not isinstance(names, dict):
-        raise InputError(f"{path}: this is damaged, or was not written by calibrate.")
+        raise InputError(
+            msg("{path}: this is damaged, or was not written by calibrate.", path=path)
+        )
     check_folder_names(names, str(path))
     return list(names)
 
@@ -97,14 +100,24 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
         too_new = content["format"] > newest
     except OSError as error:
         raise InputError(
-            f"{path}: cannot be read: {error.strerror}. Give the folder that "
-            "`calibrate run` or `calibrate certify` wrote."
+            msg(
+                "{path}: cannot be read: {cause}. Give the folder that `calibrate run` or "
+                "`calibrate certify` wrote.",
+                path=path,
+                cause=recognized(error.strerror),
+            )
         ) from None
     except (ValueError, KeyError, TypeError, RecursionError):
-        raise InputError(f"{path}: this is damaged, or was not written by calibrate.") from None
+        raise InputError(
+            msg("{path}: this is damaged, or was not written by calibrate.", path=path)
+        ) from None
     if too_new:
         raise InputError(
-            f"{path}: format {content['format']} is from a newer release. Upgrade calibrate."
+            msg(
+                "{path}: format {format} is from a newer release. Upgrade calibrate.",
+                path=path,
+                format=content["format"],
+            )
         )
     return content
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from calibrate.core.errors import InputError, suggest
-from calibrate.core.messages import code_of
+from calibrate.core.messages import code_of, msg
 from calibrate.core.policy import Policy
 from calibrate.core.scales import BINARY, Scale, Task
 from calibrate.metrics.registry import held_by
@@ -104,7 +104,11 @@ class StudyResult(Record):
         """The judge that a user named."""
         if name not in self.judges:
             raise InputError(
-                f"The result has no judge named '{name}'. {suggest(name, self.judges)}"
+                msg(
+                    "The result has no judge named '{name}'. {fix}",
+                    name=name,
+                    fix=suggest(name, self.judges),
+                )
             )
         return self.judges[name]
 

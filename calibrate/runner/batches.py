@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from filelock import AsyncFileLock
 
+from calibrate.core.messages import message_of, msg
 from calibrate.judges.interface import (
     BatchService,
     BatchState,
@@ -63,7 +64,7 @@ class BatchDispatcher:
         numbers = self._open_batches()
         while running := [number for number in numbers if not await self._collect_one(number)]:
             if not self._state.options.wait:
-                raise FatalError("The batch service is still at work, for up to 24 hours.")
+                raise FatalError(msg("The batch service is still at work, for up to 24 hours."))
             numbers = running
             await asyncio.sleep(pause)
             pause = min(pause * 1.5, _LONGEST_POLL)
@@ -111,8 +112,11 @@ class BatchDispatcher:
         except _UnconfirmedError as error:
             if not await self._find(number):
                 raise FatalError(
-                    f"A batch may or may not have been accepted: {error} The next run looks for "
-                    "it, and submits it only if it is not there."
+                    msg(
+                        "A batch may or may not have been accepted: {error} The next run looks "
+                        "for it, and submits it only if it is not there.",
+                        error=error,
+                    )
                 ) from None
         except CallError:
             self._store.release_batch(number)
@@ -127,7 +131,7 @@ class BatchDispatcher:
             # Only a request that certainly had no effect is safe to send again.
             if isinstance(error, UnreachableError) or error.status == 429:
                 raise
-            raise _UnconfirmedError(str(error)) from None
+            raise _UnconfirmedError(message_of(error)) from None
 
     async def _find(self, number: int) -> str | None:
         mark, submitted_at, batch_id = self._store.batch(number)

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from calibrate.core.messages import msg
 from calibrate.judges.config import JudgeConfig, Prices
 from calibrate.judges.interface import FatalError, Json, Tokens
 from calibrate.runner.cost import CACHE_WRITE_FACTOR, estimate_request, price
@@ -112,6 +113,8 @@ class SpendingLimit:
     async def wait_for_money(self) -> None:
         """Wait for a call to be settled, or raise `BudgetError` if there is none to wait for."""
         if not self._in_flight.total():
-            raise BudgetError(f"The next call would pass this run's budget of {self.limit:g}.")
+            raise BudgetError(
+                msg("The next call would pass this run's budget of {limit:g}.", limit=self.limit)
+            )
         self._settled.clear()
         await self._settled.wait()

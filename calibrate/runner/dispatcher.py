@@ -5,6 +5,7 @@ import time
 from typing import Any
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import message_of, msg
 from calibrate.judges.interface import (
     CallError,
     FatalError,
@@ -106,7 +107,7 @@ class Dispatcher:
             return replies
         except TransientError as error:
             if self._client in state.stopped_by:
-                raise CallError(str(error)) from None
+                raise CallError(message_of(error)) from None
             throttled = error.throttled
             raise
         finally:
@@ -124,7 +125,11 @@ class Dispatcher:
         if isinstance(error, TransientError | RejectedError):
             self._failed_in_a_row += 1
             if self._failed_in_a_row >= max(_OUTAGE, self._total // 20):
-                outage = f"{self._failed_in_a_row} calls in a row got no reply. The last: {error}"
+                outage = msg(
+                    "{count} calls in a row got no reply. The last: {error}",
+                    count=self._failed_in_a_row,
+                    error=error,
+                )
                 self._state.stop(self._client, FatalError(outage))
 
     def _has_any_reply(self) -> bool:

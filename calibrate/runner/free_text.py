@@ -77,7 +77,7 @@ class Writer(Session):
     def _read(self, key: str) -> Written:
         stored = self._state.store.get(key)
         if stored is None:
-            return Written(str(self._state.errors.get(key, "No reply arrived.")), "error")
+            return Written(self._state.why_no_reply(key), "error")
         text, failure = self._client.read(stored.reply)
         # Half of an escaped emoji is valid JSON, but no file can hold it.
         return Written(

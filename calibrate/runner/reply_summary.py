@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from calibrate.core.messages import Message, msg, plural
+from calibrate.core.messages import Message, edited, msg, plural
 from calibrate.judges.chat.server_errors import one_line
 from calibrate.judges.interface import ParsedReply
 from calibrate.runner.cost import UsageCounter
@@ -50,7 +50,8 @@ class ReplySummary:
                 warning=warning,
             )
         for kind, calls in self.failures.items():
-            yield _failure_warning(name, kind, calls, one_line(self.first_causes[kind][:700]))
+            first = edited(self.first_causes[kind], lambda cause: one_line(cause[:700]))
+            yield _failure_warning(name, kind, calls, first)
 
 
 def _failure_warning(name: str, kind: str, calls: int, first: str) -> Message:

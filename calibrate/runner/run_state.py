@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import message_of, msg
 from calibrate.judges.interface import AccountError, Client, Json
 from calibrate.runner.budget import SpendingLimit
 from calibrate.runner.pacing import ConcurrencyLimiter
@@ -42,9 +43,11 @@ class RunOptions:
     def check(self) -> None:
         """Raise `InputError` for a round or budget that cannot be used."""
         if self.round is not None and not (self.round.strip() and self.round.isprintable()):
-            raise InputError("--round takes a name, such as 2027-q1.")
+            raise InputError(msg("--round takes a name, such as 2027-q1."))
         if self.budget is not None and not 0 <= self.budget < math.inf:
-            raise InputError(f"--budget takes an amount of money, and got {self.budget}.")
+            raise InputError(
+                msg("--budget takes an amount of money, and got {budget}.", budget=self.budget)
+            )
 
 
 class Workload(NamedTuple):
@@ -84,6 +87,9 @@ class RunState:
     def report(self, client: Client, done: int, total: int) -> None:
         if self.options.progress:
             self.options.progress(Progress(client.config.name, done, total))
+
+    def why_no_reply(self, key: str) -> str:
+        return message_of(self.errors[key]) if key in self.errors else msg("No reply arrived.")
 
     def stop(self, client: Client, error: Exception) -> None:
         """Start no more calls for this client, or for this account. Those in flight are kept."""

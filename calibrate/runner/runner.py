@@ -11,7 +11,7 @@ from dataclasses import replace
 from datetime import date
 
 from calibrate.core.errors import InputError
-from calibrate.core.messages import quoting_data
+from calibrate.core.messages import message_of, quoting_data
 from calibrate.core.records import JudgeProfile
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.interface import (
@@ -81,7 +81,7 @@ class Runner(Session):
         for call, key, request in plan_requests(judge, rows, self._state.options.round):
             stored = self._state.store.get(key)
             if stored is None:
-                cause = str(self._state.errors.get(key, "No reply arrived."))
+                cause = self._state.why_no_reply(key)
                 parsed = ParsedReply(failure="error", explanation=cause)
             else:
                 parsed = judge.read(request, stored.reply, call.sample)
@@ -111,7 +111,11 @@ class Runner(Session):
         is_unclear = any(isinstance(error, RejectedError) for error in errors.values())
         if is_unclear and not self._loop.run(self._still_answers(workload)):
             passing += (RejectedError,)
-        return {place: str(error) for place, error in errors.items() if isinstance(error, passing)}
+        return {
+            place: message_of(error)
+            for place, error in errors.items()
+            if isinstance(error, passing)
+        }
 
     def profile(self, name: str) -> JudgeProfile:
         """The judge's profile, with the usage and warnings of all that was read so far."""

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from typing import Self
 
 from calibrate.core.errors import InputError, StoppedError
+from calibrate.core.messages import joined, message_of, msg
 from calibrate.judges.interface import CallError, Client, Tokens
 from calibrate.runner.background import BackgroundLoop, fewer_collections
 from calibrate.runner.batches import BatchDispatcher
@@ -15,7 +16,7 @@ from calibrate.runner.run_state import RunOptions, RunState, Workload
 from calibrate.runner.store import Store
 from calibrate.runner.waves import Waves
 
-RESUME = "Every reply so far is kept, and the same command resumes."
+RESUME = msg("Every reply so far is kept, and the same command resumes.")
 
 
 class Session:
@@ -44,7 +45,7 @@ class Session:
                 self._loop.run(self._fetch_all(workloads))
             self._state.store.save()
         except KeyboardInterrupt:
-            raise StoppedError(f"interrupted. {RESUME}") from None
+            raise StoppedError(msg("interrupted. {resume}", resume=RESUME)) from None
 
     @property
     def made_calls(self) -> bool:
@@ -57,19 +58,30 @@ class Session:
 
     def raise_if_stopped(self) -> None:
         """One message for each cause, however many clients it stopped."""
-        causes: dict[str, list[str]] = {}
+        causes: dict[tuple[str, str], list[str]] = {}
         for client in self._state.clients:
             error = self._state.stopped_by.get(client)
             if isinstance(error, InputError):
                 raise error
             if error:
-                causes.setdefault(f"at {client.endpoint}: {error}", []).append(client.config.name)
+                cause = client.endpoint, message_of(error)
+                causes.setdefault(cause, []).append(client.config.name)
         lines = [
-            f"judge '{names[0]}'{f' and {len(names) - 1} more' if names[1:] else ''} {cause}"
-            for cause, names in causes.items()
+            msg(
+                "judge '{name}' and {others} more at {endpoint}: {cause}",
+                name=name,
+                others=len(others),
+                endpoint=endpoint,
+                cause=cause,
+            )
+            if others
+            else msg(
+                "judge '{name}' at {endpoint}: {cause}", name=name, endpoint=endpoint, cause=cause
+            )
+            for (endpoint, cause), (name, *others) in causes.items()
         ]
         if lines:
-            raise StoppedError("\n".join([*lines, RESUME]))
+            raise StoppedError(joined(*lines, RESUME, by="\n"))
 
     def _needs_calls(self, workload: Workload) -> bool:
         return not all(self._state.store.has(key) for key, _ in workload.requests())
@@ -82,8 +94,11 @@ class Session:
             client.check_ready()
             if self._state.budget and config.kind.paid_by_token and not config.prices:
                 raise InputError(
-                    f"A budget needs prices, and judge '{config.name}' has none. Give what a "
-                    "million tokens cost, as in 'prices: {input: 0.5, output: 2}'."
+                    msg(
+                        "A budget needs prices, and judge '{name}' has none. Give what a million "
+                        "tokens cost, as in 'prices: {{input: 0.5, output: 2}}'.",
+                        name=config.name,
+                    )
                 )
             self._ready.add(client)
 

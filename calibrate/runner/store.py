@@ -22,6 +22,7 @@ from typing import Any, NamedTuple, Self
 from filelock import FileLock
 
 from calibrate.core.errors import CalibrateError, InputError, StoppedError
+from calibrate.core.messages import msg
 from calibrate.judges.chat.server_errors import finish_reason
 from calibrate.judges.chat.services import FAULT_STOPS
 from calibrate.judges.interface import Json
@@ -136,8 +137,13 @@ class Store:
         version: int = self._db.execute("PRAGMA user_version").fetchone()[0]
         if version > len(MIGRATIONS):
             raise InputError(
-                f"{self.path}: written by a newer calibrate (store version {version}; this one "
-                f"reads up to {len(MIGRATIONS)}). Upgrade calibrate. The file is unchanged."
+                msg(
+                    "{path}: written by a newer calibrate (store version {version}; this one "
+                    "reads up to {newest}). Upgrade calibrate. The file is unchanged.",
+                    path=self.path,
+                    version=version,
+                    newest=len(MIGRATIONS),
+                )
             )
         return version
 
@@ -180,15 +186,19 @@ class Store:
             raise InputError(self._damaged(error)) from None
 
     def _cannot_write(self, error: Exception) -> str:
-        return (
-            f"{self.path} cannot be written: {error}. The replies in it are safe. Free some disk "
-            "space or make its folder writable, and the same command resumes."
+        return msg(
+            "{path} cannot be written: {error}. The replies in it are safe. Free some disk space "
+            "or make its folder writable, and the same command resumes.",
+            path=self.path,
+            error=error,
         )
 
     def _damaged(self, error: Exception) -> str:
-        return (
-            f"{self.path}: not a usable reply store: {error}. Restore a copy, or move it aside "
-            "to start a new one, which asks every judge again."
+        return msg(
+            "{path}: not a usable reply store: {error}. Restore a copy, or move it aside to start "
+            "a new one, which asks every judge again.",
+            path=self.path,
+            error=error,
         )
 
     def has(self, key: str) -> bool:

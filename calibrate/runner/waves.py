@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Iterator
 
+from calibrate.core.messages import msg
 from calibrate.judges.interface import BatchService, FatalError, Json, QueueFullError
 from calibrate.runner import batches
 from calibrate.runner.batches import BatchDispatcher
@@ -46,8 +47,11 @@ class Waves:
                 await self._budget.wait_for_money()
         if not_run := self._batches.record_failed_lines():
             raise FatalError(
-                f"The batch service did not get to {not_run:,} requests, which cost nothing. "
-                "The next run submits only those."
+                msg(
+                    "The batch service did not get to {not_run:,} requests, which cost nothing. "
+                    "The next run submits only those.",
+                    not_run=not_run,
+                )
             )
 
     async def _send_wave(self) -> bool:
@@ -103,8 +107,11 @@ class Waves:
             await asyncio.sleep(batches.FIRST_POLL)
         if size == 1 and not is_shared:
             raise FatalError(
-                f"{error} Even one request does not fit. Wait for the account's other batches to "
-                "end, or leave out --batch."
+                msg(
+                    "{error} Even one request does not fit. Wait for the account's other batches "
+                    "to end, or leave out --batch.",
+                    error=error,
+                )
             )
         self._most_requests = max(min(size // 2, self._fitting_stated_limit(error) or size), 1)
         return True

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from calibrate.core.errors import InputError
 from calibrate.core.label_queue import BETWEEN_MARK, LabelQueue
-from calibrate.core.messages import plural
+from calibrate.core.library_wording import recognized
+from calibrate.core.messages import msg, plural
 from calibrate.core.records import Dataset
 from calibrate.queues.progress import at_look
 
@@ -41,7 +42,13 @@ class StudyBetween:
             try:
                 self.path.unlink()
             except OSError as error:
-                raise InputError(f"{self.path} cannot be replaced: {error.strerror}.") from None
+                raise InputError(
+                    msg(
+                        "{path} cannot be replaced: {cause}.",
+                        path=self.path,
+                        cause=recognized(error.strerror),
+                    )
+                ) from None
         queue.save(self.path)
         return replace(self, queue=queue)
 

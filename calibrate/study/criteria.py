@@ -50,7 +50,7 @@ class Chosen:
 
     def policy(self, shared: Policy, path: Path) -> Policy:
         """Its own keys over the study's."""
-        where = f"{path}: {self.name}: policy"
+        where = msg("{path}: {name}: policy", path=path, name=self.name)
         own = read_policy(self.entry.policy, path.parent, where)
         return shared.model_copy(update={key: getattr(own, key) for key in own.model_fields_set})
 
@@ -96,7 +96,7 @@ def _entries(file: StudyFile, path: Path) -> dict[str, CriterionEntry]:
     check_names(list(file.criteria), str(path))
     entries = {}
     for name, given in file.criteria.items():
-        where = f"{path}: {name}"
+        where = msg("{path}: {name}", path=path, name=name)
         settings: Any = {"rubric": given} if isinstance(given, str) else given or {}
         refuse_retyped(settings, where)
         entry = CriterionEntry.parse(settings, where)

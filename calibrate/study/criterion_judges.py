@@ -39,7 +39,10 @@ class Listed:
 
 
 def read_entries(judges: Sequence[Any], where: str, folder: Path) -> list[Listed]:
-    return [_read(each, f"{where}: judge {n}", folder) for n, each in enumerate(judges, 1)]
+    return [
+        _read(each, msg("{where}: judge {number}", where=where, number=n), folder)
+        for n, each in enumerate(judges, 1)
+    ]
 
 
 class CriterionJudges:
@@ -48,7 +51,9 @@ class CriterionJudges:
     def __init__(self, chosen: Chosen, shared: list[Listed], path: Path) -> None:
         self._chosen, self._path, self.among = chosen, path, chosen.among
         own = {
-            name: read_entries(entry.judges, f"{path}: {name}", path.parent)
+            name: read_entries(
+                entry.judges, msg("{path}: {name}", path=path, name=name), path.parent
+            )
             for name, entry in chosen.entries.items()
         }
         self._elsewhere = [each.name for name in own if name != chosen.name for each in own[name]]
@@ -166,13 +171,21 @@ def _read(listed: Any, where: str, folder: Path) -> Listed:
         file = resolve(folder, listed)
         if not file.exists() and file.suffix.lower() not in (".yaml", ".yml"):
             raise InputError(
-                f"{where}: there is no judge file '{listed}'. For a model, write "
-                f"'- model: {listed}'; for a verdict table, '- recorded: {listed}'."
+                msg(
+                    "{where}: there is no judge file '{listed}'. For a model, write '- model: "
+                    "{listed}'; for a verdict table, '- recorded: {listed}'.",
+                    where=where,
+                    listed=listed,
+                )
             )
         entry, where, home = read_yaml(file), str(file), file.parent
         if isinstance(entry, Mapping) and "recorded" not in entry:
             entry = {"name": file.stem, **entry}
     if not isinstance(entry, Mapping):
-        raise InputError(f"{where}: expected lines of 'key: value', or the path of a judge file.")
+        raise InputError(
+            msg(
+                "{where}: expected lines of 'key: value', or the path of a judge file.", where=where
+            )
+        )
     refuse_retyped(entry, where)
     return Listed(entry, where, home)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import all_of, msg
 from calibrate.core.scales import Scale
 from calibrate.core.secrets import without_keys
 from calibrate.judges.chat.endpoints import find_endpoint
@@ -47,13 +48,34 @@ def expand_grid(
 def _check_axes(axes: Mapping[str, list[Any]], where: str) -> None:
     for key, values in axes.items():
         if key not in settings_marked(AXIS):
-            raise InputError(f"{where}: {key} takes one value, since it is no axis of a grid.")
+            raise InputError(
+                msg(
+                    "{where}: {key} takes one value, since it is no axis of a grid.",
+                    where=where,
+                    key=key,
+                )
+            )
         if not values:
-            raise InputError(f"{where}: {key} is an empty list. Give it a value, or remove it.")
+            raise InputError(
+                msg(
+                    "{where}: {key} is an empty list. Give it a value, or remove it.",
+                    where=where,
+                    key=key,
+                )
+            )
         if any(value in values[:place] for place, value in enumerate(values)):
-            raise InputError(f"{where}: {key} lists a value twice. List each once.")
+            raise InputError(
+                msg("{where}: {key} lists a value twice. List each once.", where=where, key=key)
+            )
     if (size := prod(map(len, axes.values()))) > MAX_JUDGES:
-        raise InputError(f"{where}: this grid has {size:,} judges; the most is {MAX_JUDGES:,}.")
+        raise InputError(
+            msg(
+                "{where}: this grid has {size:,} judges; the most is {most:,}.",
+                where=where,
+                size=size,
+                most=MAX_JUDGES,
+            )
+        )
 
 
 def _member(settings: Mapping[str, Any], axes: list[str], where: str) -> JudgeConfig:
@@ -82,16 +104,26 @@ def _check_nothing_is_ignored(
     for key in sorted(set(given).intersection(*map(_unused_settings, judges))):
         if key == "pass_at":
             raise InputError(
-                f"{where}: pass_at needs a judge that grades. Give it a scale such as 1-5, or "
-                "remove pass_at. The pass mark of the human labels goes at the top of the study."
+                msg(
+                    "{where}: pass_at needs a judge that grades. Give it a scale such as 1-5, or "
+                    "remove pass_at. The pass mark of the human labels goes at the top of the "
+                    "study.",
+                    where=where,
+                )
             )
         if key != "reasoning_first" or isinstance(given[key], list):
             kinds = [
                 f"{each}/" for each in KINDS if key in settings_marked(*load_kind(each).settings)
             ]
             raise InputError(
-                f"{where}: {key} is for {' and '.join(kinds)} judges, and would do nothing for "
-                f"{judges[0].model}. Remove it."
+                msg(
+                    "{where}: {key} is for {names} judges, and would do nothing for {model}. "
+                    "Remove it.",
+                    where=where,
+                    key=key,
+                    names=all_of(kinds),
+                    model=judges[0].model,
+                )
             )
 
 

@@ -81,7 +81,7 @@ def load_study(
     path = Path(path).expanduser()
     file = read_study_file(path)
     folder, chosen = path.parent, choose(file, path, criterion)
-    policy = read_policy(file.policy, folder, f"{path}: policy")
+    policy = read_policy(file.policy, folder, msg("{path}: policy", path=path))
     if chosen:
         file, policy = chosen.applied_to(file), chosen.policy(policy, path)
     options, among = _read_options(file), chosen.among if chosen else None
@@ -167,14 +167,23 @@ def _with_recorded(
 ) -> Dataset:
     """Apply, or refuse, the reading options that need a recorded judge."""
     if not recorded and (options.score_range or options.lower_is_better):
-        raise InputError(f"{where}: score_range and lower_is_better need a `recorded:` judge.")
+        raise InputError(
+            msg("{where}: score_range and lower_is_better need a `recorded:` judge.", where=where)
+        )
     return labels_from_reviews(dataset, recorded) if "judge_correct" in options.columns else dataset
 
 
 def _refuse_repeats(names: list[str], path: Path) -> None:
     for name, times in Counter(names).items():
         if times > 1:
-            raise InputError(f"{path}: {times} judges are named '{name}'. Give each its own name.")
+            raise InputError(
+                msg(
+                    "{path}: {times} judges are named '{name}'. Give each its own name.",
+                    path=path,
+                    times=times,
+                    name=name,
+                )
+            )
 
 
 def _to_be_judged(dataset: Dataset, sampling: StudyQueue | None) -> pd.DataFrame:
@@ -188,7 +197,7 @@ def _check_judge(judge: JudgeConfig, where: str, dataset: Dataset, samples: pd.D
         check_planted(judge, dataset)
         check_samples(judge, samples)
     except InputError as error:
-        error.args = (f"{where}: {error}",)
+        error.args = (msg("{where}: {error}", where=where, error=error),)
         raise
 
 
@@ -206,8 +215,13 @@ def _load_asked(
     for judge in expand_grid(entry, where, pairwise=pairwise, folder=folder.resolve()):
         if (judge.scale == "pairwise") != pairwise:
             raise InputError(
-                f"{where}: its scale is {judge.scale}, but the human labels are {dataset.scale}. "
-                "Remove the judge's scale."
+                msg(
+                    "{where}: its scale is {scale}, but the human labels are {human}. Remove the "
+                    "judge's scale.",
+                    where=where,
+                    scale=judge.scale,
+                    human=dataset.scale,
+                )
             )
         if (rubric := rubric_path(judge.rubric, folder, home)) != judge.rubric:
             judge = judge.model_copy(update={"rubric": rubric})
@@ -221,11 +235,22 @@ def _load_combined(
     combination = Combination.parse(entry, where)
     for name in combination.members:
         if name not in earlier:
-            fix = suggest(name, earlier) if earlier else "List its members first."
-            raise InputError(f"{where}: no judge before it is named '{name}'. {fix}")
+            fix = suggest(name, earlier) if earlier else msg("List its members first.")
+            raise InputError(
+                msg(
+                    "{where}: no judge before it is named '{name}'. {fix}",
+                    where=where,
+                    name=name,
+                    fix=fix,
+                )
+            )
     if any(judge.name == combination.both_orders and not judge.swap for judge in asked):
         raise InputError(
-            f"{where}: '{combination.both_orders}' is asked in one order only. Give it swap: true."
+            msg(
+                "{where}: '{name}' is asked in one order only. Give it swap: true.",
+                where=where,
+                name=combination.both_orders,
+            )
         )
     return combination
 

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from calibrate.core.errors import InputError
 from calibrate.core.label_queue import LabelQueue
+from calibrate.core.messages import msg
 from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.core.settings import Settings
@@ -75,28 +76,50 @@ def study_queue(study: Path, settings: Sampling | None, dataset: Dataset) -> Stu
     """What does not fit the stored queue is refused here, before any judge is paid."""
     path = queue_path(study)
     queue = LabelQueue.load(path) if path.exists() else None
-    anew = f"If none of its items has been handed out, you can delete {path} instead."
+    anew = msg(
+        "If none of its items has been handed out, you can delete {path} instead.", path=path
+    )
     if settings is None:
         if queue:
             raise InputError(
-                f"{study} has no 'sampling', but a queue lies beside it, whose labels are no "
-                f"random sample. Put 'sampling' back. {anew}"
+                msg(
+                    "{study} has no 'sampling', but a queue lies beside it, whose labels are no "
+                    "random sample. Put 'sampling' back. {anew}",
+                    study=study,
+                    anew=anew,
+                )
             )
         return None
     found = StudyQueue(settings, path, dataset, queue)
     if queue is None and dataset.queues:
         raise InputError(
-            f"{study}: its labels were chosen by the queue {min(dataset.queues)}, and {path} is "
-            "missing. Restore it from version control, or from a result's evidence/queue.json."
+            msg(
+                "{study}: its labels were chosen by the queue {queue}, and {path} is missing. "
+                "Restore it from version control, or from a result's evidence/queue.json.",
+                study=study,
+                queue=min(dataset.queues),
+                path=path,
+            )
         )
     if queue and (queue.size, queue.seed) != (settings.size, settings.seed):
         raise InputError(
-            f"{study}: its queue was drawn with size: {queue.size} and seed: {queue.seed}, which "
-            f"must be fixed before labelling. Put them back. {anew}"
+            msg(
+                "{study}: its queue was drawn with size: {size} and seed: {seed}, which must be "
+                "fixed before labelling. Put them back. {anew}",
+                study=study,
+                size=queue.size,
+                seed=queue.seed,
+                anew=anew,
+            )
         )
     if (pool := len(found.pool)) < settings.size:
         raise InputError(
-            f"{study}: sampling plans for {settings.size:,} labels, and its pool has only {pool:,} "
-            "test samples. Add samples, raise 'pool', or lower 'size'."
+            msg(
+                "{study}: sampling plans for {size:,} labels, and its pool has only {pool:,} test "
+                "samples. Add samples, raise 'pool', or lower 'size'.",
+                study=study,
+                size=settings.size,
+                pool=pool,
+            )
         )
     return found

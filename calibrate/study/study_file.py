@@ -17,9 +17,10 @@ from pydantic import (
 )
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.policy import Policy
 from calibrate.core.scales import refuse_fractional_mark
-from calibrate.core.settings import Settings
+from calibrate.core.settings import Settings, wording_of
 from calibrate.core.yaml_files import read_yaml
 from calibrate.core.yaml_traps import refuse_retyped
 from calibrate.data.options import ReadOptions
@@ -114,7 +115,7 @@ class CriterionEntry(Settings, use_attribute_docstrings=True):
         try:
             return getattr(ReadOptions.model_validate({name: given}), name)
         except ValidationError as error:
-            raise ValueError(error.errors()[0]["msg"]) from None
+            raise ValueError(wording_of(error.errors()[0])) from None
 
 
 def _by_name(given: Any) -> Any:
@@ -122,8 +123,10 @@ def _by_name(given: Any) -> Any:
     names = [given] if isinstance(given, str) else [] if given is None else given
     if isinstance(names, list | Mapping) and not all(isinstance(name, str) for name in names):
         raise ValueError(
-            "write each as 'NAME: {rubric: RUBRIC}', with no dash before it. Put a name in quotes "
-            "if it is a number, or yes or no."
+            msg(
+                "write each as 'NAME: {{rubric: RUBRIC}}', with no dash before it. Put a name in "
+                "quotes if it is a number, or yes or no."
+            )
         )
     return dict.fromkeys(names) if isinstance(names, list) else names
 
@@ -159,14 +162,16 @@ class StudyFile(ReadOptions):
     @model_validator(mode="after")
     def _have_judges(self) -> Self:
         if not self.judges and not self.criteria:
-            raise ValueError("judges: list at least 1.")
+            raise ValueError(msg("judges: list at least 1."))
         return self
 
 
 def read_study_file(path: Path) -> StudyFile:
     content = read_yaml(path)
     if isinstance(content, Mapping) and "model" in content and "judges" not in content:
-        raise InputError(f"{path} is one judge's file. Run a study that lists it under 'judges'.")
+        raise InputError(
+            msg("{path} is one judge's file. Run a study that lists it under 'judges'.", path=path)
+        )
     refuse_retyped(content, str(path))
     return StudyFile.parse(content, str(path))
 

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Sequence
 from datetime import datetime
 from typing import Any
 
+from calibrate.core.messages import msg
 from calibrate.judges.chat.client import (
     CUT_OFF,
     ChatClient,
@@ -49,11 +50,14 @@ class AnthropicClient(ChatClient):
         for setting in ("temperature", "top_p", "seed", "logprobs"):
             if getattr(config, setting) is not None:
                 raise ValueError(
-                    f"Anthropic's API takes no '{setting}'. Remove it, or put it under "
-                    "extra_body if your server does take it."
+                    msg(
+                        "Anthropic's API takes no '{setting}'. Remove it, or put it under "
+                        "extra_body if your server does take it.",
+                        setting=setting,
+                    )
                 )
         if config.structured_output == "json_object":
-            raise ValueError("structured_output: Anthropic's API takes only true or false.")
+            raise ValueError(msg("structured_output: Anthropic's API takes only true or false."))
 
     def _body(self, prompt: Prompt) -> Json:
         output: Json = {}
@@ -88,14 +92,20 @@ class AnthropicClient(ChatClient):
             case "max_tokens" | "pause_turn":
                 return ChatReply(CUT_OFF, "truncated")
             case "model_context_window_exceeded":
-                why = "The reply was cut off, because the item fills the model's context window."
+                why: str = msg(
+                    "The reply was cut off, because the item fills the model's context window."
+                )
                 return ChatReply(why, "truncated")
             case "refusal":
                 category = dig(reply, "stop_details", "category")
-                why = f"The model refused{f' ({category})' if category else ''}."
+                why = (
+                    msg("The model refused ({category}).", category=category)
+                    if category
+                    else msg("The model refused.")
+                )
                 return ChatReply(why, "refused")
             case "schema_enforcement_failed":
-                why = "The provider could not hold the reply to its schema."
+                why = msg("The provider could not hold the reply to its schema.")
                 return ChatReply(why, "unreadable")
         texts = [dig(block, "text") for block in reply["content"] if dig(block, "type") == "text"]
         return ChatReply("".join(text for text in texts if isinstance(text, str)))

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 from urllib.parse import quote
 
+from calibrate.core.messages import msg
 from calibrate.core.records import FailureKind
 from calibrate.core.secrets import without_keys
 from calibrate.judges.chat.connection import Connection
@@ -24,7 +25,7 @@ from calibrate.judges.interface import (
     TransientError,
 )
 
-CUT_OFF = "The reply was cut off at the token limit. Raise 'max_tokens' for this judge."
+CUT_OFF = msg("The reply was cut off at the token limit. Raise 'max_tokens' for this judge.")
 
 
 class Prompt(NamedTuple):
@@ -60,7 +61,12 @@ def estimate_tokens(text: str) -> int:
 def id_of(described: Any) -> str:
     """The id of a file or batch."""
     if not isinstance(dig(described, "id"), str):
-        raise TransientError(f'The batch service gave no id: "{server_words(described)}"')
+        raise TransientError(
+            msg(
+                'The batch service gave no id: "{said}"',
+                said=server_words(described),
+            )
+        )
     return str(described["id"])
 
 
@@ -140,7 +146,7 @@ class ChatClient(Client, BatchService):
         """What a raw reply says. Never raises."""
         if "filtered" in reply and not self._is_reply(reply):
             said = server_words(reply["filtered"])
-            return ChatReply(f'A content filter said: "{said}"', "refused")
+            return ChatReply(msg('A content filter said: "{said}"', said=said), "refused")
         return self._content(reply)
 
     async def retirement(self) -> str | None:

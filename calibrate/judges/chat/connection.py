@@ -9,6 +9,7 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any
 
+from calibrate.core.messages import msg, sentences
 from calibrate.judges.chat.credentials import find_key, key_hint, secrets_of, sent_headers
 from calibrate.judges.chat.endpoints import Endpoint, Provider
 from calibrate.judges.chat.environment import with_keys
@@ -126,7 +127,12 @@ class Connection:
     def as_object(self, text: str) -> Json:
         body = parse_body(self.redact(text, is_reply=True))
         if not isinstance(body, dict):
-            raise TransientError(f'Not the JSON that was expected: "{server_words(body)}"')
+            raise TransientError(
+                msg(
+                    'Not the JSON that was expected: "{said}"',
+                    said=server_words(body),
+                )
+            )
         return body
 
     @cached_property
@@ -165,18 +171,29 @@ class Connection:
             cause = cause.__cause__
         if isinstance(cause, aiohttp.ClientHttpProxyError):
             # Its text holds the proxy's address, which may hold a password.
-            said = f"The proxy answered HTTP {cause.status}."
+            said: str = msg("The proxy answered HTTP {status}.", status=cause.status)
             if cause.status == 407:
-                return AccountError(f"{said} {PROXY_LOGIN_HINT}")
-            return UnreachableError(f"{said} {PROXY_HINT}")
+                return AccountError(sentences(said, PROXY_LOGIN_HINT))
+            return UnreachableError(sentences(said, PROXY_HINT))
         said = server_words(self.redact(str(cause) or type(cause).__name__))
         if isinstance(cause, aiohttp.ClientConnectorCertificateError):
-            return AccountError(f'No trusted connection: "{said}" {CERTIFICATE_HINT}')
-        if isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
-            hint = "Check that the server is up, and 'base_url'."
-            return UnreachableError(
-                f'No connection: "{said}" {PROXY_HINT if self._route["proxy"] else hint}'
+            return AccountError(
+                msg(
+                    'No trusted connection: "{said}" {hint}',
+                    said=said,
+                    hint=CERTIFICATE_HINT,
+                )
             )
+        if isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
+            hint = (
+                PROXY_HINT
+                if self._route["proxy"]
+                else msg("Check that the server is up, and 'base_url'.")
+            )
+            return UnreachableError(msg('No connection: "{said}" {hint}', said=said, hint=hint))
         if isinstance(cause, TimeoutError):
-            said = f"nothing came within the 'timeout' of {self._config.timeout:g} seconds"
-        return TransientError(f"No reply: {said}.")
+            said = msg(
+                "nothing came within the 'timeout' of {timeout:g} seconds",
+                timeout=self._config.timeout,
+            )
+        return TransientError(msg("No reply: {said}.", said=said))

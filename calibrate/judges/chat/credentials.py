@@ -8,6 +8,7 @@ from contextlib import suppress
 from urllib.parse import quote, unquote
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.secrets import VARIABLE, without_keys
 from calibrate.judges.chat.endpoints import PUBLIC_QUERY, Endpoint, Provider
 from calibrate.judges.chat.environment import environment_value, with_keys, with_settings
@@ -26,29 +27,37 @@ def find_key(endpoint: Endpoint, config: JudgeConfig) -> str | None:
     name = _shown_name(endpoint.key_name)
     if key is None:
         raise InputError(
-            f"Judge '{config.name}' needs an API key, and {name} is not set. Set it in the "
-            f"environment, or add it as NAME=key to {config.folder / '.env'}."
+            msg(
+                "Judge '{name}' needs an API key, and {variable} is not set. Set it in the "
+                "environment, or add it as NAME=key to {path}.",
+                name=config.name,
+                variable=name,
+                path=config.folder / ".env",
+            )
         )
     if not (key.isascii() and key.isprintable()):
-        raise InputError(f"{name} holds characters that no API key has. Copy the key again.")
+        raise InputError(
+            msg("{name} holds characters that no API key has. Copy the key again.", name=name)
+        )
     return key
 
 
 def _shown_name(key_name: str) -> str:
     """A variable's name for a message, unless it might be a key that was pasted in its place."""
     looks_like_a_key = len(key_name) >= 20 and re.search(r"[a-z].*\d|\d.*[a-z]|\w{48}", key_name)
-    return "the variable that api_key_env names" if looks_like_a_key else key_name
+    return msg("the variable that api_key_env names") if looks_like_a_key else key_name
 
 
 def key_hint(endpoint: Endpoint, provider: Provider) -> str:
     """What to do when the server does not let us in."""
     if endpoint.key_name:
-        return f"Check the key in {_shown_name(endpoint.key_name)}."
+        return msg("Check the key in {variable}.", variable=_shown_name(endpoint.key_name))
     if endpoint.login:
-        return "Check the login in 'base_url'."
-    return (
-        "No key was sent, because this is not the provider's own server. Name the variable "
-        f"that holds its key, as in 'api_key_env: {provider.name.upper()}_API_KEY'."
+        return msg("Check the login in 'base_url'.")
+    return msg(
+        "No key was sent, because this is not the provider's own server. Name the variable that "
+        "holds its key, as in 'api_key_env: {provider}_API_KEY'.",
+        provider=provider.name.upper(),
     )
 
 
@@ -82,8 +91,11 @@ def _own_headers(
         return headers | {"Authorization": None if header else f"Bearer {key or 'no-key'}"}
     if key and not header:
         raise InputError(
-            f"Judge '{config.name}' has both a login in its address and api_key_env, and a "
-            "request can carry only one. Remove the one that the server does not ask for."
+            msg(
+                "Judge '{name}' has both a login in its address and api_key_env, and a request "
+                "can carry only one. Remove the one that the server does not ask for.",
+                name=config.name,
+            )
         )
     return headers | {"Authorization": f"Basic {_encoded_login(endpoint, config)}"}
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.secrets import VARIABLE
 from calibrate.judges.chat.environment import environment_value, with_settings
 from calibrate.judges.chat.services import Service, service_at
@@ -44,12 +45,20 @@ def find_endpoint(config: JudgeConfig, provider: Provider) -> Endpoint:
     prefix = provider.name.upper()
     usual = environment_value(f"{prefix}_BASE_URL", config.folder) or provider.url
     if not is_address(usual):
-        raise InputError(f"{prefix}_BASE_URL is not an address such as http://localhost:8000/v1.")
+        raise InputError(
+            msg(
+                "{prefix}_BASE_URL is not an address such as http://localhost:8000/v1.",
+                prefix=prefix,
+            )
+        )
     typed = with_settings(config.base_url or usual, config)
     if not is_address(typed) or VARIABLE.search(host := _host(typed)):
         raise InputError(
-            f"Judge '{config.name}': base_url is not an address such as http://localhost:8000/v1 "
-            "once its variables are filled in. One that is named like a key cannot give the host."
+            msg(
+                "Judge '{name}': base_url is not an address such as http://localhost:8000/v1 once "
+                "its variables are filled in. One that is named like a key cannot give the host.",
+                name=config.name,
+            )
         )
     address = plain_address(typed, provider)
     is_own = address == provider.url

@@ -15,6 +15,7 @@ from typing import Any
 from dotenv import dotenv_values
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.secrets import SECRET_NAME, VARIABLE, map_texts
 from calibrate.core.text_files import read_text
 from calibrate.judges.config import JudgeConfig
@@ -60,8 +61,13 @@ def _filled(value: Any, config: JudgeConfig, *, keys: bool) -> Any:
         found = environment_value(variable[1], config.folder)
         if found is None:
             raise InputError(
-                f"Judge '{config.name}' uses {variable[0]}, which is not set. Set it in the "
-                f"environment, or add it as NAME=value to {config.folder / '.env'}."
+                msg(
+                    "Judge '{name}' uses {variable}, which is not set. Set it in the environment, "
+                    "or add it as NAME=value to {path}.",
+                    name=config.name,
+                    variable=variable[0],
+                    path=config.folder / ".env",
+                )
             )
         return found
 

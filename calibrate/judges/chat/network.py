@@ -9,11 +9,13 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 from calibrate.core.errors import InputError
+from calibrate.core.library_wording import recognized
+from calibrate.core.messages import msg
 from calibrate.judges.config import is_address
 
-PROXY_HINT = "Check HTTPS_PROXY and HTTP_PROXY, or list this server in NO_PROXY."
-PROXY_LOGIN_HINT = "The proxy wants a login, as in HTTPS_PROXY=http://name:password@host:port."
-CERTIFICATE_HINT = "If your network has its own authority, name its PEM file in SSL_CERT_FILE."
+PROXY_HINT = msg("Check HTTPS_PROXY and HTTP_PROXY, or list this server in NO_PROXY.")
+PROXY_LOGIN_HINT = msg("The proxy wants a login, as in HTTPS_PROXY=http://name:password@host:port.")
+CERTIFICATE_HINT = msg("If your network has its own authority, name its PEM file in SSL_CERT_FILE.")
 
 
 def proxy_for(url: str) -> str | None:
@@ -27,11 +29,17 @@ def proxy_for(url: str) -> str | None:
         return None
     proxy = proxy if "://" in proxy else f"http://{proxy}"
     if not is_address(proxy):
-        what = "a SOCKS proxy" if proxy.lower().startswith("socks") else "no address"
+        what = msg("a SOCKS proxy") if proxy.lower().startswith("socks") else msg("no address")
         raise InputError(
-            f"{scheme.upper()}_PROXY names {what}, and calibrate needs an HTTP proxy. Set "
-            f"{parts.scheme.upper()}_PROXY to one, such as http://127.0.0.1:7890 (most SOCKS "
-            f"programs also offer that), or add {parts.hostname} to NO_PROXY."
+            msg(
+                "{given}_PROXY names {what}, and calibrate needs an HTTP proxy. Set "
+                "{scheme}_PROXY to one, such as http://127.0.0.1:7890 (most SOCKS programs also "
+                "offer that), or add {hostname} to NO_PROXY.",
+                given=scheme.upper(),
+                what=what,
+                scheme=parts.scheme.upper(),
+                hostname=parts.hostname,
+            )
         )
     return proxy
 
@@ -63,7 +71,12 @@ def trusted_certificates(*urls: str | None) -> ssl.SSLContext:
                 context.load_verify_locations(*((None, path) if Path(path).is_dir() else (path,)))
     except OSError as error:
         raise InputError(
-            f"{variable} must name a PEM file of certificates, and {os.environ.get(variable)} "
-            f"cannot be read as one: {error.strerror}."
+            msg(
+                "{variable} must name a PEM file of certificates, and {path} cannot be read as "
+                "one: {cause}.",
+                variable=variable,
+                path=os.environ.get(variable),
+                cause=recognized(error.strerror),
+            )
         ) from None
     return context

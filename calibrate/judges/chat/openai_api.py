@@ -4,6 +4,7 @@ import json
 from collections.abc import AsyncIterator, Sequence
 from typing import Any
 
+from calibrate.core.messages import msg
 from calibrate.core.model_names import family_key
 from calibrate.judges.chat.client import (
     CUT_OFF,
@@ -28,7 +29,7 @@ from calibrate.judges.interface import (
     Tokens,
 )
 
-_ONLY_THINKING = (
+_ONLY_THINKING = msg(
     "The reply's content is empty, and its text is in 'reasoning_content'. Check the server's "
     "reasoning parser, or turn thinking off with 'extra_body'."
 )
@@ -100,7 +101,7 @@ class OpenAIClient(ChatClient):
         if stop == "length":
             return ChatReply(CUT_OFF, "truncated")
         if refusal or stop in FILTER_STOPS:
-            why = server_words(refusal) if refusal else "A content filter stopped the reply."
+            why = server_words(refusal) if refusal else msg("A content filter stopped the reply.")
             return ChatReply(why, "refused")
         if not text.strip() and (dig(message, "reasoning_content") or dig(message, "reasoning")):
             return ChatReply(_ONLY_THINKING, "unreadable")
@@ -141,9 +142,10 @@ class OpenAIClient(ChatClient):
         batch = await self.connection.get_json(f"/batches/{batch_id}")
         failure = None
         if batch.get("status") == "failed":
-            reason = dig(batch, "errors", "data", 0) or "no reason given"
+            reason = dig(batch, "errors", "data", 0)
             kind = QueueFullError if QUEUE_FULL.search(json.dumps(reason)) else FatalError
-            failure = kind(f'The batch failed: "{server_words(reason)}"')
+            said = server_words(reason) if reason else msg("no reason given")
+            failure = kind(msg('The batch failed: "{said}"', said=said))
         return BatchState(batch_id, batch.get("status") in _ENDED, batch, failure)
 
     async def batch_results(self, state: BatchState) -> AsyncIterator[tuple[str, Json | CallError]]:

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
+from calibrate.core.messages import msg, sentences
 from calibrate.judges.chat.network import PROXY_LOGIN_HINT
 from calibrate.judges.chat.services import (
     MODERATED,
@@ -37,8 +38,10 @@ _TOO_LONG = re.compile(
     re.IGNORECASE,
 )
 _SCHEMA = re.compile(r"response.format|json.schema|output_config|structured.output", re.IGNORECASE)
-_SCHEMA_HINT = "If this server cannot take a reply schema, set 'structured_output: false'."
-_SETTINGS_HINT = "Mend the judge's settings; 'extra_body' adds or removes any field of the request."
+_SCHEMA_HINT = msg("If this server cannot take a reply schema, set 'structured_output: false'.")
+_SETTINGS_HINT = msg(
+    "Mend the judge's settings; 'extra_body' adds or removes any field of the request."
+)
 
 
 def parse_body(text: str) -> Any:
@@ -85,33 +88,45 @@ def classify(
     status: int, body: Any, headers: Mapping[str, str], request: Json, key_hint: str
 ) -> CallError:
     """The error for a response that holds no reply."""
-    said = f'HTTP {status}: "{server_words(body)}"'
+    said = msg('HTTP {status}: "{said}"', status=status, said=server_words(body))
     whole = json.dumps(body, ensure_ascii=False)
     if QUEUE_FULL.search(whole) and not request:
         return QueueFullError(said)
     if THROTTLED.search(whole):
         return _passing_fault(said, 429, headers)
     if status == 402 or NO_MONEY.search(whole):
-        return AccountError(f"{said} The account is out of money, or at its spending limit.")
+        return AccountError(
+            msg("{said} The account is out of money, or at its spending limit.", said=said)
+        )
     if status == 401:
-        return AccountError(f"{said} {key_hint}")
+        return AccountError(sentences(said, key_hint))
     if status == 407:
-        return AccountError(f"{said} {PROXY_LOGIN_HINT}")
+        return AccountError(sentences(said, PROXY_LOGIN_HINT))
     if status == 403:
-        return FatalError(f"{said} The key may not cover this model. {key_hint}")
+        return FatalError(
+            msg("{said} The key may not cover this model. {key_hint}", said=said, key_hint=key_hint)
+        )
     if status in (404, 405) or 300 <= status < 400:
-        return FatalError(f"{said} Check 'model' and 'base_url' (for openai/ it ends in /v1).")
+        return FatalError(
+            msg("{said} Check 'model' and 'base_url' (for openai/ it ends in /v1).", said=said)
+        )
     if status in (408, 409, 425, 429) or not 400 <= status < 500:
         return _passing_fault(said, status, headers)
     if status == 413 or _TOO_LONG.search(whole):
-        return CallError(f"{said} The item is too long for this model.")
+        return CallError(msg("{said} The item is too long for this model.", said=said))
     return _rejection(said, whole, request)
 
 
 def _passing_fault(said: str, status: int, headers: Mapping[str, str]) -> CallError:
     wait = _retry_after(headers)
     if wait is not None and wait > LONGEST_WAIT:
-        return FatalError(f"{said} The server asks for a pause of {wait / 60:.0f} minutes.")
+        return FatalError(
+            msg(
+                "{said} The server asks for a pause of {minutes:.0f} minutes.",
+                said=said,
+                minutes=wait / 60,
+            )
+        )
     return TransientError(said, status=status, retry_after=wait)
 
 
@@ -119,13 +134,17 @@ def _rejection(said: str, whole: str, request: Json) -> CallError:
     unfit = [name for name in NOT_WITH_THINKING if name in request and name in whole]
     if unfit and request.get("reasoning_effort") != "none":
         return FatalError(
-            f"{said} A model that thinks may take '{unfit[0]}' only with 'reasoning_effort: none'. "
-            f"Add that, or remove '{unfit[0]}'."
+            msg(
+                "{said} A model that thinks may take '{unfit}' only with 'reasoning_effort: "
+                "none'. Add that, or remove '{unfit}'.",
+                said=said,
+                unfit=unfit[0],
+            )
         )
     if _SCHEMA.search(whole):
-        return FatalError(f"{said} {_SCHEMA_HINT}")
+        return FatalError(sentences(said, _SCHEMA_HINT))
     sent_schema = "response_format" in request or dig(request, "output_config", "format")
-    message = f"{said} {_SETTINGS_HINT} {_SCHEMA_HINT if sent_schema else ''}".strip()
+    message = sentences(said, _SETTINGS_HINT, _SCHEMA_HINT if sent_schema else "")
     names_a_setting = any(name in whole for name in request.keys() - {"messages", "model"})
     return FatalError(message) if names_a_setting else RejectedError(message)
 
