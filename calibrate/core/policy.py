@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
@@ -114,6 +114,26 @@ class Policy(Settings):
         """A floor that someone typed is never dropped in silence."""
         if isinstance(given, Mapping) and given.get("max_gap_to_raters") is not None:
             return {**dict.fromkeys(FLOORS), **given}
+        return given
+
+    @model_validator(mode="after")
+    def _planted_faults_stand_in_for_no_label(self) -> Self:
+        on_labels = (getattr(self, key) for key in (*FLOORS, "max_gap_to_raters"))
+        if set(self.min_caught.values()) - {None} and set(on_labels) == {None}:
+            raise ValueError(
+                msg(
+                    "planted faults cannot stand in for people's labels. With `min_caught`, keep "
+                    "`min_agreement`, `min_kappa`, `min_recall` or `max_gap_to_raters`."
+                )
+            )
+        return self
+
+    @field_validator("min_caught", mode="before")
+    @classmethod
+    def _a_limit_for_each_kind(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            example = "{number: 0.8, negation: 0.8}"
+            raise ValueError(msg("give a share for each kind, as in {example}.", example=example))
         return given
 
     @property

@@ -84,7 +84,10 @@ def _planted(kind: str) -> Metric:
         msg("Of good answers that it passes, how many it fails once this fault is planted."),
         percent=True,
         compared=False,
-        remedy=msg("It misses planted faults: read the examples, and name them in the rubric."),
+        remedy=msg(
+            "It misses planted faults: read the examples, then name them in the rubric or try a "
+            "stronger model."
+        ),
     )
 
 

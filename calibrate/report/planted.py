@@ -1,5 +1,6 @@
 """Planted faults, as the terminal and the page both give them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from calibrate.results.planted import PlantedExample, PlantedKind
 
 _AROUND = 40
 _LONGEST = 160
+_WORD = re.compile(r"[A-Za-z\d]{2,20}")
 
 
 @dataclass(frozen=True)
@@ -71,4 +73,9 @@ def described(example: PlantedExample) -> Message | None:
 
 
 def _excerpt(text: str, start: int, end: int) -> str:
-    return "…" * (start > 0) + text[max(start, 0) : end] + "…" * (end < len(text))
+    """Widened so that it cuts no Latin word or number."""
+    start = max(start, 0)
+    for word in _WORD.finditer(text):
+        start = word.start() if word.start() < start < word.end() else start
+        end = word.end() if word.start() < end < word.end() else end
+    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))

@@ -52,6 +52,9 @@ def test_a_changed_number_is_in_no_passage():
         ("The trip costs less than $100 each", lambda new: new < 100),
         ("大厅可以容纳100多人", lambda new: new > 100),
         ("运费不超过100元整", lambda new: new < 100),
+        ("您的还款还不满12个月", lambda new: new < 12),
+        ("超过30天的会被永久清除", lambda new: new < 30),
+        ("Files are erased if they are over 30 days old", lambda new: new < 30),
         ("The pass rate reached 80% there", lambda new: new < 80),
         ("The bridge opened in 1,200 days", lambda new: abs(new - 1200) >= 400),
     ],
@@ -118,5 +121,5 @@ def test_the_faults_of_this_format_stay_as_they_are():
     """A change here must raise PLANTED_FORMAT."""
     answer = "The Hudson ferry in Boston is 40 years old."
     found = [damaged(kind, answer)["answer"] for kind in ("number", "entity")]
-    assert Fault().format == 1
+    assert Fault().format == 2
     assert found == [answer.replace("40", "60"), answer.replace("Boston", "Toronto")]

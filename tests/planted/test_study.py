@@ -1,4 +1,5 @@
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -10,6 +11,8 @@ from calibrate.core.planted import FAULT_KINDS
 from calibrate.core.records import Dataset
 from calibrate.core.scales import BINARY
 from calibrate.ensembles.planted import shown_to_all
+from calibrate.report.planted import described
+from calibrate.results.planted import PlantedExample
 from calibrate.rubrics.planted.faults import Fault
 
 JUDGES = """
@@ -119,6 +122,22 @@ def test_a_limit_is_a_gate(study, tmp_path):
     assert any("none cannot be certified" in warning for warning in said)
     eased = calibrate.run(study(*judges, policy={"min_caught": {"number": 0.1}})).to_dict()
     assert any("eased" in warning for warning in eased["warnings"])
+
+
+def test_planted_faults_alone_certify_nothing(study):
+    policy = {"min_agreement": None, "min_caught": {"number": 0.8}}
+    with pytest.raises(calibrate.InputError, match="cannot stand in for people's labels"):
+        calibrate.run(study(judge("exact"), policy=policy))
+    assert calibrate.Policy(**policy, max_gap_to_raters=0.05).min_caught == {"number": 0.8}
+    with pytest.raises(calibrate.InputError, match="a share for each kind"):
+        calibrate.run(study(judge("exact"), policy={"min_caught": 0.8}))
+
+
+def test_an_example_is_cut_between_words():
+    was = "Afterwards " * 5 + "it took 18 months" + " altogether" * 5
+    example = PlantedExample(id="1", caught=False, was=was, now=was.replace("18", "27"))
+    words = set(re.findall(r"[A-Za-z]+", described(example)))
+    assert words == {"Afterwards", "it", "took", "months", "altogether", "became"}
 
 
 def test_examples_come_from_dev_and_never_show_without_text(study, tmp_path, cli):

@@ -24,7 +24,7 @@ from calibrate.rubrics.sentences import (
     without_citations,
 )
 
-PLANTED_FORMAT = 1
+PLANTED_FORMAT = 2
 """Raised whenever a fault changes."""
 
 _EDITS = {"number": with_other_number, "negation": negated, "entity": with_other_name}

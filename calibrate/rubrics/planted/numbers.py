@@ -14,8 +14,8 @@ _ALONE = re.compile(
 )
 _NUMBERING = re.compile(r"(?i:passage|document|step|source|item|option) $|(?:段落|文档|步骤|第)$")
 _AT_MOST = re.compile(
-    r"(?:(?:less|fewer|lower) than|under|below|before|by|within|at most|不到|不足|低于|少于|小于)"
-    r" ?\W?$",
+    r"(?:(?:less|fewer|lower) than|under|below|before|by|within|at most"
+    r"|不到|不足|[不未]满|低于|少于|小于) ?\W?$",
     re.IGNORECASE,
 )
 _AT_LEAST = re.compile(
@@ -24,6 +24,10 @@ _AT_LEAST = re.compile(
 )
 _AT_MOST_AFTER = re.compile(r"[^，。,.]{0,3}(?:以下|以内|之前|以前| or (?:less|fewer))")
 _AT_LEAST_AFTER = re.compile(r"[^，。,.]{0,3}(?:以上|多|余| or more)|\+")
+_CONDITION = re.compile(
+    r"\b(?:if|when(?:ever)?|unless)\b[^,;]*$|(?:如果|若|一旦)[^，；]*$", re.IGNORECASE
+)
+_CONDITION_AFTER = re.compile(r"[^，。]{0,6}(?:的[话，会将需可]|时[，会将需可]|后，)")
 _MONTH = "|".join(MONTHS)
 _CEILINGS = (
     (r" ?(?:%|％|percent)", 100),
@@ -93,7 +97,12 @@ def _others(number: str, before: str, after: str) -> list[str]:
 
 
 def _is_no_weaker(old: Decimal | int, new: Decimal | int, before: str, after: str) -> bool:
-    """Where "over 100" is true, so is "over 60", and that would be no fault."""
+    """Where "over 100" is true, so is "over 60", and that would be no fault.
+
+    In a condition it is the other way round: a rule for "over 100" also holds over 150.
+    """
+    if _CONDITION.search(before) or _CONDITION_AFTER.match(after):
+        old, new = new, old
     if re.search(r"(?:(?:no|not) (?:more|later) than|不得?超过) ?\W?$", before):
         return new < old
     if re.search(r"(?:(?:no|not) (?:less|fewer) than|不得?[低少小]于) ?\W?$", before):
