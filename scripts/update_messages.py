@@ -12,7 +12,10 @@ from typing import IO, Any
 from babel.messages import Catalog
 from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po, write_po
+from typer.main import get_command
 
+from calibrate.cli import app
+from calibrate.cli._root import help_texts, with_subcommands
 from calibrate.core.messages import LOCALES, TRANSLATED
 
 _KEYWORDS = {"msg": None, "plural": (1, 2), "msg_in": ((1, "c"), 2)}
@@ -38,6 +41,9 @@ def messages_in_source() -> Catalog:
     )
     for _, _, text, _, context in found:
         template.add(text, context=context)
+    for command in with_subcommands(get_command(app)):
+        for part, attribute in help_texts(command):
+            template.add(str(getattr(part, attribute)))
     return template
 
 

@@ -13,9 +13,9 @@ import pandas as pd
 from calibrate._certify.result import Result
 from calibrate.core.errors import CalibrateError, InputError, suggest
 from calibrate.core.messages import listed, msg, parse_language
-from calibrate.core.text_files import write_text
 from calibrate.report.html.overview import render_overview
 from calibrate.report.overview import Glance
+from calibrate.report.page_file import write_page
 from calibrate.results.findings import Findings
 from calibrate.results.folder import save_overview
 from calibrate.results.result_file import criteria_in, to_json
@@ -110,14 +110,14 @@ class Overview(Mapping[str, Result]):
         """Write the overview's page, and each criterion's report in a folder named like the page.
 
         Args:
-            path: The page's file, which is replaced if it exists.
+            path: The page's file, which may exist only if it is a page.
             language: `en` or `zh`.
             text: With False, no page quotes a sample or a reply, so that they can be shared.
         """
         file = Path(path).expanduser()
         beside = f"{file.stem}_files"
         page = render_overview(self.glance, parse_language(language), text=text, under=beside)
-        write_text(file, page)
+        write_page(file, page)
         for name, result in self.items():
             result.save_html(
                 file.parent / beside / name / "report.html", language=language, text=text

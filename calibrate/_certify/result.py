@@ -10,7 +10,6 @@ import pandas as pd
 from calibrate._certify.factors import factor_effects
 from calibrate._certify.planted import without_planted_text
 from calibrate.core.messages import parse_language
-from calibrate.core.text_files import write_text
 from calibrate.report import frames
 from calibrate.report.disagreements import disagreement_frame
 from calibrate.report.html.page import (
@@ -19,6 +18,7 @@ from calibrate.report.html.page import (
     render_waiting,
     slice_columns,
 )
+from calibrate.report.page_file import write_page
 from calibrate.report.standings import standings
 from calibrate.results.findings import Findings
 from calibrate.results.folder import load_findings, save_findings
@@ -126,11 +126,11 @@ class Result:
         """Write the report alone to a file.
 
         Args:
-            path: The file, which is replaced if it exists.
+            path: The file, which may exist only if it is a page.
             language: `en` or `zh`.
             text: With False, the report quotes no sample and no reply, so that it can be shared.
         """
-        write_text(Path(path).expanduser(), self.to_html(language=language, text=text))
+        write_page(Path(path).expanduser(), self.to_html(language=language, text=text))
 
     def save(self, folder: str | PathLike[str], *, language: str = "en", text: bool = True) -> None:
         """Write report.html, result.json and verdicts.csv.

@@ -3,15 +3,18 @@
 import json
 import shlex
 
+from calibrate.core.messages import joined, msg
+
 _TAKE_FLAGS = ("certify", "estimate", "labels", "split", "score")
 _MAPPINGS = {"--column": "columns", "--label-word": "label_words", "--rows": "rows"}
 
 
 def with_answers(typed: list[str], flags: list[str]) -> str:
     """The command with `flags` added or, where a study names the tables, its new lines."""
-    check = "Check each choice, replace any word in capitals, and then"
-    if typed[0] in _TAKE_FLAGS:
-        return f"\n{check} run:\n  {shlex.join(['calibrate', *_replaced(typed, flags)])}"
+    # `--language zh` may stand before the command's name.
+    if typed[2 if typed[0] == "--language" else int(typed[0].startswith("-"))] in _TAKE_FLAGS:
+        check = msg("Check each choice, replace any word in capitals, and then run:")
+        return joined("\n", check, "\n  ", shlex.join(["calibrate", *_replaced(typed, flags)]))
     mappings: dict[str, dict[str, str]] = {}
     lines = []
     for flag, value in zip(flags[::2], flags[1::2], strict=True):
@@ -21,7 +24,11 @@ def with_answers(typed: list[str], flags: list[str]) -> str:
         else:
             lines.append(f"{flag.removeprefix('--').replace('-', '_')}: {value}")
     lines += [f"{key}: {json.dumps(each, ensure_ascii=False)}" for key, each in mappings.items()]
-    return "\n  ".join([f"\n{check} add beside the table's path in the study:", *lines])
+    check = msg(
+        "Check each choice, replace any word in capitals, and then add beside the table's path "
+        "in the study:"
+    )
+    return joined(joined("\n", check), *lines, by="\n  ")
 
 
 def _replaced(typed: list[str], flags: list[str]) -> list[str]:

@@ -1,12 +1,10 @@
 """What the `labels` commands print. Each ends by naming the next command."""
 
-import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import typer
-
+from calibrate.cli._speech import command_line, say, say_next
 from calibrate.core.messages import joined, listed, msg
 
 if TYPE_CHECKING:
@@ -120,29 +118,14 @@ def show_review(review: "Review", out: Path | None, study: Path | None) -> None:
         _say_how_to_label(out, study)
 
 
-def say(*lines: str, warnings: Iterable[str] = ()) -> None:
-    from calibrate.report.terminal.text import plain
-
-    for line in (*(msg("Warning: {warning}", warning=each) for each in warnings), *lines):
-        typer.echo(plain(line).plain)
-
-
-def say_next(*words: object) -> None:
-    say(msg("Next: {command}", command=_command(*words)))
-
-
 def _say_then(*words: object) -> None:
-    say(msg("Once they are labelled: {command}", command=_command(*words)))
+    say(msg("Once they are labelled: {command}", command=command_line(*words)))
 
 
 def _say_how_to_label(samples: Path, study: Path | None) -> None:
     asking = ["--study", study] if study else ["--rubric", "NAME"]
-    sheet = _command("labels", "sheet", samples, *asking, "--out", samples.with_suffix(".xlsx"))
+    sheet = command_line("labels", "sheet", samples, *asking, "--out", samples.with_suffix(".xlsx"))
     say(msg("Next: {command} (or `labels push`, for Label Studio)", command=sheet))
-
-
-def _command(*words: object) -> str:
-    return shlex.join(["calibrate", *map(str, words)])
 
 
 def _asked(criteria: Mapping[str, str]) -> list[str]:

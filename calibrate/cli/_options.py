@@ -22,9 +22,10 @@ def pass_mark(help_text: str) -> Any:
             refuse_fractional_mark(float(typed))
             return int(typed.removesuffix(".0"))
         except InputError as error:
-            raise typer.BadParameter(str(error)) from None
+            raise typer.BadParameter(error.args[0]) from None
         except ValueError:
-            raise typer.BadParameter(f"'{typed}' is no grade. Give one such as 4.") from None
+            mistake = msg("'{typed}' is no grade. Give one such as 4.", typed=typed)
+            raise typer.BadParameter(mistake) from None
 
     return typer.Option(help=help_text, parser=grade, metavar="INTEGER")
 

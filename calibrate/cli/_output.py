@@ -1,13 +1,12 @@
 """What the commands that make a result print at the end, and the options that shape it."""
 
-import shlex
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from calibrate.cli._options import LANGUAGE_CODES
+from calibrate.cli._speech import say
 from calibrate.core.messages import localize, msg, parse_language
 
 if TYPE_CHECKING:
@@ -37,15 +36,9 @@ def show_result(result: "Result | Overview", language: str = "en") -> None:
     else:
         console().print(result_view(result.findings.result, spoken))
     if result.folder is not None:
-        typer.echo(localize(spoken, msg("Report: {path}", path=result.folder / "report.html")))
+        say(msg("Report: {path}", path=result.folder / "report.html"))
     if result.set_aside is not None:
-        kept = msg("What the folder held before is kept in {path}", path=result.set_aside)
-        typer.echo(localize(spoken, kept))
-
-
-def show_next(words: Sequence[object], language: str) -> None:
-    line = msg("Next: {command}", command=shlex.join(["calibrate", *map(str, words)]))
-    typer.echo(localize(parse_language(language), line))
+        say(msg("What the folder held before is kept in {path}", path=result.set_aside))
 
 
 def after_overview(overview: "Overview", study: Path | None = None) -> list[object]:

@@ -7,6 +7,8 @@ from rich import box
 from rich.table import Table
 
 from calibrate._run.dry_run import JudgePreview, Preview
+from calibrate.cli._speech import in_words, say
+from calibrate.core.messages import msg
 from calibrate.report.terminal.text import bullets, console, plain
 from calibrate.report.wording import money
 from calibrate.runner.cost import TYPICAL_OUTPUT_TOKENS
@@ -16,7 +18,8 @@ def show_preview(preview: Preview, budget: float | None) -> None:
     """The prompts come first, so that the totals are what stays on the screen."""
     out = console()
     for judge in preview.judges:
-        out.print(plain(f"== {judge.name} at {judge.endpoint}", "bold"), soft_wrap=True)
+        where = msg("== {judge} at {endpoint}", judge=judge.name, endpoint=judge.endpoint)
+        out.print(plain(in_words(where), "bold"), soft_wrap=True)
         for line in _request_text(judge).split("\n"):
             out.print(plain(line), soft_wrap=True)
         out.print()
@@ -26,18 +29,33 @@ def show_preview(preview: Preview, budget: float | None) -> None:
     notes = list(preview.warnings)
     if paid:
         notes.append(
-            f"Tokens are estimated from characters, with {TYPICAL_OUTPUT_TOKENS} for each reply. "
-            "A model that thinks first uses more; a prompt cache makes input cheaper."
+            msg(
+                "Tokens are estimated from characters, with {tokens} for each reply. A model that "
+                "thinks first uses more; a prompt cache makes input cheaper.",
+                tokens=TYPICAL_OUTPUT_TOKENS,
+            )
         )
     if any(judge.cost is None for judge in paid):
-        notes.append("For a price, give the judge 'prices: {input: 0.5, output: 2}' per million.")
+        prices = "prices: {input: 0.5, output: 2}"
+        notes.append(msg("For a price, give the judge '{prices}' per million.", prices=prices))
     if budget is not None and total > budget:
-        notes.append(f"A budget of {budget:g} would probably stop this run before its end.")
-    out.print(bullets(notes))
+        notes.append(
+            msg(
+                "A budget of {budget:g} would probably stop this run before its end.", budget=budget
+            )
+        )
+    out.print(bullets(map(in_words, notes)))
     calls = sum(judge.calls for judge in preview.judges)
-    priced = paid and all(judge.cost is not None for judge in paid)
-    cost = f", for about {money(total)}" if priced else ""
-    out.print(f"{calls:,} calls would be made{cost}. None was made.", soft_wrap=True)
+    if paid and all(judge.cost is not None for judge in paid):
+        say(
+            msg(
+                "{calls:,} calls would be made, for about {price}. None was made.",
+                calls=calls,
+                price=money(total),
+            )
+        )
+    else:
+        say(msg("{calls:,} calls would be made. None was made.", calls=calls))
 
 
 def _request_text(judge: JudgePreview) -> str:
@@ -58,9 +76,10 @@ def _text(content: Any) -> str:
 
 def _table(judges: list[JudgePreview]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    table.add_column("Judge", overflow="fold")
-    for heading in ("Calls", "Reused", "Tokens in", "Tokens out", "Price"):
-        table.add_column(heading, justify="right", no_wrap=True)
+    table.add_column(in_words(msg("Judge")), overflow="fold")
+    for heading in (msg("Calls"), msg("Reused"), msg("Tokens in"), msg("Tokens out"), msg("Price")):
+        table.add_column(in_words(heading), justify="right", no_wrap=True)
+    unpriced = in_words(msg("not set"))
     for judge in judges:
         tokens = judge.tokens
         table.add_row(
@@ -69,6 +88,6 @@ def _table(judges: list[JudgePreview]) -> Table:
             f"{judge.stored:,}",
             f"{tokens.input_tokens:,}" if tokens else "-",
             f"{tokens.output_tokens:,}" if tokens else "-",
-            money(judge.cost) if judge.cost is not None else "not set" if tokens else "-",
+            money(judge.cost) if judge.cost is not None else unpriced if tokens else "-",
         )
     return table

@@ -9,7 +9,9 @@ from rich import progress as bars
 from rich.console import Console
 from rich.table import Column
 
-from calibrate.report.terminal.text import plain
+from calibrate.cli._speech import spoken
+from calibrate.core.messages import msg
+from calibrate.report.terminal.text import in_terminal, plain
 
 if TYPE_CHECKING:
     from calibrate.runner.run_state import Progress
@@ -22,6 +24,7 @@ class ProgressDisplay:
 
     def __init__(self, display: bars.Progress) -> None:
         self._display = display
+        self._language = spoken()  # Another thread may call, and would not see it.
         self._tasks: dict[str, bars.TaskID] = {}
         self._last_line: dict[str, float] = {}
 
@@ -34,10 +37,14 @@ class ProgressDisplay:
             self._display.update(self._tasks[name], completed=done, total=total)
         elif monotonic() - self._last_line[name] > _SECONDS_BETWEEN_LINES:
             self._last_line[name] = monotonic()
-            self._display.console.print(plain(f"{name}: {done:,} of {total:,}"), soft_wrap=True)
+            self._print(msg("{judge}: {done:,} of {total:,}", judge=name, done=done, total=total))
 
     def notify(self, message: str) -> None:
-        self._display.console.print(plain(f"Note: {message}", "yellow"), soft_wrap=True)
+        self._print(msg("Note: {message}", message=message), "yellow")
+
+    def _print(self, message: str, style: str = "") -> None:
+        line = plain(in_terminal(self._language, message), style)
+        self._display.console.print(line, soft_wrap=True)
 
 
 @contextmanager

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from calibrate.cli._options import LANGUAGE_CODES
+from calibrate.cli._speech import say
 from calibrate.core.errors import InputError
-from calibrate.core.messages import parse_language
+from calibrate.core.messages import msg, parse_language
 
 if TYPE_CHECKING:
     from calibrate.report.shown import Shown
@@ -40,7 +41,7 @@ class Output:
 
         language = parse_language(self.language)
         if self.as_json and self.markdown:
-            raise InputError("--json and --markdown both print. Choose one.")
+            raise InputError(msg("--json and --markdown both print. Choose one."))
         if self.html is not None:
             answer.save_html(self.html, language=language, text=self.text)
         if self.as_json:
@@ -50,4 +51,4 @@ class Output:
         else:
             console().print(as_terminal(answer.sheet(text=self.text), language))
             if self.html is not None:
-                typer.echo(f"Page: {self.html}")
+                say(msg("Page: {path}", path=self.html))

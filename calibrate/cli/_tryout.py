@@ -3,7 +3,9 @@
 from itertools import groupby
 
 from calibrate._run.try_judges import TriedCall, Tryout
+from calibrate.cli._speech import in_words, say
 from calibrate.core.errors import StoppedError
+from calibrate.core.messages import joined, msg
 from calibrate.report.terminal.text import console, plain
 from calibrate.report.wording import money
 
@@ -13,23 +15,27 @@ def show_tryout(tryout: Tryout) -> None:
     for judge, calls in groupby(tryout.calls, lambda call: call.judge):
         out.print(plain(f"== {judge}", "bold"))
         for call in calls:
-            out.print(plain(_headline(call), "red" if call.failure else ""), soft_wrap=True)
+            out.print(
+                plain(in_words(_headline(call)), "red" if call.failure else ""), soft_wrap=True
+            )
             for line in call.reply.splitlines():
                 out.print(plain(f"    {line}", "dim"), soft_wrap=True)
     if tryout.stopped:
         raise StoppedError(tryout.stopped)
     failed = sum(call.failure is not None for call in tryout.calls)
-    out.print(
-        f"{len(tryout.calls) - failed} of {len(tryout.calls)} calls gave a verdict. "
-        + ("Fix the others first." if failed else "Run the study without --try."),
-        soft_wrap=True,
-    )
+    counts = {"read": len(tryout.calls) - failed, "calls": len(tryout.calls)}
+    if failed:
+        say(msg("{read} of {calls} calls gave a verdict. Fix the others first.", **counts))
+    else:
+        say(msg("{read} of {calls} calls gave a verdict. Run the study without --try.", **counts))
 
 
 def _headline(call: TriedCall) -> str:
-    said = f"no verdict ({call.failure})" if call.failure else call.verdict
-    facts = [said, None if call.score is None else f"score {call.score:.3g}"]
-    if call.tokens.input_tokens:
-        facts.append(f"{call.tokens.input_tokens:,} tokens in, {call.tokens.output_tokens:,} out")
-        facts.append("no prices set" if call.cost is None else f"price {money(call.cost)}")
-    return f"{call.id}: {'; '.join(filter(None, facts))}"
+    said = msg("no verdict ({failure})", failure=call.failure) if call.failure else call.verdict
+    facts = [said, None if call.score is None else msg("score {score:.3g}", score=call.score)]
+    if (tokens := call.tokens).input_tokens:
+        sent, received = tokens.input_tokens, tokens.output_tokens
+        facts.append(msg("{sent:,} tokens in, {received:,} out", sent=sent, received=received))
+        price = None if call.cost is None else msg("price {price}", price=money(call.cost))
+        facts.append(price or msg("no prices set"))
+    return joined(f"{call.id}: ", joined(*filter(None, facts), by="; "))

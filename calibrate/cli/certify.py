@@ -7,7 +7,8 @@ import typer
 
 import calibrate
 from calibrate.cli import _options as options
-from calibrate.cli._output import Language, Text, after_overview, show_next, show_result
+from calibrate.cli._output import Language, Text, after_overview, show_result
+from calibrate.cli._speech import say_next
 from calibrate.core.policy import with_gap_to_raters
 
 app = typer.Typer()
@@ -81,4 +82,4 @@ def certify(
     )
     show_result(result, language)
     if isinstance(result, calibrate.Overview):
-        show_next(after_overview(result), language)
+        say_next(*after_overview(result))

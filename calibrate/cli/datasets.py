@@ -1,6 +1,5 @@
 """`calibrate datasets`: list the public sets, or fetch one."""
 
-import shlex
 from pathlib import Path
 from textwrap import fill
 from typing import Annotated
@@ -8,7 +7,9 @@ from typing import Annotated
 import typer
 
 import calibrate
+from calibrate.cli._speech import command_line, in_words, say, say_next
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.data.public.catalogue import PublicSet
 
 app = typer.Typer()
@@ -34,21 +35,28 @@ def datasets(
     """List the public sets that people labelled, or fetch one with a study that needs no key."""
     if name is None:
         if source or out:
-            raise InputError("Name the set to fetch, such as: calibrate datasets llmbar")
-        typer.echo("\n".join(map(_described, calibrate.list_datasets())))
-        typer.echo("Fetch one with: calibrate datasets NAME")
+            raise InputError(msg("Name the set to fetch, such as: calibrate datasets llmbar"))
+        for public in calibrate.list_datasets():
+            _describe(public)
+        say(msg("Fetch one with: {command}", command=command_line("datasets", "NAME")))
         return
 
     fetched = calibrate.fetch_dataset(name, out, source=source)
-    typer.echo(_described(fetched.public))
+    _describe(fetched.public)
     for path in fetched.edited:
-        typer.echo(f"{path} differs from the set's own, and is kept. Delete it to get that one.")
-    study = shlex.quote(str(fetched.study))
-    typer.echo(f"Checksums match. Next: calibrate run {study} --out reports/{fetched.public.name}")
+        say(
+            msg(
+                "{path} differs from the set's own, and is kept. Delete it to get that one.",
+                path=path,
+            )
+        )
+    say(msg("Checksums match."))
+    say_next("run", fetched.study, "--out", f"reports/{fetched.public.name}")
 
 
-def _described(public: PublicSet) -> str:
-    origin = f"https://github.com/{public.repository}, {public.licence} licence."
-    facts = (public.about, public.credit, origin)
+def _describe(public: PublicSet) -> None:
+    address = f"https://github.com/{public.repository}"
+    origin = msg("{address}, {licence} licence.", address=address, licence=public.licence)
+    facts = (in_words(fact) for fact in (public.about, public.credit, origin))
     lines = [fill(fact, 80, initial_indent="  ", subsequent_indent="  ") for fact in facts]
-    return "\n".join([public.name, *lines, ""])
+    typer.echo("\n".join([public.name, *lines, ""]))

@@ -1,6 +1,5 @@
 """`calibrate import`."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 import calibrate
 from calibrate.cli import _options as options
+from calibrate.cli._speech import in_words, say, say_next
 
 app = typer.Typer()
 
@@ -38,19 +38,10 @@ def import_traces(
     imported = calibrate.import_traces(
         exports, out=out, labels=label or (), judges=judge or (), feedback=feedback or (), **reading
     )
-    typer.echo(imported.summary)
-    for warning in imported.warnings:
-        typer.echo(f"Warning: {warning}", err=True)
-    samples = str(imported.samples)
-    step = ["labels", "next", samples, "--out", "batch.jsonl"]
+    typer.echo(in_words(imported.summary))
+    say(warnings=imported.warnings, err=True)
     if imported.labels and imported.verdicts:
-        step = [
-            "certify",
-            samples,
-            "--labels",
-            str(imported.labels),
-            "--verdicts",
-            str(imported.verdicts),
-            *(word for name in imported.criteria for word in ("--criterion", name)),
-        ]
-    typer.echo(f"Next: calibrate {shlex.join(step)}")
+        tables = ["--labels", imported.labels, "--verdicts", imported.verdicts]
+        say_next("certify", imported.samples, *tables)
+    else:
+        say_next("labels", "next", imported.samples, "--out", "batch.jsonl")

@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 
 import calibrate
+from calibrate.cli._speech import command_line, say
+from calibrate.core.messages import msg
 
 app = typer.Typer()
 
@@ -15,12 +17,11 @@ app = typer.Typer()
 def init(folder: Annotated[Path, typer.Argument(help="Where the lab goes.")] = Path()) -> None:
     """Make a lab with example judges, starter sets and notebooks. Overwrites nothing."""
     lab = calibrate.init(folder)
-    typer.echo(f"Wrote {len(lab.written)} files in {folder.resolve()}.")
+    say(msg("Wrote {count} files in {path}.", count=len(lab.written), path=folder.resolve()))
     if lab.kept:
-        typer.echo(f"{len(lab.kept)} were there already, and are left as they are.")
+        say(msg("{count} were there already, and are left as they are.", count=len(lab.kept)))
     if any(path.name == ".gitignore" for path in lab.kept):
-        typer.echo("Make sure that .gitignore lists .env, which will hold your keys.")
+        say(msg("Make sure that .gitignore lists .env, which will hold your keys."))
+    say(msg("For your own data, edit judges/study.yaml. First try a study that needs no key."))
     step_in = "" if folder.resolve() == Path.cwd() else f"cd {shlex.quote(str(folder))} && "
-    typer.echo(f"Try it with no key: {step_in}calibrate run judges/starter.yaml")
-    typer.echo("Then point judges/study.yaml at your own samples and labels.")
-    typer.echo("With few labels or none yet, turn on `sampling` there.")
+    say(msg("Next: {command}", command=step_in + command_line("run", "judges/starter.yaml")))

@@ -1,30 +1,18 @@
 """`calibrate plan`."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
-from textwrap import fill
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import calibrate
 from calibrate.cli import _options as options
-from calibrate.core.messages import counted, msg
+from calibrate.cli._speech import in_words, say, say_next
+from calibrate.core.messages import msg
 from calibrate.core.policy import with_gap_to_raters
-from calibrate.metrics.registry import title
-
-if TYPE_CHECKING:
-    from calibrate._plan.api import Plan
-    from calibrate._plan.label_plan import Improvement, LabelPlan
 
 app = typer.Typer()
-
-_WHY_RANDOM = {
-    "low_agreement": "the policy asks for little agreement",
-    "nothing_to_divide_by": "no other judge points to likely errors",
-    "too_few_labels": "there are too few labels to divide",
-}
 
 
 @app.command()
@@ -49,6 +37,8 @@ def plan(
 ) -> None:
     """Say how many labels a certificate will take, before you label or pay."""
     from calibrate._plan.label_plan import LabelPlan
+    from calibrate._plan.wording import label_plan_lines, plan_lines
+    from calibrate.report.terminal.text import console, plain
 
     rules = with_gap_to_raters(policy, max_gap_to_raters)
     found = calibrate.plan(
@@ -62,108 +52,21 @@ def plan(
         study=study,
         criterion=criterion,
     )
-    judge = f"a judge that is truly {accuracy * 100:g}% right"
     if as_json:
         typer.echo(json.dumps(found.to_dict()))
-    elif isinstance(found, LabelPlan):
-        typer.echo("\n".join(_lines(found)))
-    elif found.labels is None:
-        typer.echo(
-            f"No likely number of labels would certify {judge}:\n"
-            f"its {title(found.binding_gate or '')} misses the policy, or meets it too narrowly."
-        )
+        return
+    if isinstance(found, LabelPlan):
+        lines = label_plan_lines(found)
     else:
-        by_raters = rules.max_gap_to_raters is not None
-        typer.echo(f"Label about {found.labels:,} test items.")
-        if by_raters:
-            typer.echo(_two_raters(accuracy, power))
-        else:
-            typer.echo(f"That certifies {judge} in {power:.0%} of studies.")
-        typer.echo("\n".join(_notes(found, judges)))
-        if not by_raters:
-            typer.echo(
-                "With unlabelled logs to choose from, fewer may do: calibrate plan --labels 150"
-            )
-
-
-def _two_raters(accuracy: float, power: float) -> str:
-    said = msg(
-        "Each needs two raters. If they agree {accuracy:g}% of the time (--accuracy), that "
-        "certifies a judge as good as they are in {power:.0%} of studies.",
-        accuracy=accuracy * 100,
-        power=power,
-    )
-    return fill(said, width=80)
-
-
-def _notes(found: "Plan", judges: int) -> Iterator[str]:
-    if found.binding_gate:
-        yield f"The gate that most often stands in the way is {title(found.binding_gate)}."
-    if found.labels_for_agreement:
-        yield f"Agreement alone would need about {found.labels_for_agreement:,}."
-    if judges > 1:
-        yield "With `candidates` in the policy, the first needs no more than one judge."
-    yield "This is for independent items; groups, slices and probes can need more."
-
-
-def _lines(found: "LabelPlan") -> Iterator[str]:
-    judge = f"'{found.candidate}', if it is" if found.candidate else "a judge that is"
-    yield f"The chance to certify {judge} truly {found.accuracy * 100:g}% right:"
-    yield f"  {found.chance:4.0%}  with your {found.labels:,} labels"
-    if found.last_look > found.test:
-        most = found.dev + found.last_look
-        yield f"  {found.chance_by_last_look:4.0%}  if you go on when undecided, up to {most:,}"
-    if found.binding_gate:
-        yield f"The gate that most often stands in the way is {title(found.binding_gate)}."
-    yield ""
-    if found.dev:
-        yield f"Label {found.dev} dev items to put the judges in order (`candidates`),"
-        yield f"then {found.test:,} test items. The chances assume that this judge comes first."
+        lines = plan_lines(found, accuracy, power, judges, rules.max_gap_to_raters is not None)
+    for line in lines:
+        console().print(plain(in_words(line)))
+    if study is not None:
+        say_next("run", study)
+    elif labels is not None:
+        say_next("run", "STUDY")
+    elif rules.max_gap_to_raters is None:
+        say(msg("With unlabelled logs to choose from, fewer may do."))
+        say_next("plan", "--labels", 150)
     else:
-        yield f"Spend all {found.test:,} on test items."
-    if found.drawn_size is None:
-        yield f"In the study, write:\n  sampling: {{size: {found.test}, pool: {found.pool}}}"
-    elif found.drawn_size != found.test or found.improvements:
-        yield f"The study's queue is drawn already, with size: {found.drawn_size}. You can delete"
-        yield "its file and draw another only until the first batch is handed out."
-    if found.one_stratum:
-        yield f"The items will be a plain random sample: {_WHY_RANDOM[found.one_stratum]}."
-    if found.improvements:
-        yield "\nWhat would help, each on its own:"
-        yield from (f"  {each.chance:4.0%}  {_advice(each)}" for each in found.improvements)
-    elif found.chance < 0.5:
-        yield "\nNo single change to the judges, a limit or the labels helped clearly."
-    yield ""
-    yield fill(
-        f"{_basis(found)} The chances are simulated, and good to about "
-        f"{found.margin * 100:.0f} points either way. A biased judge, probes, skipped items and "
-        "earlier tries lower them.",
-        width=80,
-    )
-
-
-def _basis(found: "LabelPlan") -> str:
-    if found.candidate:
-        return (
-            f"This uses the real verdicts on the pool of {found.pool:,}. Only labels can show "
-            "how often they are right, so that is assumed (--accuracy)."
-        )
-    imagined = f"This imagines {counted(found.judges, 'judge')} on independent items"
-    imagined += f", of which {found.pass_rate:.0%} pass (--pass-rate)." if found.pass_rate else "."
-    if not found.unjudged:
-        return f"{imagined} With --study, it uses real verdicts."
-    return (
-        f"The pool has not been judged yet by {', '.join(found.unjudged)}: with `sampling` in the "
-        f"study, `calibrate run` does that. {imagined}"
-    )
-
-
-def _advice(improvement: "Improvement") -> str:
-    to = improvement.to
-    return {
-        "accuracy": f"a judge that is {to * 100:g}% right",
-        "judges": f"{to} judges, with yours alone in `candidates`: the rest point to its errors",
-        "candidates": f"name `candidates` beforehand, and spend all {to:,} labels on that order",
-        "limit": f"`{improvement.key}: {to:g}` in the policy, if you can accept that",
-        "labels": f"plan for {to:,} labels from the start",
-    }[improvement.change]
+        say_next("labels", "next", "SAMPLES", "--out", "batch.jsonl")

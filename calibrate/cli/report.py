@@ -8,6 +8,8 @@ import typer
 import calibrate
 from calibrate.cli._output import Language, Text, show_result
 from calibrate.cli._showing import Folder
+from calibrate.cli._speech import say
+from calibrate.core.messages import msg
 
 app = typer.Typer()
 
@@ -28,8 +30,10 @@ def report(
     result = calibrate.Overview.load(folder) if several else calibrate.Result.load(folder)
     if html is None:
         if not text:
-            raise calibrate.InputError("--no-text shapes a new report. Name it with --html FILE.")
+            raise calibrate.InputError(
+                msg("--no-text shapes a new report. Name it with --html FILE.")
+            )
         show_result(result, language)
     else:
         result.save_html(html, language=language, text=text)
-        typer.echo(f"Report: {html}")
+        say(msg("Report: {path}", path=html))

@@ -8,7 +8,8 @@ import typer
 
 import calibrate
 from calibrate.cli._options import MONEY, Batch, Budget, NoWait
-from calibrate.cli._output import Language, Text, after_overview, show_next, show_result
+from calibrate.cli._output import Language, Text, after_overview, show_result
+from calibrate.cli._speech import say_next
 
 app = typer.Typer()
 
@@ -95,8 +96,6 @@ def run(
     each = result.values() if isinstance(result, calibrate.Overview) else [result]
     queues = (one.findings.result.queue for one in each if not one.certified)
     if looks := [q.next_look or 0 for q in queues if q and q.remaining and not q.between]:
-        show_next(
-            ["labels", "next", "--study", study, "--out", f"batch-{min(looks)}.jsonl"], language
-        )
+        say_next("labels", "next", "--study", study, "--out", f"batch-{min(looks)}.jsonl")
     elif isinstance(result, calibrate.Overview):
-        show_next(after_overview(result, study), language)
+        say_next(*after_overview(result, study))

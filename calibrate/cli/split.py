@@ -7,7 +7,7 @@ import typer
 
 import calibrate
 from calibrate.cli import _options as options
-from calibrate.cli._labels_output import say, say_next
+from calibrate.cli._speech import say, say_next
 from calibrate.core.messages import msg
 
 app = typer.Typer()

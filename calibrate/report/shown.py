@@ -10,7 +10,7 @@ from typing import Any
 from rich.console import Console
 
 from calibrate.core.messages import parse_language
-from calibrate.core.text_files import write_text
+from calibrate.report.page_file import write_page
 from calibrate.report.sheets.sheet import Sheet, as_html, as_markdown, as_terminal
 
 
@@ -38,7 +38,7 @@ class Shown(ABC):
         self, path: str | PathLike[str], *, language: str = "en", text: bool = True
     ) -> None:
         """Write one page that loads nothing from outside. Without `text`, it quotes no sample."""
-        write_text(
+        write_page(
             Path(path).expanduser(), as_html(self.sheet(text=text), parse_language(language))
         )
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from calibrate.core.errors import InputError, suggest
+from calibrate.core.messages import msg
 from calibrate.data.public import conversions
 
 
@@ -40,9 +41,11 @@ _RECORDED = "judges:\n  - recorded: verdicts.csv\n"
 CATALOGUE = (
     PublicSet(
         name="llmbar",
-        about="419 pairs, with the verdicts of GPT-4 and five other models in both orders, with "
-        "and without reasoning first.",
-        credit="Labelled by its authors: Zeng et al., arXiv:2310.07641.",
+        about=msg(
+            "419 pairs, with the verdicts of GPT-4 and five other models in both orders, with "
+            "and without reasoning first."
+        ),
+        credit=msg("Labelled by its authors: Zeng et al., arXiv:2310.07641."),
         licence="MIT",
         repository="princeton-nlp/LLMBar",
         commit="900616bff90b6c6c8e1681f7d079250637c55992",
@@ -53,9 +56,11 @@ CATALOGUE = (
     ),
     PublicSet(
         name="mtrag",
-        about="477 RAG answers with passages, graded 1-4 for faithfulness, with the scores of "
-        "Ragas and two other metrics.",
-        credit="Labelled by 7 annotators, about 3 an answer: Katsis et al., TACL.",
+        about=msg(
+            "477 RAG answers with passages, graded 1-4 for faithfulness, with the scores of "
+            "Ragas and two other metrics."
+        ),
+        credit=msg("Labelled by 7 annotators, about 3 an answer: Katsis et al., TACL."),
         licence="Apache-2.0",
         repository="IBM/mt-rag-benchmark",
         commit="cc5b1d481b391181b89f7ced860308482e785463",
@@ -67,8 +72,8 @@ CATALOGUE = (
     ),
     PublicSet(
         name="pandalm",
-        about="999 pairs with ties, with the verdicts of GPT-3.5 and PandaLM-7B in one order.",
-        credit="Labelled by 3 annotators: the PandaLM authors, arXiv:2306.05087.",
+        about=msg("999 pairs with ties, with the verdicts of GPT-3.5 and PandaLM-7B in one order."),
+        credit=msg("Labelled by 3 annotators: the PandaLM authors, arXiv:2306.05087."),
         licence="Apache-2.0",
         repository="WeOpenML/PandaLM",
         commit="3871806e72b4832f815ecafd24d3503c73403f48",
@@ -79,9 +84,11 @@ CATALOGUE = (
     ),
     PublicSet(
         name="citecheck-zh",
-        about="1,000 Chinese statements with the text that each cites, pass or fail. No "
-        "verdicts: its study tries a word-overlap baseline.",
-        credit="Labelled by its authors: Xu et al., arXiv:2502.10881.",
+        about=msg(
+            "1,000 Chinese statements with the text that each cites, pass or fail. No "
+            "verdicts: its study tries a word-overlap baseline."
+        ),
+        credit=msg("Labelled by its authors: Xu et al., arXiv:2502.10881."),
         licence="MIT",
         repository="xzy-xzy/CiteCheck",
         commit="a76b3ec0ef0dadf43576a06b75866722886e47c8",
