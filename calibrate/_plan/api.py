@@ -9,6 +9,7 @@ from calibrate._plan.label_plan import LabelPlan, Setting, plan_labels
 from calibrate._plan.pools import ImaginedPool
 from calibrate._plan.simulation import ImaginedJudge, labels_for_agreement, labels_for_power
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.policy import PolicySource, load_policy
 from calibrate.core.records import History
 from calibrate.core.scales import Scale
@@ -116,17 +117,31 @@ def plan(
     }
     for name, (share, low, high) in ranges.items():
         if not low <= share <= high:
-            raise InputError(f"The {name} is {share:g}. Give a share from {low} to {high}.")
+            raise InputError(
+                msg(
+                    "The {name} is {share:g}. Give a share from {low} to {high}.",
+                    name=name,
+                    share=share,
+                    low=low,
+                    high=high,
+                )
+            )
     if judges < 1:
-        raise InputError(f"The number of judges is {judges}. Give 1 or more.")
+        raise InputError(msg("The number of judges is {count}. Give 1 or more.", count=judges))
     if study is not None:
         if labels is None:
-            raise InputError("With a study, say how many labels you have time for: --labels 150.")
+            raise InputError(
+                msg("With a study, say how many labels you have time for: --labels 150.")
+            )
         if (scale, judges, policy) != ("binary", 1, None):
-            raise InputError("The study gives the scale, judges and policy, so leave those out.")
+            raise InputError(
+                msg("The study gives the scale, judges and policy, so leave those out.")
+            )
         return plan_labels(study_setting(study, accuracy, pass_rate, criterion), labels, power)
     if len(grades.labels) > MAX_DECIDED_GRADES:
-        raise InputError(f"The scale {grades} needs a pass mark, so plan for it as binary.")
+        raise InputError(
+            msg("The scale {scale} needs a pass mark, so plan for it as binary.", scale=grades)
+        )
     if labels is not None:
         pool = max(Sampling().pool, 2 * labels)  # The last look takes twice the labels.
         pools = ImaginedPool(grades, accuracy, pass_rate, judges, items=pool)

@@ -130,7 +130,13 @@ def plan_labels(setting: Setting, labels: int, power: float) -> LabelPlan:
             )
         )
     if labels < _MIN_LABELS:
-        raise InputError(f"The number of labels is {labels}. Give {_MIN_LABELS} or more.")
+        raise InputError(
+            msg(
+                "The number of labels is {count}. Give {least} or more.",
+                count=labels,
+                least=_MIN_LABELS,
+            )
+        )
     unordered = setting.judges > 1 and not setting.policy.candidates
     # Once the queue is drawn, it is too late to order the judges for free.
     tries = setting.policy.looks * (setting.judges if unordered and setting.drawn_size else 1)
@@ -138,8 +144,12 @@ def plan_labels(setting: Setting, labels: int, power: float) -> LabelPlan:
     dev = max(wanted - setting.dev_labels, 0)
     if labels - dev > setting.pool:
         raise InputError(
-            f"The study's pool has {setting.pool:,} test samples, too few for {labels - dev:,} "
-            "labels. Add samples, raise 'pool' under 'sampling', or plan for fewer labels."
+            msg(
+                "The study's pool has {pool:,} test samples, too few for {count:,} labels. Add "
+                "samples, raise 'pool' under 'sampling', or plan for fewer labels.",
+                pool=setting.pool,
+                count=labels - dev,
+            )
         )
     trial = _Trial(setting.pools, setting.policy, labels - dev, tries)
     found = queue_power(trial.pools, trial.policy, trial.size, tries=tries, studies=setting.studies)

@@ -10,7 +10,7 @@ from typer.core import TyperGroup
 from calibrate.cli._repeats import RefusingRepeats
 from calibrate.cli._speech import in_words, speak, spoken
 from calibrate.core.errors import InputError
-from calibrate.core.messages import Message, listed, msg
+from calibrate.core.messages import listed, msg
 
 # In the order of the work, which is the order of the help.
 _JOBS = {
@@ -21,6 +21,7 @@ _JOBS = {
     msg("Use a certified judge"): ("check", "scorecard", "score", "estimate", "audit"),
 }
 _LANGUAGE = "--language"
+_as_message = msg  # For help, which `make messages` finds through `help_texts`.
 
 
 class Root(RefusingRepeats):
@@ -79,8 +80,7 @@ def _translate(command: Any, with_help: bool) -> None:
         if _LANGUAGE in option.opts:  # It may have been typed before the command's name.
             option.default = spoken()
     for part, attribute in help_texts(command) if with_help else ():
-        text = getattr(part, attribute)
-        setattr(part, attribute, in_words(text if isinstance(text, Message) else msg(text)))
+        setattr(part, attribute, in_words(_as_message(getattr(part, attribute))))
 
 
 @contextmanager

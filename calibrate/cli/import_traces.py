@@ -42,6 +42,7 @@ def import_traces(
     say(warnings=imported.warnings, err=True)
     if imported.labels and imported.verdicts:
         tables = ["--labels", imported.labels, "--verdicts", imported.verdicts]
-        say_next("certify", imported.samples, *tables)
+        criteria = (word for name in imported.criteria for word in ("--criterion", name))
+        say_next("certify", imported.samples, *tables, *criteria)
     else:
         say_next("labels", "next", imported.samples, "--out", "batch.jsonl")
