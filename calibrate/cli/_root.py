@@ -7,7 +7,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from calibrate.cli._repeats import RefusingRepeats
+from calibrate.cli._repeats import RefusingRepeats, refuse_several
 from calibrate.cli._speech import in_words, speak, spoken
 from calibrate.core.errors import InputError
 from calibrate.core.messages import listed, msg
@@ -68,11 +68,13 @@ def help_texts(command: Any) -> Iterator[tuple[Any, str]]:
 
 def _language_in(args: list[str]) -> str:
     options = args[: args.index("--")] if "--" in args else args
+    typed = []
     for word, following in zip(options, [*options[1:], "en"], strict=False):
         name, equals, value = word.partition("=")
         if name == _LANGUAGE:
-            return value if equals else following
-    return "en"
+            typed.append(value if equals else following)
+    refuse_several(_LANGUAGE, typed)
+    return typed[0] if typed else "en"
 
 
 def _translate(command: Any, with_help: bool) -> None:
