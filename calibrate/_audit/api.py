@@ -42,7 +42,7 @@ def audit(result: ResultSource, baseline: ResultSource | Sequence[ResultSource])
     several = isinstance(baseline, Sequence) and not isinstance(baseline, str)
     baselines = cast(Sequence[ResultSource], baseline if several else [baseline])
     if not baselines:
-        raise InputError("Give at least one earlier result as the baseline.")
+        raise InputError(msg("Give at least one earlier result as the baseline."))
     new, earlier = findings_of(result), findings_of(baselines[-1])
     _refuse_other_criterion(earlier, new)
     given = [_named(each, f"baseline {place}") for place, each in enumerate(baselines, 1)]
@@ -51,8 +51,10 @@ def audit(result: ResultSource, baseline: ResultSource | Sequence[ResultSource])
     between = new.dataset.between
     if earlier.dataset.between and not between:
         raise InputError(
-            "The baseline's labels were chosen where two sides differ, so it has no figure to "
-            "hold the new result against. Give an earlier result of random or planned labels."
+            msg(
+                "The baseline's labels were chosen where two sides differ, so it has no figure to "
+                "hold the new result against. Give an earlier result of random or planned labels."
+            )
         )
     found = (review_between if between else review)(earlier, new, given[-1].name, series)
     if between and between.earlier is None and between.a in earlier.result.judges:

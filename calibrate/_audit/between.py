@@ -9,8 +9,8 @@ from calibrate._audit.trend import NamedResult
 from calibrate._certify.certificates import answering_models
 from calibrate.core.errors import InputError
 from calibrate.core.messages import Message, msg
-from calibrate.metrics.differences import written_bounds
-from calibrate.metrics.registry import written
+from calibrate.metrics.differences import written_span
+from calibrate.metrics.registry import written_points
 from calibrate.queues.between_labels import BetweenLabels, Lead
 from calibrate.report.between import to_next_look
 from calibrate.results.audit import AuditResult, EarlierAndNow, ItemCounts, JudgeAudit, Outcome
@@ -40,8 +40,12 @@ def review_between(
     of_the_round = between.earlier is None or (earlier.result.round or UNNAMED_ROUND) == between.a
     if not of_the_round or not set(names.values()) & set(before):
         raise InputError(
-            f"These labels were chosen where '{between.a}' and '{between.b}' differ, so the "
-            f"baseline must be a result of '{between.a}'."
+            msg(
+                "These labels were chosen where '{a}' and '{b}' differ, so the baseline must be a "
+                "result of '{a}'.",
+                a=between.a,
+                b=between.b,
+            )
         )
     error = (1 - policy.confidence) / len(names)
     judges = {
@@ -94,8 +98,11 @@ def _judge_audit(
     old = next(each for each in earlier.verdicts.judges if each.name == was)
     if labels.between.earlier and judge.asked_on and judge.asked_on < (old.asked_on or ""):
         raise InputError(
-            f"The round '{labels.between.b}' is older than '{labels.between.a}'. Name the earlier "
-            "round first in --between."
+            msg(
+                "The round '{b}' is older than '{a}'. Name the earlier round first in --between.",
+                a=labels.between.a,
+                b=labels.between.b,
+            )
         )
     models = EarlierAndNow(
         answering_models(earlier.verdicts.table, was), answering_models(new.verdicts.table, name)
@@ -131,9 +138,9 @@ def _judge_audit(
 
 def _reasons(outcome: Outcome, found: Lead, labels: BetweenLabels) -> Iterator[Message]:
     change, look = found.difference, labels.look
-    loss = written("agreement", max(-change.low, 0))
+    loss = written_points("agreement", max(-change.low, 0))
     if outcome == "alarm":
-        span = written_bounds("agreement", change)
+        span = written_span("agreement", change)
         yield msg("Agreement is clearly worse: over all items, a change of {span}.", span=span)
     elif outcome == "steady":
         yield msg("Agreement has fallen by {loss} at most.", loss=loss)

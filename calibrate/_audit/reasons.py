@@ -7,8 +7,13 @@ from calibrate._audit.judge_run import JudgeRun
 from calibrate._certify.certificates import answering_models
 from calibrate.core.intervals import Interval, advantage
 from calibrate.core.messages import Message, capitalized, listed, msg
-from calibrate.metrics.differences import MetricDifference, written_bounds, written_change
-from calibrate.metrics.registry import title, written
+from calibrate.metrics.differences import (
+    MetricDifference,
+    written_bounds,
+    written_change,
+    written_span,
+)
+from calibrate.metrics.registry import title, written, written_points
 from calibrate.results.audit import EarlierAndNow, JudgeAudit, SliceAudit
 from calibrate.results.changes import setting_changes
 from calibrate.results.gates import GateResult
@@ -61,7 +66,7 @@ def _reasons(drift: Drift) -> list[str]:
         return list(_alarms(drift))
     if drift.outcome == "inconclusive":
         return list(_doubts(drift))
-    loss = written("agreement", max(worst_loss(drift.changes["agreement"]), 0))
+    loss = written_points("agreement", max(worst_loss(drift.changes["agreement"]), 0))
     return [
         msg("No figure is clearly worse, and agreement has fallen by {loss} at most.", loss=loss)
     ]
@@ -121,7 +126,7 @@ def _worse(metric: str, name: str, change: MetricDifference) -> Message:
         name=name,
         then=then,
         now=now,
-        span=written_bounds(metric, change.difference),
+        span=written_span(metric, change.difference),
     )
     return capitalized(worse)
 
@@ -146,7 +151,7 @@ def _doubts(drift: Drift) -> Iterator[Message]:
     for metric in drift.unsettled:
         name, change = title(metric), drift.changes[metric]
         if isinstance(change.difference, Interval):
-            loss = written(metric, worst_loss(change)).lstrip("+")
+            loss = written_points(metric, worst_loss(change))
             yield msg(
                 "There are too few items to tell: {name} could be worse by as much as {loss}.",
                 name=name,

@@ -13,7 +13,7 @@ from calibrate._audit.reasons import judge_audit
 from calibrate._audit.slices import common_slices
 from calibrate._audit.trend import NamedResult, trend
 from calibrate.core.errors import InputError
-from calibrate.core.messages import Message, joined, msg, plural
+from calibrate.core.messages import Message, joined, listed, msg, plural
 from calibrate.metrics.items import Items
 from calibrate.results.audit import AuditResult, DataShift, ItemCounts, Outcome
 from calibrate.results.changes import setting_changes
@@ -81,23 +81,33 @@ def expiring(earlier: Findings, new: Findings) -> dict[str, str]:
 
 def check_scales(earlier: Findings, new: Findings) -> None:
     then, now = (
-        str(side.scale) + ("" if side.pass_at is None else f" with a pass at {side.pass_at}")
+        str(side.scale)
+        if side.pass_at is None
+        else msg("{scale} with a pass at {grade}", scale=str(side.scale), grade=side.pass_at)
         for side in (earlier.dataset, new.dataset)
     )
     if then != now:
         raise InputError(
-            f"The baseline's labels are {then}, and the new result's are {now}. An audit needs "
-            "the same scale and pass mark in both."
+            msg(
+                "The baseline's labels are {then}, and the new result's are {now}. An audit needs "
+                "the same scale and pass mark in both.",
+                then=then,
+                now=now,
+            )
         )
 
 
 def _check_comparable(earlier: Findings, new: Findings, names: list[str]) -> None:
     check_scales(earlier, new)
     if not names:
-        then, now = (", ".join(side.result.judges) for side in (earlier, new))
+        then, now = (listed(side.result.judges) for side in (earlier, new))
         raise InputError(
-            f"The two results have no judge in common: the baseline has {then}, and the new "
-            f"result has {now}. Give a judge the same name in both."
+            msg(
+                "The two results have no judge in common: the baseline has {then}, and the new "
+                "result has {now}. Give a judge the same name in both.",
+                then=then,
+                now=now,
+            )
         )
 
 
@@ -143,7 +153,7 @@ def _about_items(
 
 
 def _about_absent(only_earlier: list[str], only_now: list[str]) -> Iterator[Message]:
-    if names := ", ".join(only_earlier):
+    if names := listed(only_earlier):
         yield msg("Missing from the new result: {names}.", names=names)
-    if names := ", ".join(only_now):
+    if names := listed(only_now):
         yield msg("New, with no baseline: {names}.", names=names)

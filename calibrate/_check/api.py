@@ -7,6 +7,7 @@ from calibrate._check.earlier_rules import earlier_rule_cautions
 from calibrate._check.result import Check
 from calibrate._check.validity import cautions, objections, withdrawals
 from calibrate.core.errors import InputError, NotCertifiedError
+from calibrate.core.messages import joined, msg
 from calibrate.results.certificate import Certificate
 from calibrate.results.sources import ResultSource, findings_of, result_of
 
@@ -73,8 +74,8 @@ def assert_certified(
     __tracebackhide__ = True
     found = check(result, judge, study=study, allow_escalation=allow_escalation)
     if not found:
-        reasons = "".join(f"\n - {reason}" for reason in found.reasons)
-        raise NotCertifiedError(f"{judge} may not run unattended.{reasons}")
+        refusal = msg("{judge} may not run unattended.", judge=judge)
+        raise NotCertifiedError(joined(refusal, *found.reasons, by="\n - "))
     return found
 
 

@@ -9,6 +9,7 @@ from calibrate._compare.head_to_head import head_to_head
 from calibrate._compare.result import Comparison, FactorComparison
 from calibrate.core.errors import InputError
 from calibrate.core.intervals import side_of
+from calibrate.core.messages import listed, msg
 from calibrate.results.comparison import FactorsResult
 from calibrate.results.findings import Findings
 from calibrate.results.sources import ResultSource, findings_of
@@ -53,8 +54,10 @@ def compare(
         return _by_factor(findings)
     if a is None or b is None or a == b:
         raise InputError(
-            "Name two different judges, or none to compare by factor. "
-            f"The result has: {_names(findings)}."
+            msg(
+                "Name two different judges, or none to compare by factor. The result has: {names}.",
+                names=_names(findings),
+            )
         )
     for name in (a, b):
         findings.result.judge(name)  # It refuses an unknown name.
@@ -65,8 +68,11 @@ def _by_factor(findings: Findings) -> FactorComparison:
     effects = factor_effects(findings)
     if not effects:
         raise InputError(
-            "No two judges differ in exactly one factor, such as model, rubric or scale, so there "
-            f"is nothing to compare by factor. Name two judges instead, from: {_names(findings)}."
+            msg(
+                "No two judges differ in exactly one factor, such as model, rubric or scale, so "
+                "there is nothing to compare by factor. Name two judges instead, from: {names}.",
+                names=_names(findings),
+            )
         )
     factors = {name: list(own) for name, own in groupby(effects, lambda effect: effect.factor)}
     found = FactorsResult(
@@ -86,4 +92,4 @@ def _by_factor(findings: Findings) -> FactorComparison:
 
 def _names(findings: Findings) -> str:
     names = list(findings.result.judges)
-    return ", ".join(names[:30]) + ", ..." * (len(names) > 30)
+    return listed(names if len(names) <= 30 else [*names[:30], "..."])

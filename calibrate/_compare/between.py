@@ -4,7 +4,8 @@ import numpy as np
 
 from calibrate._compare.head_to_head import failed_calls, side_by_side
 from calibrate.core.errors import InputError
-from calibrate.core.intervals import interval, side_of
+from calibrate.core.intervals import reversed_difference, side_of
+from calibrate.core.messages import msg
 from calibrate.queues.between_labels import BetweenLabels
 from calibrate.results.comparison import AAndB, ComparisonResult, WhereTheyDiffer
 from calibrate.results.findings import Findings
@@ -16,13 +17,18 @@ def where_they_differ(findings: Findings, a: str | None, b: str | None) -> Compa
     if between.earlier is not None or a is None or b is None or {a, b} != {between.a, between.b}:
         command = f"compare DIR {between.a} {between.b}" if between.earlier is None else "audit"
         raise InputError(
-            f"These labels were chosen where '{between.a}' and '{between.b}' differ, so they can "
-            f"only hold those two against each other, with `calibrate {command}`."
+            msg(
+                "These labels were chosen where '{a}' and '{b}' differ, so they can only hold "
+                "those two against each other, with `calibrate {command}`.",
+                a=between.a,
+                b=between.b,
+                command=command,
+            )
         )
     found = labels.lead_of(between.b, (1 - result.policy.confidence) / 2)
     lead = found.difference
     if a == between.a:
-        lead = interval(-lead.estimate, -lead.high, -lead.low, lead.n)
+        lead = reversed_difference(lead)
     metric, winner = result.main_metrics[0], (None, a, b)[side_of(lead)]
     labelled, on_pool = labels.labelled, findings.judged_on(pool, {a, b})
     readable = labelled.readable if labelled else pool.subset(np.zeros(len(pool), dtype=bool))

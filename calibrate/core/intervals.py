@@ -59,6 +59,11 @@ def interval(estimate: float, low: float, high: float, n: int) -> Interval:
     return Interval(tidy(estimate), tidy(min(low, estimate)), tidy(max(high, estimate)), n)
 
 
+def reversed_difference(change: Interval) -> Interval:
+    """B minus A, from A minus B. Its parts are left out."""
+    return interval(-change.estimate, -change.high, -change.low, change.n)
+
+
 def side_of(change: Measured | None) -> int:
     """1 for an interval wholly above zero, -1 for one wholly below, and otherwise 0."""
     return int(change.low > 0) - int(change.high < 0) if isinstance(change, Interval) else 0

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from calibrate.core.intervals import Interval, Measured, Undefined, estimate_of, interval
 from calibrate.core.messages import Message, msg
 from calibrate.design.sampling import SamplingDesign
-from calibrate.metrics.registry import is_bias, written
+from calibrate.metrics.registry import is_bias, metric_named, written
 from calibrate.stats.bounds import Evidence
 from calibrate.stats.differences import difference
 from calibrate.stats.measurement import Measurement
@@ -65,11 +65,27 @@ def _from_zero(found: Interval) -> Interval:
 
 
 def written_change(metric: str, value: float) -> str:
-    """With its sign, and enough digits to tell it from zero."""
-    text = written(metric, value, beside=0.0)
-    return f"+{text}" if value > 0 and not text.startswith("+") else text
+    """With its sign and its unit. A change in a percentage is in points."""
+    return _with_unit(metric, _signed(metric, value))
 
 
 def written_bounds(metric: str, change: Interval) -> Message:
-    low, high = written_change(metric, change.low), written_change(metric, change.high)
-    return msg("{low} to {high}", low=low, high=high)
+    """Without a unit, to stand after the estimate."""
+    return msg(
+        "{low} to {high}", low=_signed(metric, change.low), high=_signed(metric, change.high)
+    )
+
+
+def written_span(metric: str, change: Interval) -> str:
+    """The bounds, to stand alone."""
+    return _with_unit(metric, written_bounds(metric, change))
+
+
+def _signed(metric: str, value: float) -> str:
+    """With enough digits to tell it from zero."""
+    text = written(metric, value, beside=0.0).removesuffix("%")
+    return f"+{text}" if value > 0 and not text.startswith("+") else text
+
+
+def _with_unit(metric: str, size: str) -> str:
+    return msg("{size} points", size=size) if metric_named(metric).percent else size

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from calibrate.core.intervals import Interval
 from calibrate.core.messages import Message, msg
-from calibrate.metrics.registry import written
+from calibrate.metrics.registry import written_points
 from calibrate.results.comparison import ComparisonResult
 from calibrate.results.study import QueueProgress, Sides
 
@@ -58,10 +58,10 @@ def lead_lines(found: ComparisonResult) -> Iterator[Message]:
         yield msg(
             "Over all items, {winner} is ahead by about {lead}.",
             winner=found.winner,
-            lead=written("agreement", abs(change.estimate)),
+            lead=written_points("agreement", abs(change.estimate)),
         )
     else:
-        most = written("agreement", max(-change.low, change.high))
+        most = written_points("agreement", max(-change.low, change.high))
         yield msg("Over all items, neither is ahead by more than {most}.", most=most)
     if found.labels_needed and where.next_look:
         yield to_next_look(found.labels_needed, where.next_look)

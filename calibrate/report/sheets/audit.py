@@ -1,6 +1,7 @@
 """What `calibrate audit` shows."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from calibrate.core.intervals import advantage
@@ -23,19 +24,21 @@ _OUTCOMES: dict[str, tuple[Tone, Message]] = {
 _COLON = msg(": ")
 _EARLIER, _NOW = msg("Earlier"), msg("Now")
 _MAX_CHARTED_JUDGES = 12
+_MAX_OPEN_JUDGES = 2
 
 
 def audit_sheet(found: AuditResult) -> Sheet:
     order = list(_OUTCOMES)
     judges = sorted(found.judges.items(), key=lambda pair: order.index(pair[1].outcome))
-    sections = [_items(found)]
+    many = len(judges) > _MAX_OPEN_JUDGES
+    sections = [_items(found), *([_every_judge(judges)] if many else [])]
     for place, (name, judge) in enumerate(judges):
-        sections.append(_judge(name, judge))
-        if judge.slices:
-            sections.append(_slices(name, judge))
-        charted = place < _MAX_CHARTED_JUDGES
+        parts = [_slices(name, judge)] if judge.slices else []
         if name in found.trend:
-            sections.append(_trend(name, judge, found.trend[name], charted=charted))
+            charted = place < _MAX_CHARTED_JUDGES
+            parts.append(_trend(name, judge, found.trend[name], charted=charted))
+        aside = many and (place >= _MAX_OPEN_JUDGES or judge.outcome == "steady")
+        sections.append(replace(_judge(name, judge), parts=parts, aside=aside))
     deciding = [(name, judge) for name, judge in judges if judge.outcome == found.outcome]
     lines = [
         *_grouped({name: judge.reasons for name, judge in deciding}),
@@ -64,7 +67,7 @@ def _grouped(sentences: Mapping[str, Sequence[str]]) -> Iterator[Message]:
     for name, own in sentences.items():
         for line in own:
             whose.setdefault(line, []).append(name)
-    return (joined(", ".join(names), _COLON, line) for line, names in whose.items())
+    return (joined(listed(names), _COLON, line) for line, names in whose.items())
 
 
 def _items(found: AuditResult) -> Section:
@@ -75,7 +78,7 @@ def _items(found: AuditResult) -> Section:
         )
     rows = [[msg("Labelled items"), f"{found.items.earlier:,}", f"{found.items.now:,}"]]
     rows += [
-        [joined(msg("Labelled "), label_word(label)), f"{s.earlier:.0%}", f"{s.now:.0%}"]
+        [msg("Label: {label}", label=label_word(label)), f"{s.earlier:.0%}", f"{s.now:.0%}"]
         for label, s in found.label_mix.items()
         if s.earlier or s.now
     ]
@@ -91,7 +94,22 @@ def _items(found: AuditResult) -> Section:
             shared=shared,
             level=level,
         ),
-        Table([msg("Items"), _EARLIER, _NOW], rows),
+        table=Table([msg("Items"), _EARLIER, _NOW], rows),
+    )
+
+
+def _every_judge(judges: Sequence[tuple[str, JudgeAudit]]) -> Section:
+    rows = []
+    for name, judge in judges:
+        cells = [NOTHING] * 3
+        for metric in [each for each in ("agreement", "within_one") if each in judge.estimates][:1]:
+            both = judge.estimates[metric]
+            _, *cells = change_row(metric, both.earlier, both.now, judge.differences[metric])
+        rows.append([name, *cells, _OUTCOMES[judge.outcome][1]])
+    return Section(
+        msg("Agreement of each judge"),
+        msg("The page (--html) and --json have every figure of every judge."),
+        table=Table([msg("Judge"), _EARLIER, _NOW, msg("Change"), msg("Outcome")], rows),
     )
 
 
@@ -111,9 +129,9 @@ def _judge(name: str, judge: JudgeAudit) -> Section:
     headings = [msg("Figure"), _EARLIER, _NOW, msg("Change"), msg("Clearly")]
     return Section(
         joined(name, _COLON, _OUTCOMES[judge.outcome][1]),
-        joined(msg("Earlier "), then, msg("; now "), now, msg(".")),
-        Table(headings, rows) if rows else None,
-        judge.reasons if judge.outcome == "inconclusive" else (),
+        msg("Earlier {then}; now {now}.", then=then, now=now),
+        table=Table(headings, rows) if rows else None,
+        lines=judge.reasons if judge.outcome == "inconclusive" else (),
     )
 
 
@@ -148,5 +166,5 @@ def _trend(name: str, judge: JudgeAudit, series: Sequence[TrendPoint], *, charte
         joined(name, _COLON, msg("trend")),
         table=Table([msg("Result"), *map(heading, metrics), msg("Decision")], rows),
         charts=charts if charted else None,
-        page_only=len(series) < 3,
+        aside=len(series) < 3,
     )

@@ -104,7 +104,9 @@ def _metrics(found: ComparisonResult) -> Section:
         basis = msg(
             "Over all items, with a {level} interval that holds at every look.", level=level
         )
-    return Section(msg("A is {a}; B is {b}", a=found.a, b=found.b), basis, Table(headings, rows))
+    return Section(
+        msg("A is {a}; B is {b}", a=found.a, b=found.b), basis, table=Table(headings, rows)
+    )
 
 
 def _items(found: ComparisonResult, text: bool) -> Iterator[Section]:

@@ -49,13 +49,15 @@ class Section:
 
     heading: str
     lead: str = ""
+    charts: "Callable[[str], Sequence[Markup]] | None" = None
+    """Drawn only for a page."""
     table: Table | None = None
     lines: Sequence[str] = ()
     diff: Sequence[str] = ()
     cards: Sequence[Card] = ()
-    charts: "Callable[[str], Sequence[Markup]] | None" = None
-    """Drawn only for a page."""
-    page_only: bool = False
+    parts: Sequence["Section"] = ()
+    aside: bool = False
+    """Detail that a page folds away, and that text leaves out."""
 
 
 @dataclass(frozen=True)
@@ -75,19 +77,23 @@ def as_html(sheet: Sheet, language: str, *, whole_page: bool = True) -> str:
 
 
 def as_terminal(sheet: Sheet, language: str) -> RenderableType:
-    """The answer comes last, where the eye rests when the command ends."""
+    """The answer, and then the figures behind it."""
     words = partial(localize, language)
-    parts = [
-        part
-        for section in sheet.sections
-        if not section.page_only
-        for part in _in_terminal(section, words)
-    ]
+    parts = [part for each in _in_text(sheet.sections) for part in _in_terminal(each, words)]
     headline = plain(words(sheet.headline), _STYLES[sheet.tone])
-    return Group(*parts, headline, *([bullets(map(words, sheet.lines))] if sheet.lines else []))
+    answer = [bullets(map(words, sheet.lines))] if sheet.lines else []
+    return Group(headline, *answer, *parts)
+
+
+def _in_text(sections: Sequence[Section]) -> Iterator[Section]:
+    for section in sections:
+        if not section.aside:
+            yield section
+            yield from _in_text(section.parts)
 
 
 def _in_terminal(section: Section, words: Callable[[str], str]) -> Iterator[RenderableType]:
+    yield Text()
     yield plain(words(section.heading), "bold")
     if section.lead:
         yield plain(words(section.lead))
@@ -115,7 +121,6 @@ def _in_terminal(section: Section, words: Callable[[str], str]) -> Iterator[Rend
             )
     if len(section.cards) > _CARDS_IN_A_TERMINAL:
         yield plain(words(msg("   --html and --json list more.")), "dim")
-    yield Text()
 
 
 def as_markdown(sheet: Sheet, language: str) -> str:
@@ -128,14 +133,9 @@ def as_markdown(sheet: Sheet, language: str) -> str:
         return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", printable).replace("@", "@\u200b")
 
     blocks = [f"## {_MARKS[sheet.tone]} {words(sheet.headline)}", _list(sheet.lines, words)]
-    for section in sheet.sections:
-        if not section.page_only:
-            blocks += [f"### {words(section.heading)}", words(section.lead)]
-            blocks += [
-                _table(section.table, words),
-                _list(section.lines, words),
-                _fenced(section.diff),
-            ]
+    for section in _in_text(sheet.sections):
+        blocks += [f"### {words(section.heading)}", words(section.lead)]
+        blocks += [_table(section.table, words), _list(section.lines, words), _fenced(section.diff)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
