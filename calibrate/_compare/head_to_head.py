@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from calibrate._compare.changed_items import changed_items
+from calibrate._compare.rubric_diff import rubric_diff
 from calibrate.core.intervals import advantage, side_of, tidy
 from calibrate.core.messages import Message, msg
-from calibrate.core.packed_lists import unpacked
 from calibrate.core.records import JudgeProfile
 from calibrate.core.secrets import shown_configuration
 from calibrate.metrics.differences import MetricDifference, difference_apart, difference_in
 from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.labels_needed import fewest_that_pass
 from calibrate.metrics.measures import comparable, evidence_for
-from calibrate.results.changes import differing, rubric_diff
+from calibrate.results.changes import differing
 from calibrate.results.comparison import AAndB, ComparisonResult, Costs
 from calibrate.results.findings import Findings
 from calibrate.stats.bounds import Evidence
@@ -88,8 +88,10 @@ def side_by_side(findings: Findings, a: JudgedItems, b: JudgedItems) -> dict[str
         "cost_per_1000": _costs(a.judge.cost_per_1000, b.judge.cost_per_1000),
         "settings": {name: AAndB(one, other) for name, one, other in settings},
         "rubric_diff": rubric_diff(a.judge.configuration, b.judge.configuration),
-        "fixed": _listed(findings, a, b, b_is_better=True),
-        "broken": _listed(findings, a, b, b_is_better=False),
+        "pairwise": a.items.pairwise,
+        "slice_columns": list(findings.result.judges[a.judge.name].slices),
+        "fixed": changed_items(findings, a, b, b_is_better=True),
+        "broken": changed_items(findings, a, b, b_is_better=False),
     }
 
 
@@ -121,41 +123,6 @@ def _labels_needed(lead: Evidence, items: int, alpha: float) -> int | None:
 
     total = None if settled(items) else fewest_that_pass(settled, items + 1)
     return None if total is None else total - items
-
-
-def _listed(
-    findings: Findings, a: JudgedItems, b: JudgedItems, *, b_is_better: bool
-) -> pd.DataFrame:
-    """The items on which the one judge agrees with people more than the other does."""
-    kept = (b.gated_agreement - a.gated_agreement) * (1 if b_is_better else -1) > 1e-9
-    a, b = a.subset(kept), b.subset(kept)
-    samples = unpacked(findings.dataset.samples.iloc[a.items.rows]).reset_index(drop=True)
-    labels = np.array(a.items.scale.labels)
-    columns: dict[str, Any] = {
-        "id": samples["id"],
-        "label": ["/".join(labels[row > 0]) for row in a.items.human],
-    }
-    for letter, side, better in (("a", a, not b_is_better), ("b", b, b_is_better)):
-        shown = _telling_call(findings.verdicts.table, side, better)
-        columns |= {f"{name}_{letter}": values for name, values in shown.items()}
-    return pd.DataFrame(columns).join(samples.drop(columns=list(columns), errors="ignore"))
-
-
-def _telling_call(table: pd.DataFrame, side: JudgedItems, better: bool) -> dict[str, Any]:
-    """Of an item's calls, one that the better judge got right, or that the worse one got wrong."""
-    calls, each = side.calls, np.arange(len(side.items))
-    assert calls.table_rows is not None
-    grades = np.arange(len(side.items.scale.labels))
-    right = side.items.human @ (np.abs(grades[:, None] - grades) <= side.items.graded)
-    credit = np.take_along_axis(np.pad(right, ((0, 0), (0, 1))), calls.codes, axis=1)
-    call = credit.argmax(axis=1) if better else credit.argmin(axis=1)
-    return {
-        "verdict": np.array([*side.items.scale.labels, "failure"])[calls.codes[each, call]],
-        "order": np.where(calls.swapped[call], "ba", "ab"),
-        "explanation": table["explanation"].array.take(
-            calls.table_rows[each, call], allow_fill=True
-        ),
-    }
 
 
 def _warnings(findings: Findings, a: JudgedItems, b: JudgedItems) -> Iterator[Message]:

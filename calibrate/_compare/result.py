@@ -30,12 +30,12 @@ class Comparison(Shown):
 
     @property
     def fixed(self) -> pd.DataFrame:
-        """The items that B gets right and A wrong, with both explanations."""
+        """The items on which B does better than A. `in_part`: B is still wrong in some call."""
         return self._found.fixed.copy()
 
     @property
     def broken(self) -> pd.DataFrame:
-        """The items that A gets right and B wrong, with both explanations."""
+        """The items on which B does worse than A. `in_part`: A too was wrong in some call."""
         return self._found.broken.copy()
 
     def sheet(self, *, text: bool = True) -> Sheet:

@@ -63,6 +63,13 @@ def label_word(label: str) -> str:
     return _LABELS.get(label, label)
 
 
+def order_words(*, pairwise: bool) -> dict[str, Message]:
+    """How a call in each order showed its item."""
+    if pairwise:
+        return {"ab": msg("A shown first"), "ba": msg("B shown first")}
+    return {"ab": msg("passages in order"), "ba": msg("passages reversed")}
+
+
 def money(amount: float) -> str:
     """A price, in whatever currency the judge's prices were given."""
     return f"{amount:.2g}" if 0 < amount < 0.1 else f"{amount:,.2f}"

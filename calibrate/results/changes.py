@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from difflib import SequenceMatcher, unified_diff
+from difflib import SequenceMatcher
 from typing import Any, Literal
 
 from calibrate.core.messages import Message, joined, msg
@@ -44,25 +44,6 @@ def setting_changes(
         )
         for name, old, new in differing(*json.loads(json.dumps([dict(then), dict(now)])))
     ]
-
-
-def rubric_diff(a: Mapping[str, Any], b: Mapping[str, Any]) -> list[str]:
-    """Two configurations' rubrics as the lines of a unified diff, without its two headings."""
-    if "rubric" not in a or "rubric" not in b:
-        return []
-    old, new = (list(_lines(side["rubric"])) for side in (a, b))
-    return list(unified_diff(old, new, n=1))[2:]
-
-
-def _lines(rubric: Mapping[str, Any], within: str = "") -> Iterator[str]:
-    for key, value in rubric.items():
-        if isinstance(value, list) and key == "examples":
-            value = dict(enumerate(value, 1))
-        if isinstance(value, Mapping):
-            yield from _lines(value, f"{within}{key}.")
-        elif value is not None:
-            text = value if isinstance(value, str) else _written(value)
-            yield from (f"{within}{key}: {line}" for line in text.splitlines())
 
 
 def _how(old: Any, new: Any) -> Message:

@@ -11,11 +11,16 @@ from calibrate.results.factors import FactorEffect
 from calibrate.results.fields import Record, Text, Value
 
 T = TypeVar("T")
+_OF_A_CALL = ("order", "verdict", "right", "explanation")
 
 
 def _without_samples(items: pd.DataFrame) -> list[dict[Any, Any]]:
     said = [f"{name}_{side}" for side in "ab" for name in ("verdict", "order", "explanation")]
-    listed = items[["id", "label", *said]].astype(object)
+    listed = items[["id", "label", *said, "in_part"]].astype(object)
+    for column in ("calls_a", "calls_b"):
+        listed[column] = items[column].map(
+            lambda calls: [{key: call[key] for key in _OF_A_CALL} for call in calls]
+        )
     return listed.where(listed.notna(), None).to_dict("records")
 
 
@@ -65,8 +70,11 @@ class ComparisonResult(Record):
     """Those that differ, with the rubric by its name alone."""
     rubric_diff: list[str]
     listed_from: Literal["dev", "test"]
+    pairwise: bool = Field(exclude=True)
+    slice_columns: list[str] = Field(exclude=True)
     fixed: ItemTable
-    """The items on which `b` agrees with people more than `a` does."""
+    """The items on which `b` agrees with people more than `a` does. `in_part` marks those on
+    which the better judge is still wrong in some call."""
     broken: ItemTable
     warnings: list[Text]
     between: WhereTheyDiffer | None = None

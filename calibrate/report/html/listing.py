@@ -10,7 +10,6 @@ import numpy as np
 from markupsafe import Markup
 
 from calibrate.core.arrays import Ints
-from calibrate.core.messages import msg
 from calibrate.core.packed_lists import unpacked
 from calibrate.report.disagreements import (
     Misses,
@@ -21,6 +20,7 @@ from calibrate.report.disagreements import (
     reference_labels,
 )
 from calibrate.report.html.render import render
+from calibrate.report.wording import order_words
 from calibrate.results.findings import Findings
 
 MAX_ITEMS = 1000
@@ -28,9 +28,6 @@ MAX_BYTES = 5_000_000
 
 TEXT_COLUMNS = ("question", "answer", "answer_a", "answer_b", "reference")
 PASSAGE_COLUMNS = ("contexts", "contexts_a", "contexts_b")
-
-_PAIR_ORDERS = {"ab": msg("A shown first"), "ba": msg("B shown first")}
-_PASSAGE_ORDERS = {"ab": msg("passages in order"), "ba": msg("passages reversed")}
 
 
 @dataclass(frozen=True)
@@ -80,7 +77,7 @@ def list_disagreements(
             verdicts=verdicts[at],
             judges=len(judges),
             parts_of=parts_of,
-            order_words=_PAIR_ORDERS if items.pairwise else _PASSAGE_ORDERS,
+            order_words=order_words(pairwise=items.pairwise),
         )
         room -= len(html.encode(errors="replace"))
         if room < 0:

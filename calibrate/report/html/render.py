@@ -12,6 +12,9 @@ from calibrate.core.messages import Message, localize, msg, msg_in, plural
 from calibrate.metrics.registry import metric_named, whole_share, written, written_limit
 from calibrate.report import planted, raters, wording
 
+# After the punctuation within a name such as claude[scale=binary,repeats=3].
+_JOINT = re.compile(r"(?<=[\[,])(?=\w+=)|(?<=\w/)(?=\w)")
+
 
 def render(template: str, language: str, **context: object) -> str:
     """Fill a template. All text is escaped, and a `Message` appears in the page's language."""
@@ -31,6 +34,8 @@ def _templates(language: str) -> Environment:
     templates.filters["thousands"] = "{:,}".format
     templates.filters["described"] = planted.described
     templates.filters["prose"] = partial(_prose, language)
+    templates.filters["breakable"] = partial(_breakable, language)
+    templates.filters["spaced"] = lambda text: _JOINT.sub("\u200b", localize(language, text))
     # Only for a message that holds tags of its own, and no text of a user's.
     templates.filters["markup"] = lambda message: Markup(localize(language, message))
     templates.tests["measured"] = lambda value: isinstance(value, Interval)
@@ -62,3 +67,8 @@ def _prose(language: str, sentence: str) -> Markup:
     if not isinstance(sentence, Message):
         return text
     return Markup(re.sub(r"`((?:calibrate |--|[a-z_]+)[\w .:-]*)`", r"<code>\1</code>", str(text)))
+
+
+def _breakable(language: str, text: str) -> Markup:
+    """As `_prose`, for text with names in it, which a narrow screen may break at their joints."""
+    return Markup(_JOINT.sub("<wbr>", str(_prose(language, text))))

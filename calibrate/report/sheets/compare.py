@@ -1,44 +1,26 @@
 """What `calibrate compare` shows for two judges."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
-import pandas as pd
-
-from calibrate.core.intervals import Interval, advantage
-from calibrate.core.messages import Message, joined, listed, msg, plural
-from calibrate.metrics.registry import title, written
+from calibrate.core.intervals import Interval, Measured, advantage, reversed_difference
+from calibrate.core.messages import Message, listed, msg, sentences
+from calibrate.metrics.registry import is_bias, title, written, written_points
 from calibrate.report.between import lead_lines
-from calibrate.report.sheets.change_table import NOTHING, change_row
-from calibrate.report.sheets.sheet import Card, Section, Sheet, Table, Tone
-from calibrate.report.wording import label_word, money, setting, status_word
+from calibrate.report.sheets.change_table import NOTHING, change_row, in_words
+from calibrate.report.sheets.changed_items import changed_section
+from calibrate.report.sheets.sheet import Section, Sheet, Table, Tone
+from calibrate.report.wording import money, setting, status_word
 from calibrate.results.comparison import ComparisonResult
 
-MAX_CARDS = 100
-
-_MAX_CHARACTERS = 4000
-_TEXTS = {
-    "question": msg("Question"),
-    "answer": msg("Answer"),
-    "answer_a": msg("Answer A"),
-    "answer_b": msg("Answer B"),
-}
+_READINGS = ("", msg("better"), msg("worse"))
 
 
 def compare_sheet(found: ComparisonResult, *, text: bool) -> Sheet:
-    sections = [_metrics(found)]
-    settings = [
-        msg("{name}: {one} in A, {other} in B", name=name, one=setting(v.a), other=setting(v.b))
-        for name, v in found.settings.items()
-    ]
-    diff = found.rubric_diff if text else []
-    if settings or diff:
-        lead = msg("In the rubric, - is A and + is B.") if diff else ""
-        sections.append(Section(msg("How they differ"), lead, lines=settings, diff=diff))
-    sections += _items(found, text)
+    sections = [_metrics(found), *_how_they_differ(found, text), changed_section(found, text=text)]
     tone, headline = _headline(found)
     lines = [*(lead_lines if found.between else _answer)(found), *found.warnings]
-    return Sheet(msg("A/B test"), tone, headline, lines, sections)
+    name = msg("A/B test: {new} against {old}", old=found.a, new=found.b)
+    return Sheet(name, tone, headline, lines, sections)
 
 
 def _headline(found: ComparisonResult) -> tuple[Tone, Message]:
@@ -58,10 +40,13 @@ def _answer(found: ComparisonResult) -> Iterator[Message]:
         )
     else:
         yield msg("{a} agrees with the labels {one} of the time, and {b} {other}.", **fields)
+    if found.winner and isinstance(change, Interval):
+        lead = in_words(found.metric, change)
+        yield msg("{winner} is ahead by {size} ({span}).", winner=found.winner, **lead)
     if found.labels_needed is not None:
         yield _more_labels(found.labels_needed, grouped=found.grouped)
     elif found.winner is None and isinstance(change, Interval):
-        most = written("agreement", max(-change.low, change.high))
+        most = written_points("agreement", max(-change.low, change.high))
         yield msg(
             "At these rates no number of labels would part them. They differ by {most} at most.",
             most=most,
@@ -89,61 +74,54 @@ def _more_labels(more: int, *, grouped: bool) -> Message:
 def _metrics(found: ComparisonResult) -> Section:
     rows = []
     for metric, change in found.differences.items():
-        estimates, better = found.estimates[metric], ("", "A", "B")[advantage(change)]
-        rows.append([*change_row(metric, estimates.a, estimates.b, change), better])
+        both = found.estimates[metric]
+        rows.append(
+            [*change_row(metric, both.a, both.b, _gain(change)), _READINGS[-advantage(change)]]
+        )
     cost = found.cost_per_1000
     if cost.a or cost.b:
         prices = [NOTHING if price is None else money(price) for price in (cost.a, cost.b)]
-        gap = cost.difference
-        signed = NOTHING if gap is None else ("-" if gap < 0 else "+") + money(abs(gap))
-        rows.append([msg("Cost per 1,000"), *prices, signed, ""])
-    headings = [msg("Figure"), "A", "B", msg("A minus B"), msg("Better")]
+        rows.append([msg("Cost per 1,000"), *prices, _saving(cost.difference), ""])
+    headings = [msg("Figure"), found.a, found.b, msg("Gain"), msg("Clearly")]
     items, level = f"{found.items:,}", f"{found.confidence * 100:g}%"
     basis = msg("On the same {items} items, with {level} intervals.", items=items, level=level)
     if found.between:
         basis = msg(
             "Over all items, with a {level} interval that holds at every look.", level=level
         )
-    return Section(
-        msg("A is {a}; B is {b}", a=found.a, b=found.b), basis, table=Table(headings, rows)
-    )
+        if not (cost.a or cost.b):  # Such labels give neither judge's own figure.
+            headings, *rows = ([row[0], *row[3:]] for row in (headings, *rows))
+    lead = [basis, msg("A gain above zero means that {name} is better.", name=found.b)]
+    if any(map(is_bias, found.differences)):
+        lead.append(msg("For a bias, it is how much nearer to zero the bias is."))
+    name = msg("From {old} to {new}", old=found.a, new=found.b)
+    return Section(name, sentences(*lead), Table(headings, rows))
 
 
-def _items(found: ComparisonResult, text: bool) -> Iterator[Section]:
-    lead = ""
-    if found.listed_from == "dev":
-        lead = msg("From dev only, so that test stays unread.")
-    for heading, items in (
-        (plural("B fixed {n:,} item", "B fixed {n:,} items", len(found.fixed)), found.fixed),
-        (plural("B broke {n:,} item", "B broke {n:,} items", len(found.broken)), found.broken),
-    ):
-        whole = len(items) <= MAX_CARDS
-        caption = heading if whole else joined(heading, msg(" (--json has them all)"))
-        names = {"a": found.a, "b": found.b}
-        shown = items.head(MAX_CARDS).astype(object)
-        rows = shown.where(pd.notna(shown), None).to_dict("records")
-        yield Section(caption, lead, cards=[_card(row, names, text) for row in rows])
+def _gain(change: Measured) -> Measured:
+    """A difference is A minus B, and a bias improves toward zero from either side."""
+    if not isinstance(change, Interval):
+        return change
+    return change.parts.get("magnitude") or reversed_difference(change)
 
 
-def _card(row: Mapping[Any, Any], names: Mapping[str, str], text: bool) -> Card:
-    label = joined(*map(label_word, row["label"].split("/")), by="/")
-    parts: list[tuple[str, str]] = [
-        (name, row[column][:_MAX_CHARACTERS])
-        for column, name in _TEXTS.items()
-        if text and row.get(column)
-    ]
-    # By name: on pairs, A and B are also the answers.
-    for side, name in names.items():
-        says = joined(
-            msg("{name} said ", name=name),
-            label_word(row[f"verdict_{side}"]),
-            msg(", shown in reverse order") if row[f"order_{side}"] == "ba" else "",
+def _saving(gap: float | None) -> str:
+    if not gap:
+        return NOTHING
+    if gap > 0:
+        return msg("{amount} cheaper", amount=money(gap))
+    return msg("costs {amount} more", amount=money(-gap))
+
+
+def _how_they_differ(found: ComparisonResult, text: bool) -> Iterator[Section]:
+    rows = [[name, setting(both.a), setting(both.b)] for name, both in found.settings.items()]
+    # A hunk's line numbers count sentences, which no file has.
+    diff = [" …" if line.startswith("@@") else line for line in found.rubric_diff[1:] if text]
+    if rows or diff:
+        key = msg(
+            "In the rubric, - marks a sentence of {old}, and + one of {new}.",
+            old=found.a,
+            new=found.b,
         )
-        explanation = row[f"explanation_{side}"] if text else None
-        parts.append((says, (explanation or "")[:_MAX_CHARACTERS]))
-    passages = (row.get("contexts") or []) if text else []
-    return Card(
-        joined(row["id"], msg(", labelled "), label),
-        parts,
-        [(f"[{number}]", each[:_MAX_CHARACTERS]) for number, each in enumerate(passages, 1)],
-    )
+        table = Table([msg("Setting"), found.a, found.b], rows) if rows else None
+        yield Section(msg("How they differ"), table=table, lines=[key] if diff else (), diff=diff)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from calibrate.core.intervals import Interval, reversed_difference, side_of
 from calibrate.core.messages import Message, capitalized, joined, listed, msg, msg_in, plural
-from calibrate.metrics.registry import title, written_points
-from calibrate.report.sheets.change_table import with_interval
+from calibrate.metrics.registry import title
+from calibrate.report.sheets.change_table import in_words, with_interval
 from calibrate.report.sheets.sheet import Section, Sheet, Table
 from calibrate.report.wording import setting
 from calibrate.results.comparison import FactorsResult
@@ -28,6 +28,10 @@ _FACTORS = {
     "language": msg_in("a factor", "the prompt's language"),
     "reasoning_first": msg_in("a factor", "reasoning first"),
     "swap": msg_in("a factor", "asking in both orders"),
+}
+_SWITCHES = {
+    "reasoning_first": msg_in("a switch that is turned on", "reasoning first"),
+    "swap": msg_in("a switch that is turned on", "asking in both orders"),
 }
 _READINGS = ("", msg("better"), msg("worse"))
 _OVERALL = msg("Overall")
@@ -122,17 +126,7 @@ def _findings(factor: _Factor) -> Iterator[Message]:
 
 
 def _figures(effect: FactorEffect, change: Interval | None = None) -> dict[str, Any]:
-    """A clear change is told without a sign, since the verb gives it."""
-    change = change or effect.difference
-    change = reversed_difference(change) if side_of(change) < 0 else change
-    low, high = (
-        f"{end * 100:{'' if side_of(change) else '+'}.1f}" for end in (change.low, change.high)
-    )
-    return {
-        "metric": title(effect.metric),
-        "size": written_points(effect.metric, change.estimate),
-        "span": msg("{low} to {high}", low=low, high=high),
-    }
+    return {"metric": title(effect.metric), **in_words(effect.metric, change or effect.difference)}
 
 
 def _doing(factor: _Factor, effect: FactorEffect) -> Message:
@@ -140,15 +134,15 @@ def _doing(factor: _Factor, effect: FactorEffect) -> Message:
     if not _is_switch(effect):
         old, new = setting(effect.b), setting(effect.a)
         return msg("changing {factor} from {old} to {new}", factor=factor.name, old=old, new=new)
-    return _FACTORS.get(effect.factor) or msg("turning on {name}", name=effect.factor)
+    return _SWITCHES.get(effect.factor) or msg("turning on {name}", name=effect.factor)
 
 
 def _on_average(factor: _Factor, effect: FactorEffect) -> Message:
     fields = {"doing": _doing(factor, effect), **_figures(effect)}
     if side_of(effect.difference) > 0:
-        return msg("{doing} raises {metric} by {size} ({span}).", **fields)
+        return msg("{doing} raises {metric} by {size} on average ({span}).", **fields)
     if side_of(effect.difference) < 0:
-        return msg("{doing} lowers {metric} by {size} ({span}).", **fields)
+        return msg("{doing} lowers {metric} by {size} on average ({span}).", **fields)
     return msg("{doing} has no clear effect on {metric} overall ({span} points).", **fields)
 
 
@@ -156,17 +150,17 @@ def _in_pairs(factor: _Factor, *effects: FactorEffect) -> Iterator[Message]:
     """The largest clear changes among the pairs, which an average may hide."""
     pairs = [(e, pair) for e in effects if len(e.pairs) > 1 for pair in e.pairs if pair.winner]
     pairs.sort(key=lambda both: -abs(both[1].difference.estimate))
-    if len(effects) == 1 and len(pairs) == len(effects[0].pairs):
-        if len({side_of(pair.difference) for _, pair in pairs}) == 1:
-            yield msg("That holds in each of the {count:,} pairs of judges.", count=len(pairs))
-            return
+    sides = {side_of(pair.difference) for effect in effects for pair in effect.pairs}
+    if pairs and len(sides) == 1:
+        yield msg("That holds in each of the {count:,} pairs of judges.", count=len(pairs))
+        return
     for effect, pair in pairs[:_MAX_NAMED]:
         fields = {"where": _held(pair), "doing": _doing(factor, effect)}
         fields |= _figures(effect, pair.difference)
         if side_of(pair.difference) > 0:
-            yield msg("With {where}, {doing} raises it by {size} ({span}).", **fields)
+            yield msg("With {where}, {doing} raises {metric} by {size} ({span}).", **fields)
         else:
-            yield msg("With {where}, {doing} lowers it by {size} ({span}).", **fields)
+            yield msg("With {where}, {doing} lowers {metric} by {size} ({span}).", **fields)
 
 
 def _sections(factor: _Factor) -> Iterator[Section]:

@@ -12,7 +12,7 @@ from rich.padding import Padding
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from calibrate.core.messages import localize, msg
+from calibrate.core.messages import Message, localize, msg
 from calibrate.report.terminal.text import bullets, plain
 
 if TYPE_CHECKING:
@@ -22,8 +22,8 @@ Tone = Literal["good", "unsure", "bad"]
 
 _STYLES = {"good": "bold green", "unsure": "bold yellow", "bad": "bold red"}
 _MARKS = {"good": "✅", "unsure": "⚠️", "bad": "❌"}
-_CARDS_IN_A_TERMINAL = 3
-_CARD_CHARACTERS = 240
+_CARD_CELLS = 140
+_CODE = re.compile(r"(`[\w-][\w .:\[\]-]*`)")
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*<>|&~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(:]|^[#+-]|(?<=:)/")
 
 
@@ -35,12 +35,10 @@ class Table:
 
 @dataclass(frozen=True)
 class Card:
-    """One item, as named pieces of its text."""
+    """One item, in a few lines."""
 
     title: str
-    parts: Sequence[tuple[str, str]]
-    folded: Sequence[tuple[str, str]] = ()
-    """Long text, which a page shows on request and a terminal not at all."""
+    lines: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -49,12 +47,15 @@ class Section:
 
     heading: str
     lead: str = ""
-    charts: "Callable[[str], Sequence[Markup]] | None" = None
-    """Drawn only for a page."""
     table: Table | None = None
     lines: Sequence[str] = ()
     diff: Sequence[str] = ()
     cards: Sequence[Card] = ()
+    """A few items, for a terminal."""
+    listing: "Callable[[str, bool], Markup] | None" = None
+    """All the items, given a language and whether they are for a whole page."""
+    charts: "Callable[[str], Sequence[Markup]] | None" = None
+    """Drawn only for a page, above the table."""
     parts: Sequence["Section"] = ()
     aside: bool = False
     """Detail that a page folds away, and that text leaves out."""
@@ -73,7 +74,8 @@ def as_html(sheet: Sheet, language: str, *, whole_page: bool = True) -> str:
     """A page that loads nothing from outside, or just its content for a notebook."""
     from calibrate.report.html.render import render  # Only a page needs Jinja.
 
-    return render("sheet.html" if whole_page else "sheet_content.html", language, sheet=sheet)
+    template = "sheet/page.html" if whole_page else "sheet/content.html"
+    return render(template, language, sheet=sheet, whole_page=whole_page)
 
 
 def as_terminal(sheet: Sheet, language: str) -> RenderableType:
@@ -81,8 +83,8 @@ def as_terminal(sheet: Sheet, language: str) -> RenderableType:
     words = partial(localize, language)
     parts = [part for each in _in_text(sheet.sections) for part in _in_terminal(each, words)]
     headline = plain(words(sheet.headline), _STYLES[sheet.tone])
-    answer = [bullets(map(words, sheet.lines))] if sheet.lines else []
-    return Group(headline, *answer, *parts)
+    answer = [headline, bullets(map(words, sheet.lines)), Text()] if sheet.headline else []
+    return Group(*answer, *parts)
 
 
 def _in_text(sections: Sequence[Section]) -> Iterator[Section]:
@@ -93,7 +95,6 @@ def _in_text(sections: Sequence[Section]) -> Iterator[Section]:
 
 
 def _in_terminal(section: Section, words: Callable[[str], str]) -> Iterator[RenderableType]:
-    yield Text()
     yield plain(words(section.heading), "bold")
     if section.lead:
         yield plain(words(section.lead))
@@ -110,17 +111,15 @@ def _in_terminal(section: Section, words: Callable[[str], str]) -> Iterator[Rend
         yield bullets(map(words, section.lines))
     for line in section.diff:
         yield plain(line, {"+": "green", "-": "red"}.get(line[:1], "dim"))
-    for card in section.cards[:_CARDS_IN_A_TERMINAL]:
+    for card in section.cards:
         yield bullets([words(card.title)])
-        for name, text in card.parts:
-            cut = text[:_CARD_CHARACTERS] + "..." * (len(text) > _CARD_CHARACTERS)
-            yield Padding(
-                plain(f"{words(name)}: {cut}" if cut else words(name), "dim"),
-                (0, 0, 0, 5),
-                expand=False,
-            )
-    if len(section.cards) > _CARDS_IN_A_TERMINAL:
-        yield plain(words(msg("   --html and --json list more.")), "dim")
+        for line in map(words, card.lines):
+            shown = plain(line, "dim")
+            shown.truncate(_CARD_CELLS, overflow="ellipsis")
+            yield Padding(shown, (0, 0, 0, 5), expand=False)
+    if section.cards:
+        yield plain(words(msg("The page (--html) has every item, with its text.")), "dim")
+    yield Text()
 
 
 def as_markdown(sheet: Sheet, language: str) -> str:
@@ -130,7 +129,10 @@ def as_markdown(sheet: Sheet, language: str) -> str:
         # A zero-width space keeps a name such as @team from calling on anyone.
         on_one_line = " ".join(localize(language, text).split())
         printable = "".join(filter(str.isprintable, on_one_line))
-        return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", printable).replace("@", "@\u200b")
+        # Every second piece is a command or a setting that one of the lab's own sentences names.
+        pieces = _CODE.split(printable) if isinstance(text, Message) else [printable]
+        pieces[::2] = [_MARKDOWN_SYNTAX.sub(r"\\\g<0>", piece) for piece in pieces[::2]]
+        return "".join(pieces).replace("@", "@\u200b")
 
     blocks = [f"## {_MARKS[sheet.tone]} {words(sheet.headline)}", _list(sheet.lines, words)]
     for section in _in_text(sheet.sections):
