@@ -9,7 +9,7 @@ from calibrate.core.intervals import Interval, reversed_difference, side_of
 from calibrate.core.messages import Message, capitalized, joined, listed, msg, msg_in, plural
 from calibrate.metrics.registry import title
 from calibrate.report.sheets.change_table import in_words, with_interval
-from calibrate.report.sheets.sheet import Section, Sheet, Table
+from calibrate.report.sheets.sheet import Section, Sheet, Table, Tone
 from calibrate.report.wording import setting
 from calibrate.results.comparison import FactorsResult
 from calibrate.results.factors import FactorEffect, MatchedPair
@@ -66,7 +66,7 @@ def factor_sheet(found: FactorsResult) -> Sheet:
         clear = listed(map(_named, found.clear))
         headline = msg("What makes a difference: {factors}", factors=clear)
     sections = [part for factor in factors for part in _sections(factor)]
-    tone = "good" if found.clear else "unsure"
+    tone: Tone = "good" if found.clear else "unsure"
     return Sheet(msg("Comparison by factor"), tone, headline, lines, sections)
 
 
@@ -170,7 +170,8 @@ def _sections(factor: _Factor) -> Iterator[Section]:
         (_versus(each), [(_OVERALL, each.difference), *_by_pair(each)])
         for each in (factor.of_the_best if len(effects) > _MAX_NAMED else effects)
         if len(each.pairs) > 1
-    ][:_MAX_CHARTS]
+    ]
+    del drawn[_MAX_CHARTS:]
     if len(effects) > 1 or not drawn:
         drawn.insert(0, (_OVERALL, overall[: max(len(factor.of_the_best), _MAX_NAMED)]))
 

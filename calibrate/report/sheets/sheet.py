@@ -83,7 +83,9 @@ def as_terminal(sheet: Sheet, language: str) -> RenderableType:
     words = partial(localize, language)
     parts = [part for each in _in_text(sheet.sections) for part in _in_terminal(each, words)]
     headline = plain(words(sheet.headline), _STYLES[sheet.tone])
-    answer = [headline, bullets(map(words, sheet.lines)), Text()] if sheet.headline else []
+    answer: list[RenderableType] = (
+        [headline, bullets(map(words, sheet.lines)), Text()] if sheet.headline else []
+    )
     return Group(*answer, *parts)
 
 
