@@ -22,7 +22,7 @@ from tests.calling.scripted_server import ScriptedServer
 from tests.improving.hidden_rules import judge_by_guidance, model, reword, write_lab
 
 
-def hidden_rules(runs: int = 20) -> None:
+def hidden_rules(runs: int = 10) -> None:
     """100 dev labels; then the study runs on 200 test items, with any new judge."""
     before, after, claimed = [], [], 0
     for seed in range(runs):
@@ -32,7 +32,7 @@ def hidden_rules(runs: int = 20) -> None:
                 keys = yaml.safe_load(study.read_text(encoding="utf-8"))
                 keys["judges"] += yaml.safe_load(files.entry)
                 study.write_text(yaml.safe_dump(keys), encoding="utf-8")
-            judges = calibrate.run(study).findings.result.judges.values()
+            judges = calibrate.run(study, notify=lambda _: None).findings.result.judges.values()
         scores = [judge.metrics["agreement"].estimate for judge in judges]
         before.append(scores[0])
         after.append(scores[-1])
@@ -43,7 +43,7 @@ def hidden_rules(runs: int = 20) -> None:
     )
 
 
-def noise(runs: int = 100) -> None:
+def noise(runs: int = 40) -> None:
     """100 dev labels, and a judge that is right 80% of the time whatever its guidance."""
     script = model(reword, partial(judge_by_guidance, noise=0.2, knows_all=True))
     checked = claimed = 0
@@ -83,15 +83,15 @@ def check_alone() -> None:
     """The held-out check, as if every search had found a winner."""
     for runs, settings in [
         (1000, {"items": 50}),
-        (1000, {"items": 400}),
-        (500, {"items": 200, "shares": (0.1, 0.9)}),
-        (500, {"items": 200, "group": 5}),
-        (300, {"items": 200, "shares": (0.45, 0.1, 0.45)}),
-        (200, {"items": 200, "shares": (0.1, 0.1, 0.2, 0.3, 0.3)}),
-        (300, {"items": 200, "checks": 5}),
-        (200, {"items": 50, "before": 0.6, "after": 0.9}),
-        (200, {"items": 50, "after": 0.9}),
-        (200, {"items": 200, "after": 0.9}),
+        (300, {"items": 400}),
+        (100, {"items": 50, "before": 0.6, "after": 0.9}),
+        (100, {"items": 50, "after": 0.9}),
+        (100, {"items": 200, "after": 0.9}),
+        (200, {"items": 200, "shares": (0.1, 0.9)}),
+        (200, {"items": 200, "group": 5}),
+        (100, {"items": 200, "checks": 5}),
+        (100, {"items": 200, "shares": (0.45, 0.1, 0.45)}),
+        (100, {"items": 200, "shares": (0.1, 0.1, 0.2, 0.3, 0.3)}),
     ]:
         settings = {"before": 0.8, "after": 0.8} | settings
         print(f"{settings}: claimed in {claims(runs, **settings)} of {runs}", flush=True)

@@ -61,11 +61,14 @@ def test_an_item_beyond_the_context_fails_alone():
     assert "too long" in row["explanation"]
 
 
-def test_a_rubric_is_rewritten_or_refused_and_a_rerun_asks_nothing(tmp_path):
-    brief = {"repeat_penalty": 1.3, "logit_bias": [['",', 6], ['."', 6], ['"}', 6]]}
-    judge = smol(rubric="sound.yaml", reasoning_first=False, temperature=0, extra_body=brief)
-    rewriter = smol(name="rewriter", temperature=0, extra_body={"max_tokens": 120})
-    samples = [sample | {"split": "dev"} for sample in single_samples(40)]
+def test_a_rubric_is_rewritten_or_refused_and_a_rerun_asks_nothing(tmp_path, monkeypatch):
+    # Few calls, and one word for each verdict, since the model runs on one core.
+    monkeypatch.setattr("calibrate._improve.dev_items.FEWEST_GROUPS", 8)
+    monkeypatch.setattr("calibrate._improve.search.ATTEMPTS", 2)
+    one_word = {"grammar": 'root ::= "pass" | "fail"'}
+    judge = smol(rubric="sound.yaml", structured_output=False, temperature=0, extra_body=one_word)
+    rewriter = smol(name="rewriter", temperature=0, extra_body={"stop": ["."], "max_tokens": 80})
+    samples = [sample | {"split": "dev"} for sample in single_samples(24)]
     study = write_study(tmp_path, [judge, rewriter], samples)
     rubric = "question: Is the answer sound?\ncolumns: [answer]\n"
     (tmp_path / "sound.yaml").write_text(rubric, encoding="utf-8")
@@ -77,6 +80,6 @@ def test_a_rubric_is_rewritten_or_refused_and_a_rerun_asks_nothing(tmp_path):
     assert found.attempts
     assert found.improved == (tmp_path / "openai-improved.yaml").exists()
     stored = stored_replies(tmp_path / STORE_NAME)
-    assert stored >= 40 + len(found.attempts)
+    assert stored >= 24 + len(found.attempts)
     assert calibrate.improve(study, "openai", rewriter="rewriter").to_dict() == found.to_dict()
     assert stored_replies(tmp_path / STORE_NAME) == stored
