@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -47,10 +47,11 @@ class Corpus:
         best = np.argsort(-likeness.round(9), kind="stable")[:count]
         return [self.passages[place] for place in best if likeness[place] > 0]
 
-    def pairs(self) -> Iterator[tuple[Passage, Passage]]:
+    def pairs(self, places: Iterable[int]) -> Iterator[tuple[Passage, Passage]]:
         """Each passage with the most related one in its own group or the one coupled with it."""
         partners, used = self._couples(), set[frozenset[int]]()
-        for place, passage in enumerate(self.passages):
+        for place in places:
+            passage = self.passages[place]
             groups = (passage.group, *partners.get(passage.group, ()))
             others = [
                 other

@@ -21,7 +21,8 @@ def linked(sources: Sequence[Sequence[str]]) -> list[list[str]]:
 
 def group_warnings(groups: pd.Series) -> Iterator[Message]:
     sizes = groups.value_counts()
-    if len(sizes) < min(ENOUGH_GROUPS, len(groups)):
+    # Where most questions have a group to themselves, it is questions that are lacking.
+    if len(sizes) < min(ENOUGH_GROUPS, 0.75 * len(groups)):
         yield plural(
             "All the questions form {n:,} group, because those on one source are not independent. "
             "No judge can be certified on that; use more documents.",

@@ -78,7 +78,8 @@ def shortfall(writing: Writing) -> Iterator[Message]:
             "about in every way. Give more documents.",
             **counts,
         )
-    if writing.planned["two_passages"] and not any(writing.corpus.pairs()):
+    corpus = writing.corpus
+    if writing.planned["two_passages"] and not any(corpus.pairs(range(len(corpus.passages)))):
         yield msg("No two passages are related enough for a question across them.")
 
 

@@ -119,14 +119,14 @@ class Writing:
 
     def _tasks(self, kind: Kind) -> Iterator[Task]:
         passages = self.corpus.passages
-        # So that the kinds do not all start on the same few passages.
-        start = len(passages) // 2 if kind == "unanswerable" else 0
+        # The passages are dealt out among the kinds, so that together they reach the most groups.
+        order = sorted(range(len(passages)), key=lambda place: _MIX[place % len(_MIX)] != kind)
         for lap in range(len(ANGLES)):
-            singles = ((one,) for one in passages[start:] + passages[:start])
-            for place, shown in enumerate(
-                self.corpus.pairs() if kind == "two_passages" else singles
+            singles = ((passages[place],) for place in order)
+            for turn, shown in enumerate(
+                self.corpus.pairs(order) if kind == "two_passages" else singles
             ):
-                yield Task(kind, shown, (place + lap) % len(ANGLES))
+                yield Task(kind, shown, (turn + lap) % len(ANGLES))
 
     def _drafts(self, tasks: Sequence[Task], replies: Sequence[Written]) -> list[Draft]:
         drafts: list[Draft] = []

@@ -54,6 +54,12 @@ def test_questions_across_documents_share_a_group_and_nothing_chains(generate):
     assert samples["relevant_contexts"].equals(samples["source_passages"])
 
 
+def test_every_document_has_a_turn_before_any_has_another(tmp_path, generate):
+    made = generate(write_documents(tmp_path / "docs", 10), 10)
+    assert made.samples["source"].str.split(" + ", regex=False).explode().nunique() == 10
+    assert made.warnings == ()
+
+
 def test_one_big_document_gives_several_groups_and_says_so(tmp_path, generate):
     made = generate(write_documents(tmp_path / "big", 1, passages=40), 10)
     assert made.samples["group"].nunique() >= 4
