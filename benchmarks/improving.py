@@ -43,7 +43,7 @@ def hidden_rules(runs: int = 10) -> None:
     )
 
 
-def noise(runs: int = 40) -> None:
+def noise(runs: int = 100) -> None:
     """100 dev labels, and a judge that is right 80% of the time whatever its guidance."""
     script = model(reword, partial(judge_by_guidance, noise=0.2, knows_all=True))
     checked = claimed = 0

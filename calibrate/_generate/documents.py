@@ -187,6 +187,7 @@ def _table_documents(table: Table, options: ReadOptions) -> Iterator[Document]:
 def _worth_asking(documents: Sequence[Document], warnings: list[str]) -> Iterator[Document]:
     seen: set[str] = set()
     empty: list[str] = []
+    rows_left_out = 0
     for document in documents:
         kept = []
         for text in document.passages:
@@ -195,9 +196,18 @@ def _worth_asking(documents: Sequence[Document], warnings: list[str]) -> Iterato
                 kept.append(text)
             seen.add(body)
         if kept:
+            rows_left_out += (len(document.passages) - len(kept)) * document.as_indexed
             yield replace(document, passages=tuple(kept))
         else:
             empty.append(document.name)
+    if rows_left_out:
+        warnings.append(
+            plural(
+                "{n:,} passage is too short or repeats another, and was left out.",
+                "{n:,} passages are too short or repeat others, and were left out.",
+                rows_left_out,
+            )
+        )
     if empty:
         warnings.append(
             plural(

@@ -22,14 +22,13 @@ from calibrate._improve.search import search
 from calibrate._run.api import ask_judges
 from calibrate._run.run_plan import only_judges, plan_asking
 from calibrate.core.errors import InputError
-from calibrate.core.messages import joined, msg
+from calibrate.core.messages import msg, sentences
 from calibrate.core.secrets import as_typed
 from calibrate.ledger.entries import key_of
 from calibrate.ledger.file import ledger_in
 from calibrate.ledger.recording import seen_from
 from calibrate.ledger.rewrites import record_check
 from calibrate.ledger.tries import Attempt
-from calibrate.report.wording import before_another
 from calibrate.runner.run_state import ProgressCallback, RunOptions
 from calibrate.runner.store import STORE_NAME, Store
 from calibrate.study.load import Study, load_study
@@ -89,11 +88,13 @@ def improve(
     whole = load_study(study, criterion=criterion, only=judge)
     dev = _dev_items(whole)
     narrowed = only_judges(whole, [judge])
-    # Probes say nothing about agreement, and would be paid for at each attempt.
-    asked = tuple(each.model_copy(update={"probes": ()}) for each in narrowed.judges)
+    # Probes and planted faults say nothing about agreement, and would be paid for.
+    unedited = {"probes": (), "planted": ()}
+    asked = tuple(each.model_copy(update=unedited) for each in narrowed.judges)
     narrowed = replace(narrowed, dataset=dev.dataset, judges=asked, sampling=None)
     own = next((each for each in asked if each.name == judge and each.kind.chat_client), None)
-    found = partial(Improvement, judge, len(dev.rows), warnings=dev.dataset.warnings)
+    warnings = (*dev.dataset.warnings, *wording.fitted_on_dev(narrowed))
+    found = partial(Improvement, judge, len(dev.rows), warnings=warnings)
     store_path = whole.path.parent / STORE_NAME
     is_unused = (dry_run or not asked) and not store_path.exists()
     with Store(None if is_unused else store_path) as store, TemporaryDirectory() as scratch:
@@ -108,7 +109,7 @@ def improve(
             return found(wording.priced(price), wording.WITHOUT_DRY_RUN, price=price)
         if asker is None:
             causes = _causes_of_any_judge(narrowed, judge, dev, options)
-            return found(wording.reads_no_guidance(judge), wording.by_hand(whole.path), causes)
+            return found(wording.reads_no_guidance(judge), wording.by_hand(whole, causes), causes)
         return _rewrite(whole, asker, target, found)
 
 
@@ -120,7 +121,7 @@ def _dev_items(study: Study) -> DevItems:
         "test item, and there are none.",
         path=study.path,
     )
-    raise InputError(joined(before_another(problem), wording.label_more(study)))
+    raise InputError(sentences(problem, wording.label_more(study)))
 
 
 def _check_rewriter(asker: Asker) -> None:
@@ -158,7 +159,7 @@ def _rewrite(
     causes = asker.trial(rubric.guidance, part).causes
     found = partial(found, causes=causes)
     if not dev.are_enough:
-        return found(wording.TOO_FEW, wording.label_more(study))
+        return replace(found(wording.TOO_FEW, wording.label_more(study)), dev_items=int(part.sum()))
     try:
         best = search(asker)
         gain = best.guidance and _check(study, asker, best.guidance)
@@ -169,10 +170,9 @@ def _rewrite(
         raise
     found = partial(found, attempts=best.attempts)
     if not best.attempts:
-        step = wording.by_hand if causes else wording.run_as_it_is
-        return found(wording.NOTHING_TO_MEND, step(study.path))
+        return found(wording.NOTHING_TO_MEND, wording.by_hand(study, causes))
     if not (best.guidance and gain):
-        return found(wording.none_kept(best.attempts), wording.by_hand(study.path))
+        return found(wording.none_kept(best.attempts), wording.by_hand(study, causes))
     found = partial(found, wording.checked(gain), diff=guidance_diff(rubric, best.guidance))
     if not gain.shown:
         return found(wording.label_more(study), gain=gain)

@@ -9,7 +9,7 @@ from calibrate._improve.guidance import rubric_text
 from calibrate._improve.mistakes import Cause, find_causes
 from calibrate.core.arrays import Flags
 from calibrate.core.errors import InputError, StoppedError, suggest
-from calibrate.core.messages import joined, msg
+from calibrate.core.messages import joined, msg, sentences
 from calibrate.core.records import Verdicts
 from calibrate.core.scales import Scale
 from calibrate.core.text_files import write_text
@@ -101,7 +101,7 @@ def rewriter_for(study: Study, judge: JudgeConfig, typed: str | None) -> JudgeCo
             "got '{typed}'.",
             typed=typed,
         )
-        raise InputError(joined(problem, suggest(str(typed), study.names), by=" "))
+        raise InputError(sentences(problem, suggest(str(typed), study.names)))
     settings = {"name": typed, "model": typed, "folder": judge.folder}
     config = named[0] if named else JudgeConfig.parse(settings, "--rewriter")
     # A limit that was set for verdicts would cut the guidance off.

@@ -1,15 +1,17 @@
 """The outcome of an improvement in words, and what to do next."""
 
 import shlex
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from calibrate._improve.dev_items import FEWEST_GROUPS, FEWEST_RARE
 from calibrate._improve.files import Files
 from calibrate._improve.gain import Gain
+from calibrate._improve.mistakes import Cause
 from calibrate._improve.price import Price
 from calibrate.core.intervals import Interval
-from calibrate.core.messages import Message, joined, listed, msg, plural
-from calibrate.report.wording import before_another, money
+from calibrate.core.messages import Message, listed, msg, plural, sentences
+from calibrate.report.wording import money
 from calibrate.study.load import Study
 from calibrate.study.paths import resolve
 from calibrate.study.study_file import read_study_file
@@ -72,17 +74,17 @@ def checked(gain: Gain) -> Message:
         low=low,
         high=high,
     )
-    sentences = [msg("The new rubric is better."), figures]
+    said = [msg("The new rubric is better."), figures]
     if not gain.shown:
-        sentences[0] = msg("No gain was shown: the best rewrite may owe its score to chance.")
+        said[0] = msg("No gain was shown: the best rewrite may owe its score to chance.")
     if gain.check > 1:
-        sentences.append(
+        said.append(
             msg(
                 "This is check number {number} on these items, so the range is wider.",
                 number=gain.check,
             )
         )
-    return joined(*map(before_another, sentences[:-1]), sentences[-1])
+    return sentences(*said)
 
 
 def priced(price: Price) -> Message:
@@ -95,7 +97,7 @@ def priced(price: Price) -> Message:
     cost = msg("For a price, give each model its `prices` in the study.")
     if price.cost is not None:
         cost = msg("They would cost about {cost}.", cost=money(price.cost))
-    return joined(before_another(calls), cost)
+    return sentences(calls, cost)
 
 
 def label_more(study: Study) -> Message:
@@ -114,15 +116,21 @@ def label_more(study: Study) -> Message:
     )
 
 
-def by_hand(study: Path) -> Message:
+def by_hand(study: Study, causes: Sequence[Cause]) -> Message:
+    if not causes:
+        return msg("Next: {command}", command=_command("run", study.path))
     return msg(
         "Next: change the judge for the commonest cause, and try it on the dev items: `{command}`",
-        command=_command("run", study, "--split", "dev"),
+        command=_command("run", study.path, "--split", "dev"),
     )
 
 
-def run_as_it_is(study: Path) -> Message:
-    return msg("Next: {command}", command=_command("run", study))
+def fitted_on_dev(study: Study) -> Iterator[Message]:
+    for name in (each.name for each in study.combined if each.trained):
+        yield msg(
+            "'{name}' was trained on these dev items, so expect more errors on other items.",
+            name=name,
+        )
 
 
 def run_the_new(study: Study, files: Files) -> Message:

@@ -115,7 +115,7 @@ def test_from_documents_to_a_certificate_that_states_its_scope(tmp_path, generat
     with pytest.raises(calibrate.InputError, match=HOW):
         calibrate.labels_sheet("q.jsonl", rubric="faithfulness", out="sheet.xlsx")
     calibrate.generate("q.jsonl", system=rag, out="v1.jsonl")
-    calibrate.split("v1.jsonl", out="split.csv")
+    calibrate.split("v1.jsonl", out="split.csv", dev=0.4)
     chosen = calibrate.labels_next("split.csv", out="batch.jsonl").samples
     calibrate.labels_sheet("batch.jsonl", rubric="faithfulness", out="sheet.xlsx")
     chosen[["id"]].assign(label=(["pass", "fail"] * 10)[: len(chosen)]).to_csv("labels.csv")

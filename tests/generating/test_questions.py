@@ -217,3 +217,11 @@ def test_a_workbook_of_passages_with_notes_and_two_spellings_of_a_document():
         table.to_excel(book, sheet_name="All", index=False, startrow=2)
     [document] = read_documents(["passages.xlsx"], DEFAULT_OPTIONS, [])
     assert (document.name, document.passages) == ("Guide", (passage(1), passage(2)))
+
+
+def test_rows_that_are_left_out_are_counted():
+    table = pd.DataFrame({"text": [passage(1), "Yes.", passage(1)], "doc_id": "faq"})
+    warnings = []
+    [document] = read_documents([table], DEFAULT_OPTIONS, warnings)
+    assert document.passages == (passage(1),)
+    assert warnings == ["2 passages are too short or repeat others, and were left out."]

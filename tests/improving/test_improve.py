@@ -197,6 +197,24 @@ def test_a_recorded_judges_errors_are_grouped_by_their_comments(language, tmp_pa
         assert all(word in each.comments[0] and "dev" in each.id for each in cause.errors)
 
 
+def test_a_trained_judges_errors_come_with_a_caution(tmp_path, server):
+    study = write_lab(tmp_path, server, dev=60)
+    pd.read_csv("labels.csv")[["id", "label"]].set_axis(["id", "verdict"], axis=1).to_csv(
+        "right.csv", index=False
+    )
+    members = [
+        {"name": "right", "recorded": "right.csv"},
+        {"name": "yes", "model": "builtin/always-pass"},
+    ]
+    learned = {"name": "learned", "trained": ["right", "yes"]}
+    edit_study(study, lambda keys: keys.update(judges=[*members, learned]))
+
+    found = calibrate.improve(study, "learned")
+
+    assert "trained on these dev items" in found.warnings[-1]
+    assert (found.causes, found.next_step) == ([], f"Next: calibrate run {study}")
+
+
 def test_without_a_key_stored_errors_are_still_listed(tmp_path, server, monkeypatch, cli):
     study = write_lab(tmp_path, server, dev=40, api_key_env="LAB_KEY")
     server.script = lambda asked: verdict("pass")
