@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from calibrate._generate.result import in_brief
 from calibrate.core.errors import InputError
 from calibrate.core.messages import msg, plural
 from calibrate.data.cells import trimmed
@@ -75,11 +76,14 @@ class _Asking(Session):
         keyed = [(reply_key(system.endpoint, one, 0, None), one) for one in requests]
         self.fetch([Workload(system, lambda: keyed, lambda: len(keyed))])
         self.raise_if_stopped()
-        store, errors = self._state.store, self._state.errors
+        store, why = self._state.store, self._state.why_no_reply
         return [
-            stored.reply if (stored := store.get(key)) else {SYSTEM_ERROR: str(errors[key])}
+            stored.reply if (stored := store.get(key)) else {SYSTEM_ERROR: why(key)}
             for key, _ in keyed
         ]
+
+    def _stop_line(self, names: Sequence[str], endpoint: str, cause: str) -> str:
+        return cause
 
 
 def with_answers(
@@ -118,7 +122,7 @@ def with_answers(
             "{n:,} question has no answer yet: {cause}",
             "{n:,} questions have no answer yet. The first: {cause}",
             len(errors),
-            cause=errors.iloc[0][:300],
+            cause=in_brief(errors.iloc[0]),
         )
     )
     return samples

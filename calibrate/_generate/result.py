@@ -9,7 +9,7 @@ import pandas as pd
 from calibrate._generate.filters import REASONS
 from calibrate._generate.model import Forecast
 from calibrate._generate.writing import TRIES_PER_QUESTION, Writing
-from calibrate.core.messages import Message, msg, plural
+from calibrate.core.messages import Message, localize, msg, plural
 from calibrate.data.cells import quoted
 from calibrate.report.wording import money
 
@@ -25,6 +25,11 @@ class Generated:
     """How many questions the RAG system failed on."""
     forecast: Forecast | None = None
     """In a dry run with a model."""
+
+
+def in_brief(text: str) -> Message:
+    """A question, a reply or an error, on one short line in any language."""
+    return Message(lambda language: " ".join(localize(language, text).split())[:240], True)
 
 
 def about_corpus(writing: Writing) -> Iterator[Message]:
@@ -60,7 +65,7 @@ def about_kept(writing: Writing) -> Iterator[Message]:
             "Dropped {times:,}: {reason}. For example: {text}",
             times=times,
             reason=REASONS[reason],
-            text=" ".join(first.split())[:160],
+            text=in_brief(first),
         )
 
 

@@ -14,6 +14,10 @@ from calibrate.results.study import QueueProgress, StudyResult
 _IMPROVE = msg(
     "Read where it disagrees with the labels, then sharpen the rubric or try a stronger model."
 )
+_IMPROVE_COMMAND = msg(
+    "`calibrate improve STUDY --judge NAME` groups its errors on the dev items by cause, and tries "
+    "new guidance on a chat model."
+)
 _REVERSED = msg(
     "It mostly says the opposite of the labels, so one of the two may be read the wrong way "
     "round. If yes means a bad answer, say so with `--label-word yes=fail --label-word no=pass`."
@@ -45,7 +49,7 @@ def next_steps(study: StudyResult, judge: Standing) -> list[str]:
     result = judge.result
     if study.dev_only:
         return [
-            *_repairs(judge),
+            *_repairs(study, judge),
             *advice_on_the_floors(study),
             _TEST_SPLIT,
             *_order_to_paste(study),
@@ -53,7 +57,7 @@ def next_steps(study: StudyResult, judge: Standing) -> list[str]:
     steps: list[str] = [*_gaps(judge), *_second_raters(study, judge)]
     by_probe = _probe_route(judge)
     if study.queue and result.binding_gate:
-        steps += [*to_next_look(study.queue), *_repairs(judge)]
+        steps += [*to_next_look(study.queue), *_repairs(study, judge)]
     elif result.labels_needed and by_probe:
         steps.append(
             msg(
@@ -65,7 +69,7 @@ def next_steps(study: StudyResult, judge: Standing) -> list[str]:
         steps.append(
             _more_pairs(study, judge, more) if _gap_binds(judge) else _more_labels(study, more)
         )
-    elif repairs := _repairs(judge):
+    elif repairs := _repairs(study, judge):
         steps += repairs
         if not study.dev_items and not _is_reversed(judge):
             steps.append(_FRESH_LABELS)
@@ -223,7 +227,7 @@ def _is_reversed(judge: Standing) -> bool:
     )
 
 
-def _repairs(judge: Standing) -> list[str]:
+def _repairs(study: StudyResult, judge: Standing) -> list[str]:
     """A change to the judge for each kind of gate that it misses."""
     result = judge.result
     if _is_reversed(judge):
@@ -236,6 +240,8 @@ def _repairs(judge: Standing) -> list[str]:
     repairs = list(dict.fromkeys(remedies))
     if not repairs and result.decision == "rejected":  # On a required slice alone.
         repairs = [_IMPROVE]
+    if _IMPROVE in repairs and (study.dev_items or study.dev_only):
+        repairs.insert(repairs.index(_IMPROVE) + 1, _IMPROVE_COMMAND)
     cut_off = result.suggested_cut_off
     if repairs and cut_off and cut_off.kappa > max(judge.estimate("kappa") + 0.03, 0.2):
         threshold, reached = f"{cut_off.threshold:.3g}", f"{cut_off.kappa:.2f}"

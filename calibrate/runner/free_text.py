@@ -69,6 +69,10 @@ class Writer(Session):
             if not store.has(key)
         ]
 
+    def _stop_line(self, names: Sequence[str], endpoint: str, cause: str) -> str:
+        model = self._client.config.model
+        return msg("{model} at {endpoint}: {cause}", model=model, endpoint=endpoint, cause=cause)
+
     def _keyed(self, prompts: Sequence[Prompt]) -> list[tuple[str, Json]]:
         endpoint, round_name = self._client.keyed_endpoint, self._state.options.round
         requests = map(self._client.request, prompts)

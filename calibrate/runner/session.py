@@ -66,22 +66,17 @@ class Session:
             if error:
                 cause = client.endpoint, message_of(error)
                 causes.setdefault(cause, []).append(client.config.name)
-        lines = [
-            msg(
-                "judge '{name}' and {others} more at {endpoint}: {cause}",
-                name=name,
-                others=len(others),
-                endpoint=endpoint,
-                cause=cause,
-            )
-            if others
-            else msg(
-                "judge '{name}' at {endpoint}: {cause}", name=name, endpoint=endpoint, cause=cause
-            )
-            for (endpoint, cause), (name, *others) in causes.items()
-        ]
+        lines = [self._stop_line(names, *cause) for cause, names in causes.items()]
         if lines:
             raise StoppedError(joined(*lines, RESUME, by="\n"))
+
+    def _stop_line(self, names: Sequence[str], endpoint: str, cause: str) -> str:
+        said = {"name": names[0], "endpoint": endpoint, "cause": cause}
+        if others := len(names) - 1:
+            return msg(
+                "judge '{name}' and {others} more at {endpoint}: {cause}", others=others, **said
+            )
+        return msg("judge '{name}' at {endpoint}: {cause}", **said)
 
     def _needs_calls(self, workload: Workload) -> bool:
         return not all(self._state.store.has(key) for key, _ in workload.requests())
