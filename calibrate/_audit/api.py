@@ -85,6 +85,8 @@ def _named(source: ResultSource, unnamed: str) -> NamedResult:
     if result.round or folder is None:
         return NamedResult(result.round or unnamed, result, saved=folder is not None)
     folder = folder.resolve()
+    if folder.name == result.criterion:  # Every run has a folder of that name.
+        return NamedResult(f"{folder.parent.name}/{folder.name}", result, saved=True)
     set_aside = folder.parent.name == "earlier"
     return NamedResult(f"earlier/{folder.name}" if set_aside else folder.name, result, saved=True)
 

@@ -14,6 +14,7 @@ from calibrate.core.label_queue import LabelQueue
 from calibrate.core.messages import parse_language
 from calibrate.core.policy import PolicySource, load_policy
 from calibrate.data.options import RowFilter, TableSource, read_options
+from calibrate.data.schema.criterion_options import Scales
 from calibrate.data.sources import with_rows_for_each
 from calibrate.ledger.file import ledger_in
 from calibrate.ledger.recording import seen_from
@@ -27,7 +28,7 @@ def certify(
     *,
     judge: str | Sequence[str] = (),
     criteria: str | Sequence[str] = (),
-    scale: str | None = None,
+    scale: Scales = None,
     pass_at: int | None = None,
     judge_scale: str | None = None,
     judge_pass_at: int | None = None,
@@ -60,7 +61,7 @@ def certify(
         criteria: Several questions, each with its column of labels or its rows. A judge's name
             says which it answers, as `gpt_faithful` does, and `judge="gpt"` takes all such
             columns. Unset, they are found where the tables are named so.
-        scale: The scale of graded labels, such as `1-5`.
+        scale: The scale of graded labels, such as `1-5`, or of some criteria: `{"tone": "1-5"}`.
         pass_at: Human grades from here up count as a pass.
         judge_scale: The judges' scale, if it is not the labels'.
         judge_pass_at: The judges' grades from here up count as a pass.

@@ -1,10 +1,11 @@
 """The tables that `certify` is given, read for one question or for each of several."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from calibrate.core.each_criterion import read_each
 from calibrate.core.errors import InputError
 from calibrate.core.label_queue import LabelQueue
 from calibrate.core.messages import listed, msg
@@ -14,6 +15,12 @@ from calibrate.data.options import ReadOptions, TableSource
 from calibrate.data.questions import in_one_round
 from calibrate.data.schema.claims import labels_from_reviews, reviews_as_labels
 from calibrate.data.schema.criterion_names import Among, check_names
+from calibrate.data.schema.criterion_options import (
+    Scales,
+    pass_mark_of_each,
+    scale_hints,
+    scale_of_each,
+)
 from calibrate.data.schema.criterion_search import (
     criteria_by_columns,
     each_among,
@@ -36,7 +43,7 @@ class RecordedTables:
     verdicts: "TableSource | None"
     judges: Sequence[str]
     queue: LabelQueue | None
-    scale: str | None
+    scale: Scales
     pass_at: int | None
     judge_scale: str | None
     judge_pass_at: int | None
@@ -51,24 +58,49 @@ class RecordedTables:
             found = found or criteria_by_columns(*tables, self.judges, self.scale, options)
         if not found:
             try:
-                return {None: in_one_round(partial(self._read, None), options)}
+                return {None: self._read_one(options)}
             except SeveralCriteriaError as error:
                 found = error.names
         return self._read_each(found, options, all_needed=bool(criteria))
+
+    def _read_one(self, options: ReadOptions) -> Read:
+        if not isinstance(self.scale, Mapping):
+            return in_one_round(partial(self._read, None, self.scale), options)
+        # Rows may yet turn out to name several criteria.
+        in_one_round(partial(self._read, None, next(iter(self.scale.values()), None)), options)
+        raise InputError(
+            msg(
+                "--scale names a criterion, but the tables hold one question. Give the scale "
+                "alone, or name each criterion with --criterion."
+            )
+        )
 
     def _read_each(
         self, names: Sequence[str], options: ReadOptions, *, all_needed: bool
     ) -> dict[str | None, Read]:
         check_names(names, "--criterion")
-        read: dict[str | None, Read] = {}
-        for among in each_among(names):
+        among = dict(zip(names, each_among(names), strict=True))
+        scales = scale_of_each(self.scale, names)
+        marks = pass_mark_of_each(self.pass_at, scales)
+        # Judges with no scale of their own give grades only where people do.
+        theirs = dict.fromkeys(names, self.judge_scale) if self.judge_scale else scales
+        judges_marks = pass_mark_of_each(self.judge_pass_at, theirs)
+        unjudged: dict[str, OtherCriteriaError] = {}
+
+        def read_one(name: str) -> Read | None:
+            own = replace(self, pass_at=marks[name], judge_pass_at=judges_marks[name])
             try:
-                read[among.own.name] = in_one_round(partial(self._read, among), options)
-            except OtherCriteriaError:
-                if all_needed or (not read and among.own.name == names[-1]):
-                    raise
-        if not (unjudged := [name for name in names if name not in read]):
+                return in_one_round(partial(own._read, among[name], scales[name]), options)
+            except OtherCriteriaError as error:
+                unjudged[name] = error
+                return None
+
+        found = read_each(names, read_one, scale_hints(scales))
+        read: dict[str | None, Read] = {name: each for name, each in found.items() if each}
+        if not unjudged:
             return read
+        if all_needed or not read:
+            raise next(iter(unjudged.values()))
         notice = msg(
             "No judge is named after {names}, so those labels are left out.", names=listed(unjudged)
         )
@@ -77,7 +109,7 @@ class RecordedTables:
             for name, (dataset, verdicts) in read.items()
         }
 
-    def _read(self, among: Among | None, options: ReadOptions) -> Read:
+    def _read(self, among: Among | None, scale: str | None, options: ReadOptions) -> Read:
         options, columns = (
             reviews_as_labels(options),
             dict(zip(self.judges, self.judges, strict=True)),
@@ -87,7 +119,7 @@ class RecordedTables:
         dataset = read_dataset(
             self.samples,
             self.labels,
-            scale=self.scale,
+            scale=scale,
             pass_at=self.pass_at,
             options=options,
             need_labels=self.queue is None,

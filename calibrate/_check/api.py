@@ -43,7 +43,8 @@ def check(
         reasons += _changes(result, judge, entry.certificate, study)
     warnings = cautions(entry.certificate, with_study=study is not None)
     missed = [entry.planted.caution] if entry.planted and entry.planted.caution else []
-    return Check(judge, tuple(reasons), (*missed, *earlier_rule_cautions(entry), *warnings), entry)
+    said = (*missed, *earlier_rule_cautions(entry), *warnings)
+    return Check(judge, tuple(reasons), said, entry, decided.criterion)
 
 
 def assert_certified(

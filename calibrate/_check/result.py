@@ -18,6 +18,7 @@ class Check(Shown):
     """Why it may not; empty if it may."""
     warnings: tuple[str, ...]
     _result: JudgeResult
+    _criterion: str | None = None
 
     @property
     def passed(self) -> bool:
@@ -27,7 +28,7 @@ class Check(Shown):
         return self.passed
 
     def sheet(self, *, text: bool = True) -> Sheet:
-        return check_sheet(self.judge, self._result, self.reasons, self.warnings)
+        return check_sheet(self.judge, self._result, self.reasons, self.warnings, self._criterion)
 
     def _content(self) -> dict[str, Any]:
         certificate = self._result.certificate

@@ -107,12 +107,11 @@ def label_more(study: Study) -> Message:
             "Next: `{command}`, and name that file as the study's samples.",
             command=_command("split", *samples, "--out", "split.jsonl"),
         )
-    labels = ["--labels", study.labels_path] if study.labels_path.exists() else []
-    labels = [] if study.labels_path in samples else labels
+    own = ["--criterion", study.criterion] if study.criterion else []
     choice = ["--split", "dev", "--count", "60", "--out", "dev.jsonl"]
     return msg(
         "Next: label more dev items, with a comment that says why: `{command}`",
-        command=_command("labels", "next", samples[0], *labels, *choice),
+        command=_command("labels", "next", "--study", study.path, *own, *choice),
     )
 
 

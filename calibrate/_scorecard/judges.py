@@ -56,7 +56,7 @@ class Criterion:
 def read_studies(path: str | PathLike[str]) -> list[Study]:
     """One for each criterion. None needs a label."""
     names: Sequence[str | None] = criteria_of(path) or [None]
-    studies = [load_study(path, criterion=name, comparing=True) for name in names]
+    studies = [load_study(path, criterion=name, labels_to_come=True) for name in names]
     for study in studies:
         if decision_scale(study.dataset).task != "binary":
             raise InputError(

@@ -1,6 +1,6 @@
 """What the `labels` commands print. Each ends by naming the next command."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ from calibrate.core.messages import joined, listed, msg
 if TYPE_CHECKING:
     from calibrate.labelling.chosen import Chosen
     from calibrate.labelling.hand_out import Sheets
-    from calibrate.labelling.labels_file import Merged
+    from calibrate.labelling.merge import Merged
     from calibrate.labelling.review import Review
     from calibrate.labelling.studio import Pushed
 
@@ -20,7 +20,7 @@ _LABELS = "labels.csv"
 
 def show_chosen(chosen: "Chosen", out: Path, study: Path | None) -> None:
     say(chosen.summary, warnings=chosen.warnings)
-    _say_how_to_label(out, study)
+    _say_how_to_label(out, study, chosen.criteria)
 
 
 def show_pushed(pushed: "Pushed", url: str | None) -> None:
@@ -122,8 +122,9 @@ def _say_then(*words: object) -> None:
     say(msg("Once they are labelled: {command}", command=command_line(*words)))
 
 
-def _say_how_to_label(samples: Path, study: Path | None) -> None:
+def _say_how_to_label(samples: Path, study: Path | None, criteria: Iterable[str] = ()) -> None:
     asking = ["--study", study] if study else ["--rubric", "NAME"]
+    asking += [word for name in criteria for word in ("--criterion", name)]
     sheet = command_line("labels", "sheet", samples, *asking, "--out", samples.with_suffix(".xlsx"))
     say(msg("Next: {command} (or `labels push`, for Label Studio)", command=sheet))
 

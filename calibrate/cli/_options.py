@@ -38,6 +38,10 @@ Labels = Annotated[
     Path | None, typer.Option(help="The human labels, unless they are a column of the samples.")
 ]
 LabelScale = Annotated[str | None, typer.Option(help="The scale of graded labels, such as 1-5.")]
+Scales = Annotated[
+    list[str] | None,
+    typer.Option(help="Grades such as 1-5. For one of several criteria, NAME=1-5."),
+]
 PassAt = Annotated[int | None, pass_mark("Human grades from here up count as a pass.")]
 ScoreThreshold = Annotated[
     float | None, typer.Option(help="Scores from here up count as a pass.", show_default="0.5")

@@ -30,7 +30,7 @@ def certify(
         list[str] | None,
         typer.Option(metavar="NAME", help="One of several questions: a column of labels."),
     ] = None,
-    scale: options.LabelScale = None,
+    scale: options.Scales = None,
     pass_at: options.PassAt = None,
     judge_scale: Annotated[
         str | None, typer.Option(help="The judges' scale, if it is not the labels'.")
@@ -66,7 +66,7 @@ def certify(
         verdicts,
         judge=judge or (),
         criteria=criterion or (),
-        scale=scale,
+        scale=options.scales(scale),
         pass_at=pass_at,
         judge_scale=judge_scale,
         judge_pass_at=judge_pass_at,

@@ -29,10 +29,6 @@ Criteria = Annotated[
 Criterion = Annotated[
     str | None, typer.Option(metavar="NAME", help="Keep one question's labels under this name.")
 ]
-Scales = Annotated[
-    list[str] | None,
-    typer.Option(help="Grades such as 1-5. For one of several criteria, NAME=1-5."),
-]
 Language = Annotated[str, typer.Option(help="What raters read: en or zh.")]
 Url = Annotated[str | None, typer.Option(help="The server.", show_default="LABEL_STUDIO_URL")]
 Overlap = Annotated[
@@ -58,7 +54,9 @@ def next_items(
     source: Source = None,
     study: Annotated[
         Path | None,
-        typer.Option(help="Hand out this study's queue. Its judges may be asked first."),
+        typer.Option(
+            help="Choose for this study, by its queue if it has one. Its judges may be asked first."
+        ),
     ] = None,
     between: Annotated[
         tuple[str, str] | None,
@@ -83,7 +81,7 @@ def next_items(
     verdicts: Verdicts = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same draw.")] = 0,
     criteria: Criteria = None,
-    scale: Scales = None,
+    scale: options.Scales = None,
     pass_at: options.PassAt = None,
     *,
     reading: options.Reading,
@@ -121,7 +119,7 @@ def push(
     rubric: Rubrics = None,
     study: AskedStudy = None,
     criteria: Criteria = None,
-    scale: Scales = None,
+    scale: options.Scales = None,
     language: Language = "en",
     project: Annotated[
         str | None,
@@ -159,7 +157,7 @@ def pull(
     out: LabelsOut,
     update: Update = False,
     criterion: Criterion = None,
-    scale: Scales = None,
+    scale: options.Scales = None,
     url: Url = None,
     *,
     reading: options.Reading,
@@ -185,7 +183,7 @@ def blind_sheet(
     rubric: Rubrics = None,
     study: AskedStudy = None,
     criteria: Criteria = None,
-    scale: Scales = None,
+    scale: options.Scales = None,
     language: Language = "en",
     raters: Annotated[
         list[str] | None,
@@ -221,7 +219,7 @@ def import_files(
     rater: Annotated[str | None, typer.Option(help="Who gave these labels.")] = None,
     update: Update = False,
     criterion: Criterion = None,
-    scale: Scales = None,
+    scale: options.Scales = None,
     *,
     reading: options.Reading,
 ) -> None:
@@ -249,7 +247,7 @@ def review(
     labels: options.Labels = None,
     verdicts: Verdicts = None,
     criteria: Criteria = None,
-    scale: Scales = None,
+    scale: options.Scales = None,
     pass_at: options.PassAt = None,
     *,
     reading: options.Reading,

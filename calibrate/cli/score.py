@@ -49,11 +49,13 @@ def score(
     from calibrate.cli._progress import progress_display
     from calibrate.report.terminal.score import score_view
     from calibrate.report.terminal.text import console
-    from calibrate.results.result_file import to_json
+    from calibrate.results.result_file import read_result, to_json
     from calibrate.results.score import ScoreSummary
 
     language = parse_language(language)
-    folder = out or Path("reports", f"scored-{samples.stem}")
+    # One criterion's verdicts must not take the place of another's.
+    criterion = None if out else read_result(result.expanduser()).criterion
+    folder = out or Path("reports", f"scored-{samples.stem}", criterion or "")
     with progress_display() as display:
         content = calibrate.score(
             result,

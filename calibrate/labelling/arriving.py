@@ -1,17 +1,18 @@
 """A table of labels that may answer several criteria, read as the labels of each."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from calibrate.core.each_criterion import read_each
 from calibrate.core.errors import InputError
-from calibrate.core.messages import joined, msg
+from calibrate.core.messages import msg
 from calibrate.core.scales import Scale
 from calibrate.data.cells import quoted, translate
 from calibrate.data.column_names import LABELS, column_key
 from calibrate.data.importers.joint_forms import for_each_criterion
 from calibrate.data.options import ReadOptions, TableSource
+from calibrate.data.schema.criterion_options import Scales, scale_hints, scale_of_each
 from calibrate.data.schema.judged_text import recorded_fingerprints
 from calibrate.data.schema.label_notes import (
     CRITERION,
@@ -23,7 +24,6 @@ from calibrate.data.schema.label_rows import Labels, as_labels
 from calibrate.data.schema.labels import labels_of, read_labels
 from calibrate.data.sources import NoRowsError, load_table
 from calibrate.data.table import Table, with_our_names
-from calibrate.labelling.named import Scales, scale_of_each
 
 
 def read_by_criterion(source: TableSource, scale: Scales, options: ReadOptions) -> list[Labels]:
@@ -36,11 +36,11 @@ def read_by_criterion(source: TableSource, scale: Scales, options: ReadOptions) 
 
 def labels_by_criterion(table: Table, scale: Scales, options: ReadOptions) -> list[Labels]:
     tables = tables_by_criterion(table, options)
-    scales, parts = scale_of_each(scale, list(tables)), []
-    for name, own in tables.items():
-        with about_criterion(name, among=len(tables)):
-            parts.append(settled(own, scales[name], options))
-    return parts
+    scales = scale_of_each(scale, list(tables))
+    parts = read_each(
+        list(tables), lambda name: settled(tables[name], scales[name], options), scale_hints(scales)
+    )
+    return list(parts.values())
 
 
 def tables_by_criterion(table: Table, options: ReadOptions) -> dict[str, Table]:
@@ -58,22 +58,6 @@ def tables_by_criterion(table: Table, options: ReadOptions) -> dict[str, Table]:
     tables = {name: table.only(keys == column_key(name)) for name in names}
     unnamed = named.isna() & ~ours.values("label").isna()
     return tables | ({"": table.only(unnamed)} if unnamed.any() else {})
-
-
-@contextmanager
-def about_criterion(name: str, among: int) -> Iterator[None]:
-    """An error about one of several criteria says which. The likeliest cause is its scale."""
-    try:
-        yield
-    except InputError as error:
-        if name and among > 1:
-            which = msg(
-                "That is about the criterion '{name}'. If it alone is graded, and calibrate did "
-                "not ask for these labels, give `--scale {name}=1-5`, with its own grades.",
-                name=name,
-            )
-            error.args = (joined(error.args[0], which, by="\n"),)
-        raise
 
 
 def settled(table: Table, scale: Scale | str | None, options: ReadOptions) -> Labels:

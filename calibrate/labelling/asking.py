@@ -11,11 +11,11 @@ from calibrate.core.errors import InputError
 from calibrate.core.messages import msg
 from calibrate.data.cells import quoted
 from calibrate.data.options import FilePath, ReadOptions, TableSource, source_name
+from calibrate.data.schema.criterion_options import Scales, picked, scale_of_each
 from calibrate.data.schema.label_notes import distinct_criteria
 from calibrate.data.schema.samples import read_samples
 from calibrate.labelling.blind import blindness_warnings
 from calibrate.labelling.form import Criterion, Form, make_form
-from calibrate.labelling.named import Scales, picked, scale_of_each
 from calibrate.rubrics.questions import stale_translation_warnings
 from calibrate.rubrics.rubric import load_rubric
 from calibrate.study.criteria import choose, criteria_of

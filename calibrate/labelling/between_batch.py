@@ -9,7 +9,7 @@ from calibrate.core.errors import InputError, suggest
 from calibrate.core.label_queue import LabelQueue
 from calibrate.core.messages import msg, plural
 from calibrate.core.records import Verdicts
-from calibrate.labelling.study_batch import Asking, Batch
+from calibrate.labelling.batch import Asking, Batch
 from calibrate.queues.between import BETWEEN_SIZE, between_judges, between_rounds, two_names
 from calibrate.queues.pool import in_split, shuffled
 from calibrate.queues.progress import at_look
@@ -26,11 +26,16 @@ _LEAST_ANSWERED = 0.9
 
 
 def between_batch(
-    path: str | PathLike[str], names: Sequence[str], count: int | None, seed: int, asking: Asking
+    path: str | PathLike[str],
+    criterion: str | None,
+    names: Sequence[str],
+    count: int | None,
+    seed: int,
+    asking: Asking,
 ) -> Batch:
     """What the next look still needs. At the first draw, `count` is the planned size."""
     a, b = two_names(names)
-    study = load_study(path, comparing=True)
+    study = load_study(path, criterion=criterion, labels_to_come=True)
     kept = study.between
     drawn = kept.queue.between if kept.queue else None
     if drawn is None or {drawn.a, drawn.b} != {a, b}:
@@ -69,7 +74,8 @@ def between_batch(
         path=kept.path,
         run=run,
     )
-    return Batch(dataset, ids, queue.name, summary, dataset.warnings)
+    own = (study.criterion,) if study.criterion else ()
+    return Batch(dataset, ids, queue.name, summary, dataset.warnings, own)
 
 
 def _draw(study: Study, a: str, b: str, size: int, seed: int, asking: Asking) -> LabelQueue:

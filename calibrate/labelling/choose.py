@@ -3,17 +3,15 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 
-import pandas as pd
-
 from calibrate.core.errors import InputError
 from calibrate.core.messages import msg
 from calibrate.data.options import FilePath, RowFilter, TableSource, read_options, source_name
-from calibrate.labelling.between_batch import between_batch
-from calibrate.labelling.chosen import Chosen, refuse_existing, with_reason, write_new
+from calibrate.data.schema.criterion_options import Scales
+from calibrate.labelling.batch import Asking
+from calibrate.labelling.chosen import Chosen, refuse_existing, write_new
 from calibrate.labelling.draw import draw
-from calibrate.labelling.named import Scales
+from calibrate.labelling.from_study import from_study
 from calibrate.labelling.so_far import read_so_far, refuse_with_study
-from calibrate.labelling.study_batch import Asking, Batch, next_batch
 from calibrate.runner.run_state import ProgressCallback
 
 _log = logging.getLogger("calibrate")
@@ -50,14 +48,14 @@ def labels_next(
 
     Args:
         source: The samples, as a path or a DataFrame, or the folder of a result.
-        study: In place of `source`, a study file. Its judges are asked about its pool if they
-            have not been, or with `disagreements` about some dev items.
+        study: In place of `source`, a study file. With `sampling`, its judges are asked about
+            its pool if they have not been; with `disagreements`, about some dev items.
         between: Two of the study's judges, or an earlier and a later round. Only items on which
             they differ are chosen, for `compare` or `audit`. The first `count`, or 60, is the
             planned number of labels.
         out: A new file for the chosen samples. Unset, nothing is written.
-        count: How many to choose. Unset, 100; for a study, what its next look needs, or 20
-            dev items.
+        count: How many to choose. Unset, 100; for a queue, what its next look needs; for a
+            study's `disagreements`, 20.
         split: Draw from `dev` or `test`. Unset, from test where the samples have a split.
         disagreements: Choose the dev items that most divide the judges instead.
         feedback: Choose dev items with this `feedback` of end users: `down`, `up` or `any`.
@@ -93,18 +91,17 @@ def labels_next(
         raise InputError(msg("The count is {count}. Choose at least one item.", count=count))
     if (source is None) == (study is None):
         raise InputError(msg("Name either the samples to draw from, or a study (--study)."))
-    _check_between(between, study, split, disagreements)
+    _check_between(between, study, split, disagreements or bool(feedback))
     if study is not None:
         refuse_with_study(labels, verdicts, scale, pass_at)
-        _refuse_feedback_with_study(feedback)
         refuse_existing(out)
+        only = [criteria] if isinstance(criteria, str) else list(criteria)
         asking = Asking(progress, notify)
-        batch = (
-            next_batch(study, count, seed, split, disagreements, asking)
-            if between is None
-            else between_batch(study, between, count, seed, asking)
+        chosen = from_study(
+            study, only, between, count, seed, split, disagreements, feedback, asking
         )
-        return _handed_out(batch, out)
+        write_new(chosen.samples, out)
+        return chosen
     assert source is not None
     options = read_options(
         columns=columns,
@@ -123,23 +120,8 @@ def labels_next(
     return chosen
 
 
-def _refuse_feedback_with_study(feedback: str | None) -> None:
-    if feedback:
+def _check_between(between: object, study: object, split: str | None, for_dev: bool) -> None:
+    if between is not None and (study is None or for_dev or split not in (None, "test")):
         raise InputError(
-            msg("--feedback draws from a samples file. Name that in place of --study.")
+            msg("--between draws test items of a --study: no --disagreements or --feedback.")
         )
-
-
-def _check_between(between: object, study: object, split: str | None, disagreements: bool) -> None:
-    if between is not None and (study is None or disagreements or split not in (None, "test")):
-        raise InputError(
-            msg("--between draws test items of a --study, and takes no --disagreements.")
-        )
-
-
-def _handed_out(batch: Batch, out: FilePath | None) -> Chosen:
-    samples = batch.dataset.samples
-    rows = pd.Index(samples["id"]).get_indexer(pd.Index(batch.ids))
-    chosen = with_reason(samples.iloc[rows], batch.mark)
-    write_new(chosen, out)
-    return Chosen(chosen, batch.summary, batch.warnings)

@@ -1,6 +1,6 @@
 """Samples that were chosen to be labelled, and the file that they are written to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +20,8 @@ class Chosen:
     """With a column `queue` that says why each is here."""
     summary: str
     warnings: tuple[str, ...]
+    criteria: tuple[str, ...] = field(default=(), kw_only=True)
+    """Those of a study that need the labels, if not all do."""
 
 
 def in_part(samples: pd.DataFrame, part: str | None) -> Flags:

@@ -12,11 +12,12 @@ from calibrate.data.cells import quoted
 from calibrate.data.column_names import column_key
 from calibrate.data.options import FilePath, RowFilter, TableSource, read_options, source_name
 from calibrate.data.questions import in_one_round
+from calibrate.data.schema.criterion_options import Scales
 from calibrate.data.schema.judged_text import JUDGED, refuse_other_text
 from calibrate.data.schema.label_rows import UNNAMED_RATER, Labels
 from calibrate.labelling.arriving import name_of, read_by_criterion, under_name
-from calibrate.labelling.labels_file import Merged, labels_path, merge_labels
-from calibrate.labelling.named import Scales
+from calibrate.labelling.labels_file import labels_path
+from calibrate.labelling.merge import Merged, merge_labels
 
 
 def labels_import(

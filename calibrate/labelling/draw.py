@@ -7,7 +7,7 @@ import pandas as pd
 
 from calibrate.core.arrays import Flags, Floats
 from calibrate.core.errors import InputError, suggest
-from calibrate.core.messages import joined, msg, plural
+from calibrate.core.messages import joined, msg, plural, sentences
 from calibrate.core.records import Dataset
 from calibrate.data.schema.ids import with_lasting_ids
 from calibrate.design.random_order import random_order
@@ -75,9 +75,7 @@ def draw(
         how=msg("that most divide the judges") if disagreements else msg("at random"),
     )
     if part == "dev":
-        summary = joined(
-            summary, msg("They are for tuning, and count toward no certificate."), by=" "
-        )
+        summary = sentences(summary, msg("They are for tuning, and count toward no certificate."))
     why = "disagreement" if disagreements else "feedback" if feedback else "random"
     return Chosen(with_reason(chosen, why), summary, all_warnings(so_far))
 

@@ -9,9 +9,9 @@ from calibrate.core.errors import InputError
 from calibrate.core.messages import msg
 from calibrate.data.cells import quoted
 from calibrate.data.options import FilePath, RowFilter, TableSource, read_options
+from calibrate.data.schema.criterion_options import Scales
 from calibrate.labelling.asking import prepare
 from calibrate.labelling.blind import blind_items
-from calibrate.labelling.named import Scales
 from calibrate.labelling.overlap import check_overlap, divide
 
 

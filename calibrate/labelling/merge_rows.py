@@ -13,9 +13,9 @@ from calibrate.data.schema.label_notes import NOTES, note_column
 from calibrate.data.schema.label_rows import UNNAMED_RATER, Labels
 from calibrate.data.table import Table
 from calibrate.labelling.arriving import settled
+from calibrate.labelling.labels_file import NO_LABELS
 
 _KEY = ["id", "rater"]
-NO_LABELS = pd.DataFrame(columns=[*_KEY, "label"], dtype="str")
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.errors import InputError
-from calibrate.core.messages import joined, msg, plural
+from calibrate.core.messages import joined, msg, plural, sentences
 from calibrate.data.options import FilePath, RowFilter, TableSource, read_options, source_name
+from calibrate.data.schema.criterion_options import Scales
 from calibrate.data.schema.label_notes import CRITERION
 from calibrate.labelling import selection
 from calibrate.labelling.chosen import Chosen, in_part, with_reason, write_new
-from calibrate.labelling.named import Scales
 from calibrate.labelling.so_far import SoFar, read_so_far, refuse_with_study, so_far_in_study
 
 _SAID = ["people_said", "judges_said"]
@@ -167,4 +167,4 @@ def _review(so_far: SoFar) -> Chosen:
                     "after that, certify on freshly labelled items."
                 )
             )
-    return Chosen(chosen, joined(split, about_judges, by=" "), tuple(warnings))
+    return Chosen(chosen, sentences(split, about_judges), tuple(warnings))

@@ -2,9 +2,9 @@
 
 import re
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,9 @@ from calibrate.core.errors import InputError, StoppedError
 from calibrate.core.messages import msg
 from calibrate.judges.chat.environment import environment_value
 from calibrate.judges.config import is_address
+from calibrate.labelling.server_errors import KEY_VARIABLE, explained, told
 
 URL_VARIABLE = "LABEL_STUDIO_URL"
-KEY_VARIABLE = "LABEL_STUDIO_API_KEY"
 
 _TIMEOUT_SECONDS = 300
 _TASKS_AT_ONCE = 500
@@ -76,6 +76,7 @@ class Server:
             ) from None
         self.url = url
         self._key = key
+        self._asking = partial(explained, url, key)
         with self._asking():
             # A retried import could add every task twice.
             self._client = LabelStudio(
@@ -142,7 +143,7 @@ class Server:
             if job.status == "completed":
                 return
             if job.status == "failed":
-                why = self._told(job.error) if job.error else msg("no reason given")
+                why = told(job.error, self._key) if job.error else msg("no reason given")
                 raise InputError(
                     msg(
                         "Label Studio at {url} could not add the tasks: {why}.",
@@ -168,57 +169,6 @@ class Server:
     def emails(self) -> dict[int, str]:
         with self._asking():
             return {user.id: user.email for user in self._client.users.list() if user.email}
-
-    @contextmanager
-    def _asking(self) -> Iterator[None]:
-        import httpx
-        from label_studio_sdk.core.api_error import ApiError
-        from label_studio_sdk.core.parse_error import ParsingError
-
-        again = msg("Nothing is lost: run the same command again.")
-        elsewhere = msg("{url} does not answer like Label Studio. Check the address.", url=self.url)
-        try:
-            yield
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise StoppedError(
-                msg(
-                    "Label Studio at {url} cannot be reached: {why}. {again}",
-                    url=self.url,
-                    why=self._told(error),
-                    again=again,
-                )
-            ) from None
-        except ApiError as error:
-            status = error.status_code or 0
-            detail = error.body.get("detail") if isinstance(error.body, dict) else None
-            said = msg("Label Studio at {url} answered {status}", url=self.url, status=status)
-            if status in (401, 403):
-                raise InputError(
-                    msg(
-                        "{said}: {why}. Copy a personal access token from its Account & Settings "
-                        "page to {variable}.",
-                        said=said,
-                        why=self._told(detail) if detail else msg("not allowed"),
-                        variable=KEY_VARIABLE,
-                    )
-                ) from None
-            if status >= 500 or status in (408, 429):
-                raise StoppedError(
-                    msg(
-                        "{said}: {why}. {again}",
-                        said=said,
-                        why=self._told(detail) if detail else msg("busy"),
-                        again=again,
-                    )
-                ) from None
-            if status < 400 or status == 404:
-                raise InputError(elsewhere) from None
-            raise InputError(msg("{said}: {why}", said=said, why=self._told(error.body))) from None
-        except (ParsingError, ValueError):
-            raise InputError(elsewhere) from None
-
-    def _told(self, words: object) -> str:
-        return " ".join(str(words).replace(self._key, "[key]").split())[:500].rstrip(".")
 
 
 def _project(found: Any) -> Project:

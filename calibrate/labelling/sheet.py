@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
-from unicodedata import east_asian_width
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
@@ -19,11 +18,9 @@ from calibrate.data.schema.judged_text import JUDGED
 from calibrate.data.schema.label_notes import CRITERION, NOTE_KEYS
 from calibrate.labelling.blind import BlindItem
 from calibrate.labelling.form import Form, Question
+from calibrate.labelling.wrapping import cell_pieces, row_height, text_width
 
 _WIDEST, _NARROWEST, _GUIDE_WIDTH = 64, 24, 100
-_LINE_POINTS = 15
-_MAX_LINES = 26
-"""Excel's tallest row shows no more, so longer text goes on in the next column."""
 _HEADER_ROW = 2
 _MOST_FROZEN = 4
 """More columns of labels than this, held in place, would leave no room for the texts."""
@@ -63,11 +60,11 @@ def _write_guide(sheet: Any, form: Form, queued: bool) -> None:
         rest = [*form.guidance(each), *(choice.text for choice in each.choices)]
         lines += [(title, True), *((line, False) for line in rest)]
     lines.append((form.says(_instructions(form, queued)), form.is_joint))
-    pieces = [(piece, bold) for text, bold in lines for piece in _pieces(text, _GUIDE_WIDTH)]
+    pieces = [(piece, bold) for text, bold in lines for piece in cell_pieces(text, _GUIDE_WIDTH)]
     for number, (piece, bold) in enumerate(pieces, 1):
         sheet.append([text_cell(sheet, piece)])
         sheet.cell(number, 1).alignment = _WRAPPED
-        sheet.row_dimensions[number].height = _height(piece, _GUIDE_WIDTH)
+        sheet.row_dimensions[number].height = row_height(piece, _GUIDE_WIDTH)
         if bold:
             sheet.cell(number, 1).font = _BOLD
 
@@ -130,7 +127,7 @@ def _write_items(sheet: Any, form: Form, items: Sequence[BlindItem], rater: str 
                 cell.fill = _TO_FILL
         cells[-1].font = _GREY
         sheet.append(cells)
-        height = max(_height(column[row], width) for _, width, column in texts)
+        height = max(row_height(column[row], width) for _, width, column in texts)
         sheet.row_dimensions[_HEADER_ROW + 1 + row].height = height
     frozen = len(labels) if len(labels) <= _MOST_FROZEN else 0
     sheet.freeze_panes = f"{get_column_letter(frozen + 1)}{_HEADER_ROW + 1}"
@@ -141,9 +138,9 @@ def _text_columns(form: Form, items: Sequence[BlindItem]) -> Iterator[tuple[str,
     ours = keys_of(LABELS) | NOTE_KEYS
     for column, heading in form.headings.items():
         alike = next((judged for judged in form.judged if column in judged), (column,))
-        longest = max(_width(item.texts[name]) for item in items for name in alike)
+        longest = max(text_width(item.texts[name]) for item in items for name in alike)
         width = min(max(longest // 4, _NARROWEST), _WIDEST)
-        pieces = [_pieces(item.texts[column], width) for item in items]
+        pieces = [cell_pieces(item.texts[column], width) for item in items]
         for part in range(max(map(len, pieces))):
             # A text headed "id" or "human" would be read back as the id or the label.
             plain = not part and column_key(heading) not in ours
@@ -158,29 +155,3 @@ def _label_menu(question: Question, others: list[str]) -> DataValidation:
         return DataValidation("list", f'"{listed}"', allowBlank=True, showErrorMessage=True)
     lowest, highest = question.scale.labels[0], question.scale.labels[-1]
     return DataValidation("whole", lowest, highest, allowBlank=True, showErrorMessage=True)
-
-
-def _width(text: str) -> int:
-    return len(text) if text.isascii() else sum(1 + (east_asian_width(c) in "WF") for c in text)
-
-
-def _lines(text: str, width: int) -> Iterator[str]:
-    """About the lines that a cell wraps `text` into. Joined, they are `text` again."""
-    for paragraph in text.splitlines(keepends=True):
-        start, used = 0, 0
-        for place, character in enumerate(paragraph.rstrip("\r\n")):
-            used += _width(character)
-            if used > width - 2:
-                end = paragraph.rfind(" ", max(start, place - 20), place) + 1 or place
-                yield paragraph[start:end]
-                start, used = end, _width(paragraph[end : place + 1])
-        yield paragraph[start:]
-
-
-def _pieces(text: str, width: int) -> list[str]:
-    lines = list(_lines(text, width))
-    return ["".join(lines[at : at + _MAX_LINES]) for at in range(0, len(lines), _MAX_LINES)]
-
-
-def _height(text: str, width: int) -> int:
-    return _LINE_POINTS * (min(len(list(_lines(text, width))), _MAX_LINES) + 1)

@@ -9,19 +9,26 @@ from pathlib import Path
 import pandas as pd
 
 from calibrate._certify.result import Result
+from calibrate.core.each_criterion import read_each
 from calibrate.core.errors import InputError
 from calibrate.core.messages import msg
 from calibrate.core.records import Dataset, Verdicts
-from calibrate.core.scales import Scale
 from calibrate.data.cells import quoted
 from calibrate.data.options import FilePath, ReadOptions, TableSource
 from calibrate.data.questions import in_one_round
 from calibrate.data.schema.criterion_names import Among, Criterion
+from calibrate.data.schema.criterion_options import (
+    Scales,
+    pass_mark_of_each,
+    picked,
+    scale_hints,
+    scale_of_each,
+)
 from calibrate.data.schema.dataset import read_dataset
 from calibrate.data.schema.verdicts import read_verdicts
 from calibrate.data.sources import NoRowsError, load_table, with_rows_for_each
-from calibrate.labelling.arriving import about_criterion, tables_by_criterion
-from calibrate.labelling.named import Scales, picked, scale_of_each
+from calibrate.labelling.arriving import tables_by_criterion
+from calibrate.results.result_file import criteria_in
 from calibrate.study.criteria import criteria_of
 from calibrate.study.load import load_study
 
@@ -49,10 +56,11 @@ def read_so_far(
 
 def so_far_in_study(study: FilePath, only: str | Sequence[str]) -> list[SoFar]:
     """With every label, also those that no look has reached."""
-    return [
-        SoFar(name, load_study(study, criterion=name or None).between.every_label, None)
-        for name in picked(only, criteria_of(study) or [""])
-    ]
+    studies = read_each(
+        picked(only, criteria_of(study) or [""]),
+        lambda name: load_study(study, criterion=name or None, labels_to_come=True),
+    )
+    return [SoFar(name, each.between.every_label, None) for name, each in studies.items()]
 
 
 def refuse_with_study(*given: object) -> None:
@@ -118,8 +126,7 @@ def _read(
 
 def _results(folder: Path, only: str | Sequence[str]) -> list[SoFar]:
     """An overview has a result for each criterion, in a folder of its name."""
-    is_overview = (folder / "report.html").exists() and not (folder / "result.json").exists()
-    inner = sorted(path.parent.name for path in folder.glob("*/result.json")) if is_overview else []
+    inner = criteria_in(folder)
     found = {name: Result.load(folder / name).findings for name in picked(only, inner or [""])}
     return [SoFar(name, each.dataset, each.verdicts) for name, each in found.items()]
 
@@ -135,21 +142,21 @@ def _tables(
     names = _criteria_in(labels, options)
     every = {name: Criterion(name) for name in names}
     scales = scale_of_each(scale, names)
-    graded = [name for name, own in scales.items() if own and Scale.parse(own).task == "graded"]
-    found = []
-    for name in picked(only, names):
-        with about_criterion(name, among=len(names)):
-            dataset = read_dataset(
-                samples,
-                labels,
-                scale=scales[name],
-                pass_at=pass_at if name in graded or not graded else None,
-                options=options,
-                need_labels=False,
-                among=Among(every[name], tuple(every.values())) if names[1:] else None,
-            )
-        found.append(SoFar(name, dataset, None))
-    return found
+    marks = pass_mark_of_each(pass_at, scales)
+
+    def read(name: str) -> SoFar:
+        dataset = read_dataset(
+            samples,
+            labels,
+            scale=scales[name],
+            pass_at=marks[name],
+            options=options,
+            need_labels=False,
+            among=Among(every[name], tuple(every.values())) if names[1:] else None,
+        )
+        return SoFar(name, dataset, None)
+
+    return list(read_each(picked(only, names), read, scale_hints(scales)).values())
 
 
 def _criteria_in(labels: "TableSource | None", options: ReadOptions) -> list[str]:

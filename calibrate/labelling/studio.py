@@ -4,25 +4,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import pandas as pd
-
-from calibrate.core.errors import InputError, suggest
-from calibrate.core.messages import listed, msg, plural
-from calibrate.data.cells import quoted
-from calibrate.data.importers.joint_forms import CODE_FIELD
+from calibrate.core.messages import msg
 from calibrate.data.importers.label_studio import tasks_table
 from calibrate.data.options import FilePath, RowFilter, TableSource, read_options
+from calibrate.data.schema.criterion_options import Scales
 from calibrate.labelling import page
 from calibrate.labelling.arriving import labels_by_criterion, under_name, with_rater_names
 from calibrate.labelling.asking import prepare
-from calibrate.labelling.blind import BlindItem, blind_items, in_order, item_behind
-from calibrate.labelling.form import Form
-from calibrate.labelling.labels_file import Merged, labels_path, merge_labels
-from calibrate.labelling.named import Scales
+from calibrate.labelling.blind import blind_items
+from calibrate.labelling.labels_file import labels_path
+from calibrate.labelling.merge import Merged, merge_labels
 from calibrate.labelling.overlap import check_overlap
-from calibrate.labelling.server import Project, Server, connect
-
-_TITLE_LENGTHS = range(3, 51)
+from calibrate.labelling.projects import find_project, not_yet_pushed, project_name
+from calibrate.labelling.server import Project, connect
 
 
 @dataclass(frozen=True)
@@ -97,19 +91,15 @@ def labels_push(
     )
     asked = prepare(samples, rubric, study, criteria, scale, language, options)
     form = asked.form
-    name = str(project or _default_title(samples, form)).strip()
-    if not name.isdecimal() and len(name) not in _TITLE_LENGTHS:
-        raise InputError(
-            msg("--project: a title has 3 to 50 characters, and '{name}' does not.", name=name)
-        )
+    name = project_name(project, samples, form)
     check_overlap(overlap, raters or 1, msg("Say how many with --raters."))
     each_item = raters if overlap is None else 1
     server = connect(url)
     projects = server.projects()
     items = blind_items(form, asked.samples)
     if name.isdecimal() or any(found.title == name for found in projects):
-        target = _find_project(server, projects, name)
-        items = _not_yet_pushed(server, target, form, items)
+        target = find_project(server, projects, name)
+        items = not_yet_pushed(server, target, form, items)
         if each_item is not None:
             server.set_raters(target, each_item)
     else:
@@ -161,86 +151,10 @@ def labels_pull(
     options = read_options(columns=columns, label_words=label_words)
     path = labels_path(out)
     server = connect(url)
-    source = _find_project(server, server.projects(), str(project).strip())
+    source = find_project(server, server.projects(), str(project).strip())
     tasks = tasks_table(server.export(source), msg("Project {number}", number=source.id))
     _, asked_on = page.read_stamp(source.config)
     parts = labels_by_criterion(tasks, scale or (str(asked_on) if asked_on else None), options)
     emails = server.emails()
     arrived = [with_rater_names(part, emails) for part in under_name(criterion, parts, tasks.name)]
     return merge_labels(arrived, path, update=update)
-
-
-def _default_title(samples: TableSource, form: Form) -> str:
-    """Every set in a lab has a `samples` file, so there the folder tells them apart."""
-    if isinstance(samples, pd.DataFrame):
-        raise InputError(
-            msg("A DataFrame has no name to call the project by. Give `project` a title.")
-        )
-    path = Path(samples)
-    name = path.resolve().parent.name if path.stem == "samples" else path.stem
-    asked = ", ".join(question.criterion for question in form.questions)
-    return f"{name[:24]} - {asked}"[: _TITLE_LENGTHS[-1]]
-
-
-def _find_project(server: Server, projects: list[Project], name: str) -> Project:
-    found = [project for project in projects if str(project.id) == name]
-    found = found or [project for project in projects if project.title == name]
-    if len(found) > 1:
-        numbers = listed(str(project.id) for project in found)
-        raise InputError(
-            msg(
-                "The projects {numbers} are all called '{name}'. Give the number.",
-                numbers=numbers,
-                name=name,
-            )
-        )
-    if not found:
-        titles = [project.title for project in projects]
-        others = suggest(name, titles) if titles else msg("It has none yet.")
-        raise InputError(
-            msg(
-                "Label Studio at {url} has no project '{name}'. {others}",
-                url=server.url,
-                name=name,
-                others=others,
-            )
-        )
-    return found[0]
-
-
-def _not_yet_pushed(
-    server: Server, project: Project, form: Form, items: list[BlindItem]
-) -> list[BlindItem]:
-    """Refuses to mix two forms in a project, or two texts under one id."""
-    where = msg("Project {number} ('{title}')", number=project.id, title=project.title)
-    if page.read_stamp(project.config)[0] != page.stamp(form):
-        raise InputError(
-            msg(
-                "{where} was not made from this rubric, scale, language and set of columns. Push "
-                "as you did before, or give --project a new title.",
-                where=where,
-            )
-        )
-    pushed = {}
-    for data in server.task_data(project):
-        if behind := item_behind(str(data.get(CODE_FIELD))):
-            item_id, was_reversed = behind
-            pushed[item_id] = in_order(form, page.task_texts(form, data), was_reversed)
-    changed = sorted(
-        item.id
-        for item in items
-        if item.id in pushed and pushed[item.id] != in_order(form, item.texts, item.reversed)
-    )
-    if changed:
-        raise InputError(
-            plural(
-                "{where} holds {n:,} item with the same id and other text: {ids}. Their labels "
-                "would be taken for these. Give the new ones new ids.",
-                "{where} holds {n:,} items with the same id and other text: {ids}. Their labels "
-                "would be taken for these. Give the new ones new ids.",
-                len(changed),
-                where=where,
-                ids=quoted(changed),
-            )
-        )
-    return [item for item in items if item.id not in pushed]

@@ -1,11 +1,13 @@
 """Several criteria at a glance: the judge to use for each, and what they cost together."""
 
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
 
 from calibrate.core.messages import Message, listed, msg, plural
+from calibrate.core.policy import Policy
 from calibrate.metrics.registry import whole_share
 from calibrate.report.answer import Answer, answer
 from calibrate.report.sheets.sheet import Tone
@@ -18,6 +20,8 @@ from calibrate.results.overview import (
     OverviewResult,
 )
 from calibrate.results.study import StudyResult
+
+_LIMITS = {key for key in Policy.model_fields if key.startswith(("min_", "max_", "confidence"))}
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,8 @@ class CriterionRow:
     def why_not(self) -> list[str]:
         """In a few sentences. The criterion's own report has the rest."""
         found = self.answer
-        return [*found.lines[:1], *found.reasons[:1], *found.steps[:1]]
+        lead = [] if found.reasons and len(self.judges) == 1 else found.lines[:1]
+        return [*lead, *found.reasons[:1], *found.steps[:1]]
 
     @cached_property
     def summary(self) -> CriterionSummary:
@@ -124,6 +129,7 @@ class Glance:
             )
         if self._served and (rest := [row.name for row in self.rows if not row.summary.use]):
             yield msg("People must still judge {names}.", names=listed(rest))
+        yield from self._own_limits()
         unpriced = [row.name for row in self._served if row.summary.cost_per_1000 is None]
         if unpriced:
             yield msg(
@@ -137,6 +143,21 @@ class Glance:
                 names=listed(row.name for row in self._served),
                 cost=money(total),
             )
+
+    def _own_limits(self) -> Iterator[Message]:
+        """A reader would take "certified" to mean the same in every column."""
+        policies = [row.study.policy.model_dump(include=_LIMITS) for row in self.rows]
+        usual = max(policies, key=policies.count)
+        for row, policy in zip(self.rows, policies, strict=True):
+            own = [
+                f"`{key}: {json.dumps(value, ensure_ascii=False)}`"
+                for key, value in policy.items()
+                if value != usual[key]
+            ]
+            if own:
+                yield msg(
+                    "{name} has limits of its own: {limits}.", name=row.name, limits=listed(own)
+                )
 
     @property
     def about_errors(self) -> Iterator[Message]:

@@ -5,6 +5,7 @@ from os import PathLike
 
 import pandas as pd
 
+from calibrate.core.each_criterion import read_each
 from calibrate.core.errors import InputError
 from calibrate.core.messages import listed, msg
 from calibrate.queues.pool import random_pool
@@ -15,7 +16,8 @@ from calibrate.study.load import Study, load_study
 
 def load_studies(path: str | PathLike[str]) -> list[Study]:
     """An ordinary study for each criterion, or just the one. Under `sampling` they share a pool."""
-    studies = [load_study(path, criterion=name) for name in criteria_of(path) or [None]]
+    names = criteria_of(path) or [""]
+    studies = [*read_each(names, lambda name: load_study(path, criterion=name or None)).values()]
     queued = [study.sampling for study in studies if study.sampling and not study.sampling.queue]
     if not queued[1:]:
         return studies

@@ -70,13 +70,13 @@ def load_study(
     *,
     criterion: str | None = None,
     only: str | None = None,
-    comparing: bool = False,
+    labels_to_come: bool = False,
 ) -> Study:
     """Read a study. Any mistake in it, or in a file that it names, is an `InputError`.
 
     A study with `criteria` is read for one `criterion` at a time.
     With `only`, the judges that this one does not need are not built, nor their packages loaded.
-    With `comparing`, a `between` queue is about to be drawn, so there need be no labels yet.
+    With `labels_to_come`, items are about to be chosen for raters, so there need be no labels yet.
     """
     path = Path(path).expanduser()
     file = read_study_file(path)
@@ -86,7 +86,7 @@ def load_study(
         file, policy = chosen.applied_to(file), chosen.policy(policy, path)
     options, among = _read_options(file), chosen.among if chosen else None
     criterion = chosen.name if chosen else None
-    queued = bool(file.sampling) or comparing or between_path(path, criterion).exists()
+    queued = bool(file.sampling) or labels_to_come or between_path(path, criterion).exists()
     dataset = in_one_round(partial(_read_dataset, file, folder, queued, among), options)
     judges: list[JudgeConfig] = []
     recorded: list[Verdicts] = []

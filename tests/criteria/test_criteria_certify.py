@@ -1,5 +1,7 @@
 """`certify` on tables that hold several criteria."""
 
+from functools import partial
+
 import pandas as pd
 import pytest
 
@@ -78,3 +80,27 @@ def test_one_ledger_counts_a_renamed_criterion_and_withdraws_for_that_one_alone(
     assert [each.to_dict()["error_budget"]["judges"] for each in second.values()] == [2, 1]
     assert "withdrawn" in calibrate.check(tmp_path / "faithful", "gpt").reasons[0]
     assert calibrate.check(tmp_path / "完整", "gpt")
+
+
+@pytest.mark.parametrize("long", [False, True])
+def test_one_criterion_may_be_graded(long):
+    grades = [1, 2, 3, 4, 5, 5, 4, 1]
+    said = {"faithful": SHEET["faithful"], "tone": [2, 1, 4, 4, 5, 5, 3, 1]}
+    table = SAMPLES.assign(faithful=SHEET["faithful"], tone=grades)
+    tables, judge = [table.assign(**{f"gpt_{name}": said[name] for name in said})], "gpt"
+    if long:
+        verdicts = table.assign(**said).melt("id", [*said], "criterion", "verdict")
+        labels = table.melt("id", [*said], "criterion", "label")
+        tables, judge = [SAMPLES, labels, verdicts.assign(judge="gpt")], ()
+    certify = partial(calibrate.certify, *tables, judge=judge, policy=NO_GATES)
+    with pytest.raises(InputError, match=r"criterion 'tone'.*--scale tone=1-5"):
+        certify()
+    marked = certify(scale={"tone": "1-5"}, pass_at=4, judge_pass_at=4)
+    assert agreements(marked) == {"faithful": 1, "tone": 0.75}
+
+
+def test_a_scale_for_a_criterion_that_is_not_there_is_refused():
+    with pytest.raises(InputError, match="Did you mean 'faithful'"):
+        calibrate.certify(WIDE, judge="gpt", scale={"faithfull": "1-5"})
+    with pytest.raises(InputError, match="hold one question"):
+        calibrate.certify(SAMPLES.assign(label=3, gpt=3), judge="gpt", scale={"tone": "1-5"})

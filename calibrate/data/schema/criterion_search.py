@@ -1,6 +1,6 @@
 """The criteria that tables hold, and the judges' columns for each, where no study lists them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 
 from calibrate.core.errors import InputError
@@ -9,6 +9,7 @@ from calibrate.core.scales import Scale
 from calibrate.data.column_names import KNOWN_KEYS, LABELS, VERDICTS, column_key
 from calibrate.data.options import ReadOptions, TableSource
 from calibrate.data.schema.criterion_names import Among, Criterion, find_words, without_marks
+from calibrate.data.schema.criterion_options import Scales
 from calibrate.data.schema.label_notes import CRITERION, NOTE_KEYS, note_column
 from calibrate.data.schema.label_rows import holds_labels
 from calibrate.data.sources import load_table, load_tables
@@ -32,7 +33,7 @@ def criteria_by_columns(
     labels: "TableSource | None",
     verdicts: "TableSource | None",
     judges: Sequence[str],
-    scale: str | None,
+    scale: Scales,
     options: ReadOptions,
 ) -> list[str]:
     """Columns of labels such as `faithful` and `relevant`, where judges are named after them.
@@ -46,15 +47,12 @@ def criteria_by_columns(
     )
     if "label" in with_our_names(table, LABELS, options):
         return []
-    grades, named = (
-        Scale.parse(scale) if scale else None,
-        {column_key(_split(j)[0]) for j in judges},
-    )
+    named = {column_key(_split(typed)[0]) for typed in judges}
     headers = [
         header
         for header in table.frame.columns
         if column_key(header) not in KNOWN_KEYS | NOTE_KEYS | named
-        and holds_labels(table.values(header), grades, options.label_words)
+        and holds_labels(table.values(header), _scale_of(header, scale), options.label_words)
     ]
     names = list(dict.fromkeys(filter(None, map(without_marks, headers))))
     if not names[1:]:
@@ -95,6 +93,12 @@ def judge_columns(headers: Sequence[str], judges: Sequence[str], among: Among) -
             if criterion == among.own:
                 own[f"{column}={model}" if model else column] = judge
     return own
+
+
+def _scale_of(header: str, scale: Scales) -> Scale | None:
+    if isinstance(scale, Mapping):
+        scale = scale.get(matching_column(without_marks(header), list(scale)) or "")
+    return Scale.parse(scale) if scale else None
 
 
 def _split(typed: str) -> tuple[str, str]:

@@ -16,7 +16,11 @@ _NAMED_APART = ("model", "endpoint", "rubric", "recorded", "factors", "members",
 
 
 def check_sheet(
-    judge: str, result: JudgeResult, reasons: Sequence[str], warnings: Sequence[str]
+    judge: str,
+    result: JudgeResult,
+    reasons: Sequence[str],
+    warnings: Sequence[str],
+    criterion: str | None,
 ) -> Sheet:
     certificate, sure = result.certificate, result.partial
     sections = [Section(msg("Gates"), table=_gates(sure or result))]
@@ -27,9 +31,10 @@ def check_sheet(
             Section(msg("Scope"), lines=[*certificate.outside_scope, *certificate.conditions]),
         ]
     name = msg("Certificate check")
+    about = joined(criterion, msg(": ")) if criterion else ""
     if reasons or certificate is None:
         headline = msg("{judge} may not run unattended", judge=judge)
-        return Sheet(name, "bad", headline, [*reasons, *warnings], sections)
+        return Sheet(name, "bad", joined(about, headline), [*reasons, *warnings], sections)
     ends = certificate.expires_on
     lines = [msg("Its certificate expires on {ends}.", ends=ends)]
     headline = msg("{judge} may run unattended", judge=judge)
@@ -46,7 +51,7 @@ def check_sheet(
         )
     if certificate.raters:
         lines.append(about_the_level(certificate.raters))
-    return Sheet(name, "good", headline, [*lines, *warnings], sections)
+    return Sheet(name, "good", joined(about, headline), [*lines, *warnings], sections)
 
 
 def _gates(result: JudgeResult | Unattended) -> Table:
