@@ -29,8 +29,10 @@ def show_result(result: "Result | Overview", language: str = "en") -> None:
     from calibrate.report.terminal.text import console
 
     spoken = parse_language(language)
-    for each in result.values() if isinstance(result, Overview) else [result]:
-        show_columns_read(columns_read(each.findings.dataset, each.findings.verdicts), language)
+    results = result.values() if isinstance(result, Overview) else [result]
+    every = [each.findings for each in results]
+    for columns in dict.fromkeys(columns_read(each.dataset, each.verdicts) for each in every):
+        show_columns_read(columns, language)
     if isinstance(result, Overview):
         console().print(overview_view(result.glance, spoken))
     else:
