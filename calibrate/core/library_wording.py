@@ -50,6 +50,9 @@ def _known() -> tuple[Message, ...]:
         msg("expected the node content, but found {value}", value=_ANY),
         msg("expected ',' or ']', but got {value}", value=_ANY),
         msg("expected ',' or '}}', but got {value}", value=_ANY),
+        # csv
+        msg("unexpected end of data"),
+        msg("{value} expected after '\"'", value=_ANY),
         # json
         msg("Expecting value"),
         msg("Expecting {value} delimiter", value=_ANY),

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from pydantic import Field, field_validator
 
 from calibrate.core.errors import suggest
+from calibrate.core.messages import msg
 from calibrate.core.scales import BINARY, PAIRWISE
 from calibrate.core.settings import Settings
 from calibrate.core.text_files import check_encoding
 from calibrate.core.yaml_traps import possible_spellings
 from calibrate.data.column_names import OUR_NAMES
+from calibrate.data.places import role_word
 from calibrate.data.words import plain, read_label
 
 if TYPE_CHECKING:
@@ -25,7 +27,8 @@ RowFilter: TypeAlias = Mapping[str, str | float | Sequence[str | float]]
 _END = r"(-?\d+(?:\.\d+)?)"
 _RANGE = re.compile(rf"{_END}\s*(?:[-–—~,]|\.\.|to|到|至)\s*{_END}")
 
-WORD_OPTION = "`--label-word YOURS=OURS` (`label_words` in a study or in Python)"
+_YOUR_COLUMN = msg("YOUR_COLUMN")
+WORD_OPTION = msg("`--label-word YOURS=OURS` (`label_words` in a study or in Python)")
 
 
 class ReadOptions(Settings, use_attribute_docstrings=True):
@@ -52,7 +55,7 @@ class ReadOptions(Settings, use_attribute_docstrings=True):
     @classmethod
     def _wanted_values(cls, given: Any) -> Any:
         if not isinstance(given, Mapping):
-            raise ValueError("name a column and its value, such as {source: EVAL}.")
+            raise ValueError(msg("name a column and its value, such as {{source: EVAL}}."))
         return {
             str(column): [
                 spelling
@@ -70,7 +73,7 @@ class ReadOptions(Settings, use_attribute_docstrings=True):
         typed = ",".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
         ends = _RANGE.fullmatch(plain(typed))
         if not ends or float(ends[1]) >= float(ends[2]):
-            raise ValueError("write the lowest and the highest score, such as 0-100.")
+            raise ValueError(msg("write the lowest and the highest score, such as 0-100."))
         return float(ends[1]), float(ends[2])
 
     @field_validator("encoding")
@@ -84,11 +87,16 @@ class ReadOptions(Settings, use_attribute_docstrings=True):
         for ours, theirs in columns.items():
             if ours not in OUR_NAMES:
                 raise ValueError(
-                    f"'{ours}' is not one of our columns; ours comes first, then yours. "
-                    + suggest(ours, OUR_NAMES)
+                    msg(
+                        "'{ours}' is not one of our columns; ours comes first, then yours. {fix}",
+                        ours=ours,
+                        fix=suggest(ours, OUR_NAMES),
+                    )
                 )
             if isinstance(theirs, list) and ours != "label":
-                raise ValueError(f"'{ours}' takes one column; only 'label' takes a list.")
+                raise ValueError(
+                    msg("'{ours}' takes one column; only 'label' takes a list.", ours=ours)
+                )
         return columns
 
     @field_validator("label_words", mode="before")
@@ -102,21 +110,30 @@ class ReadOptions(Settings, use_attribute_docstrings=True):
             named = read_label(label, BINARY) or read_label(label, PAIRWISE)
             if label and not named and not label.removeprefix("-").isdecimal():
                 raise ValueError(
-                    f"'{label}' is not a label; your word comes first, then ours: "
-                    "pass, fail, a, b, tie or a grade."
+                    msg(
+                        "'{label}' is not a label; your word comes first, then ours: pass, fail, "
+                        "a, b, tie or a grade.",
+                        label=label,
+                    )
                 )
             words |= dict.fromkeys(possible_spellings(theirs), label)
         return words
 
 
-def column_option(ours: str, theirs: str = "YOUR_COLUMN") -> str:
+def column_option(ours: str, theirs: str = _YOUR_COLUMN) -> str:
     """How a message tells the user to name a column."""
-    return f"`--column {ours}={theirs}` (`columns` in a study or in Python)"
+    return msg(
+        "`--column {ours}={theirs}` (`columns` in a study or in Python)", ours=ours, theirs=theirs
+    )
 
 
 def source_name(source: TableSource, role: str) -> str:
     """How a message names a file or DataFrame of samples, labels or verdicts."""
-    return str(source) if isinstance(source, str | PathLike) else f"the {role} DataFrame"
+    return (
+        str(source)
+        if isinstance(source, str | PathLike)
+        else msg("the {role} DataFrame", role=role_word(role))
+    )
 
 
 def read_options(**given: Any) -> ReadOptions:

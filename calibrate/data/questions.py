@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from calibrate.core.errors import InputError, UnclearError
+from calibrate.core.messages import joined, msg
 from calibrate.core.scales import Scale
 from calibrate.data.options import ReadOptions
 from calibrate.data.words import plain
@@ -48,7 +49,7 @@ def in_one_round(read: Callable[[ReadOptions], T], options: ReadOptions) -> T:
             if not problems:
                 return found
             break
-    raise UnclearError("\n".join(problems), flags)
+    raise UnclearError(joined(*problems, by="\n"), flags)
 
 
 def about_columns(message: str, **likely: str) -> UnclearError:
@@ -62,7 +63,11 @@ def about_words(message: str, unknown: Sequence[str], scale: Scale) -> UnclearEr
     if not (flags := word_flags(unknown, scale)):
         return UnclearError(message)
     assumed = {"label_words": dict.fromkeys(unknown, scale.labels[-1])}
-    return UnclearError(f"{message} For these: `{shlex.join(flags)}`.", flags, assumed)
+    return UnclearError(
+        msg("{message} For these: `{flags}`.", message=message, flags=shlex.join(flags)),
+        flags,
+        assumed,
+    )
 
 
 def word_flags(unknown: Sequence[str], scale: Scale) -> list[str]:

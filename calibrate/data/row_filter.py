@@ -7,6 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from calibrate.core.errors import InputError, suggest
+from calibrate.core.messages import msg
 from calibrate.data.cells import quoted, translate
 from calibrate.data.options import ReadOptions
 from calibrate.data.table import Table, matching_column
@@ -28,7 +29,14 @@ def wanted_rows(table: Table, role: str, options: ReadOptions) -> Table:
         typed = typed if owner == role else key
         if (column := matching_column(typed, table.frame.columns)) is None:
             fix = suggest(typed, table.frame.columns)
-            raise InputError(f"{table.name}: no column '{typed}', which `rows` names. {fix}")
+            raise InputError(
+                msg(
+                    "{table}: no column '{typed}', which `rows` names. {fix}",
+                    table=table.name,
+                    typed=typed,
+                    fix=fix,
+                )
+            )
         cells, wanted = translate(table.values(column), plain), set(map(plain, values))
         kept = cells.isin(list(wanted)) | (cells.isna() & ("" in wanted))
         picked = {"rows": f"{column}={','.join(values)}"}
@@ -51,7 +59,13 @@ def rows_for_each(options: ReadOptions, tables: Mapping[str, Table]) -> ReadOpti
         found = {role: matching_column(key, table.frame.columns) for role, table in tables.items()}
         if not any(found.values()):
             headers = [name for table in tables.values() for name in table.frame.columns]
-            raise InputError(f"No table has the column '{key}' of `rows`. {suggest(key, headers)}")
+            raise InputError(
+                msg(
+                    "No table has the column '{key}' of `rows`. {fix}",
+                    key=key,
+                    fix=suggest(key, headers),
+                )
+            )
         shared = {people, "verdicts"} <= set(tables) and tables["verdicts"].name == tables[
             people
         ].name
@@ -71,7 +85,9 @@ def _side(cells: pd.Categorical, named: list[str], role: str) -> list[str]:
     if not humans or not judges or names_people != (role == "verdicts"):
         return named
     if names_people and judges[1:]:
-        raise InputError(f"Say which of {quoted(judges)} are the judge's rows, with `rows`.")
+        raise InputError(
+            msg("Say which of {names} are the judge's rows, with `rows`.", names=quoted(judges))
+        )
     return judges if names_people else humans
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import either, joined, listed, msg, msg_in
 from calibrate.core.text_files import reading
 from calibrate.data.formats.csv_files import csv_tables
 from calibrate.data.formats.grid import frame_table
@@ -17,6 +18,7 @@ from calibrate.data.formats.limits import MAX_FILE_BYTES, SPLIT_THE_FILE, check_
 from calibrate.data.formats.parquet_files import parquet_tables
 from calibrate.data.importers.registry import IMPORTERS
 from calibrate.data.options import ReadOptions, TableSource, source_name
+from calibrate.data.places import role_word
 from calibrate.data.row_filter import rows_for_each, wanted_rows
 from calibrate.data.table import Table
 
@@ -71,7 +73,13 @@ def load_tables(
     elif isinstance(source, str | PathLike):
         tables = _file_tables(Path(source).expanduser(), role, options, size)
     else:
-        raise InputError(f"{role}: expected a path or a DataFrame, got {type(source).__name__}.")
+        raise InputError(
+            msg(
+                "{role}: expected a path or a DataFrame, got {kind}.",
+                role=role,
+                kind=type(source).__name__,
+            )
+        )
     empty = True
     for whole in tables:
         table = wanted_rows(whole, role, options)
@@ -83,20 +91,37 @@ def load_tables(
                 table.name, part, table.unit, [] if start else table.warnings, table.sources
             )
     if empty and options.rows:
-        asked = ", ".join(f"{key}={' or '.join(values)}" for key, values in options.rows.items())
-        raise InputError(f"{name}: no row of {role} has {asked}. Check `--rows` or `rows`.")
+        asked = listed(joined(key, either(values), by="=") for key, values in options.rows.items())
+        raise InputError(
+            msg(
+                "{name}: no row of {role} has {asked}. Check `--rows` or `rows`.",
+                name=name,
+                role=role_word(role),
+                asked=asked,
+            )
+        )
     if empty:
-        raise NoRowsError(f"{name}: there are no rows of {role} in it.")
+        raise NoRowsError(
+            msg("{name}: there are no rows of {role} in it.", name=name, role=role_word(role))
+        )
 
 
 def _file_tables(path: Path, role: str, options: ReadOptions, size: int | None) -> Iterator[Table]:
     suffix = path.suffix.lower()
     with reading(path):
         if path.is_dir():
-            raise InputError(f"{path}: this is a folder. Name the {role} file in it.")
+            raise InputError(
+                msg(
+                    "{path}: this is a folder. Name the {role} file in it.",
+                    path=path,
+                    role=role_word(role),
+                )
+            )
         stored = path.stat().st_size
         if size is None:
-            check_limit(str(path), "bytes", stored, MAX_FILE_BYTES, SPLIT_THE_FILE)
+            check_limit(
+                str(path), msg_in("after a number", "bytes"), stored, MAX_FILE_BYTES, SPLIT_THE_FILE
+            )
         if suffix in (".csv", ".tsv", ".tab", ".txt", ""):
             yield from csv_tables(path, options, size)
         elif suffix in (".jsonl", ".ndjson"):
@@ -112,6 +137,10 @@ def _file_tables(path: Path, role: str, options: ReadOptions, size: int | None) 
             yield from workbook_tables(path, options, size, role)
         else:
             raise InputError(
-                f"{path}: '{suffix}' files cannot be read. "
-                "Save it as .csv, .tsv, .xlsx, .json, .jsonl or .parquet."
+                msg(
+                    "{path}: '{suffix}' files cannot be read. Save it as .csv, .tsv, .xlsx, "
+                    ".json, .jsonl or .parquet.",
+                    path=path,
+                    suffix=suffix,
+                )
             )

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.errors import InputError, suggest
-from calibrate.core.messages import counted, msg
+from calibrate.core.messages import msg, quoting_data, sentences
 from calibrate.data.candidates import likely_columns
 from calibrate.data.cells import Mask, categories, quoted, trimmed
 from calibrate.data.column_names import DOUBTFUL_KEYS, Names, column_key
 from calibrate.data.options import ReadOptions, column_option
+from calibrate.data.places import place, place_in, unit_word
 from calibrate.data.questions import about_columns
 
 
@@ -31,16 +32,26 @@ class Table:
 
     def at(self, position: int) -> str:
         """Such as `row 7`."""
-        return f"{self.unit} {self.frame.index[position]}"
+        return place(self.unit, self.frame.index[position])
 
     def error(self, rows: Mask, problem: str, fix: str) -> InputError:
         """An error that names the first of `rows`, and counts the others."""
         others = int(rows.sum()) - 1
-        more = f" ({counted(others, 'more ' + self.unit)} like it)" if others else ""
-        return InputError(f"{self.name}, {self.at(int(rows.argmax()))}: {problem}{more}. {fix}")
+        where = place_in(self.name, self.unit, self.frame.index[int(rows.argmax())])
+        if others:
+            units = unit_word(self.unit, others)
+            problem = msg(
+                "{problem} ({others:,} more {units} like it)",
+                problem=problem,
+                others=others,
+                units=units,
+            )
+        return InputError(msg("{where}: {problem}. {fix}", where=where, problem=problem, fix=fix))
 
     def warn(self, message: str) -> None:
-        self.warnings.append(msg("{name}: {message}", name=self.name, message=message))
+        self.warnings.append(
+            quoting_data(msg("{name}: {message}", name=self.name, message=message))
+        )
 
     def only(self, rows: Mask) -> "Table":
         """The same table with just `rows`."""
@@ -58,19 +69,27 @@ class Table:
             raise self.lacks(column)
         text = trimmed(self.frame[column])
         if (blank := text.isna().to_numpy()).any():
-            fix = f"Fill it in, or delete the {self.unit}."
-            raise self.error(blank, f"'{column}' is blank", fix)
+            fix = msg("Fill it in, or delete the {unit}.", unit=unit_word(self.unit))
+            raise self.error(blank, msg("'{column}' is blank", column=column), fix)
         return text
 
     def lacks(self, column: str, other_fix: str = "") -> InputError:
         """The error for a column that is needed and absent."""
-        problem = (
-            f"{self.name}: no '{column}' column; it has {quoted(self.frame.columns, 20)}. "
-            f"Rename one, or name it with {column_option(column)}. {other_fix}".strip()
+        problem = sentences(
+            msg(
+                "{table}: no '{column}' column; it has {names}. Rename one, or name it with "
+                "{option}.",
+                table=self.name,
+                column=column,
+                names=quoted(self.frame.columns, 20),
+                option=column_option(column),
+            ),
+            other_fix,
         )
         if likely := likely_columns(column, self.frame):
             return about_columns(
-                f"{problem} The likeliest: {quoted(likely)}.", **{column: likely[0]}
+                msg("{problem} The likeliest: {names}.", problem=problem, names=quoted(likely)),
+                **{column: likely[0]},
             )
         return InputError(problem)
 
@@ -125,8 +144,14 @@ def _best_column(
     best = next(filter(None, found), [])
     if len(best) > 1:
         raise about_columns(
-            f"{table.name}: the columns {quoted(best)} could each be '{ours}'. "
-            f"Rename all but the right one, or name it with {column_option(ours)}.",
+            msg(
+                "{table}: the columns {names} could each be '{ours}'. Rename all but the right "
+                "one, or name it with {option}.",
+                table=table.name,
+                names=quoted(best),
+                ours=ours,
+                option=column_option(ours),
+            ),
             **{ours: best[0]},
         )
     if not best:
@@ -153,6 +178,12 @@ def check_named_columns(table: Table, ours: Iterable[str], options: ReadOptions)
         theirs = options.columns.get(name)
         if theirs and isinstance(theirs, str) and name not in table:
             raise InputError(
-                f"{table.name}: no column '{theirs}', which --column or `columns` gives for "
-                f"'{name}'. {suggest(theirs, table.frame.columns)}"
+                msg(
+                    "{table}: no column '{theirs}', which --column or `columns` gives for "
+                    "'{name}'. {fix}",
+                    table=table.name,
+                    theirs=theirs,
+                    name=name,
+                    fix=suggest(theirs, table.frame.columns),
+                )
             )

@@ -11,11 +11,14 @@ from pathlib import Path
 import pandas as pd
 
 from calibrate.core.errors import InputError
+from calibrate.core.library_wording import recognized
+from calibrate.core.messages import msg
 from calibrate.core.text_files import open_text
 from calibrate.data.formats.formulas import unguard
 from calibrate.data.formats.grid import HEADER_WITHIN_ROWS, count_filled, find_header, grid_tables
 from calibrate.data.formats.limits import MAX_LINE_CHARACTERS, bounded_lines
 from calibrate.data.options import ReadOptions
+from calibrate.data.places import place_in
 from calibrate.data.table import Table
 
 _SEPARATORS = ",\t;|，"
@@ -33,7 +36,7 @@ def csv_tables(path: Path, options: ReadOptions, size: int | None) -> Iterator[T
         rows = _rows(path, chain(top, lines), separator, spaced, unquoted)
         for table in grid_tables(str(path), rows, options, size):
             if file.encoding == "cp1252" and not options.encoding:  # almost any bytes fit it
-                table.warn("read as Windows-1252. If letters look wrong, name its `encoding`.")
+                table.warn(msg("read as Windows-1252. If letters look wrong, name its `encoding`."))
             headers = unguard(pd.Series(table.frame.columns, dtype="str"))
             columns = {
                 header: unguard(column)
@@ -87,6 +90,10 @@ def _rows(
             yield row
     except csv.Error as error:
         raise InputError(
-            f"{path}, row {number + 1}: a cell opens with a double quote and does not end with "
-            f"one ({error}). Put the whole cell in double quotes, and double each one inside it."
+            msg(
+                "{where}: a cell opens with a double quote and does not end with one ({cause}). "
+                "Put the whole cell in double quotes, and double each one inside it.",
+                where=place_in(path, "row", number + 1),
+                cause=recognized(error),
+            )
         ) from None

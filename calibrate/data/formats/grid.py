@@ -11,12 +11,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from calibrate.core.errors import InputError
-from calibrate.core.messages import counted
+from calibrate.core.messages import msg, msg_in, plural
 from calibrate.data.cells import cell_text, trimmed
 from calibrate.data.column_names import KNOWN_KEYS, column_key
 from calibrate.data.formats.limits import MAX_COLUMNS, check_limit
 from calibrate.data.formats.totals import without_totals
 from calibrate.data.options import ReadOptions
+from calibrate.data.places import place_in
 from calibrate.data.table import Table
 
 HEADER_WITHIN_ROWS = 30
@@ -54,15 +55,30 @@ def unique_headers(name: str, headers: Iterable[object]) -> list[str]:
     """Headers without stray spaces. A blank one is named after its place."""
     names: dict[str, None] = {}
     for place, header in enumerate(headers, 1):
-        check_limit(name, "columns", place, MAX_COLUMNS, "Keep only the columns that you need.")
+        check_limit(
+            name,
+            msg_in("after a number", "columns"),
+            place,
+            MAX_COLUMNS,
+            msg("Keep only the columns that you need."),
+        )
         text = " ".join((cell_text(header) or "").replace("\ufeff", "").split()) or _unnamed(place)
         if "\0" in text:
             raise InputError(
-                f"{name}: the header is not plain text. Check that the file's extension is right; "
-                "if it is UTF-16, give `utf-16-le` as the `encoding` option."
+                msg(
+                    "{name}: the header is not plain text. Check that the file's extension is "
+                    "right; if it is UTF-16, give `utf-16-le` as the `encoding` option.",
+                    name=name,
+                )
             )
         if text in names:
-            raise InputError(f"{name}: two columns are named '{text}'. Rename or delete one.")
+            raise InputError(
+                msg(
+                    "{name}: two columns are named '{text}'. Rename or delete one.",
+                    name=name,
+                    text=text,
+                )
+            )
         names[text] = None
     return list(names)
 
@@ -93,7 +109,13 @@ def grid_tables(
     """The rows below the header, `size` at a time or all at once."""
     top = list(islice(rows, HEADER_WITHIN_ROWS))
     if not any(map(count_filled, top)):
-        raise InputError(f"{name}: no header in the first {HEADER_WITHIN_ROWS} rows; is it empty?")
+        raise InputError(
+            msg(
+                "{name}: no header in the first {rows} rows; is it empty?",
+                name=name,
+                rows=HEADER_WITHIN_ROWS,
+            )
+        )
     position, _ = find_header(top, options)
     header = top[position]
     while not header[-1].strip():
@@ -101,8 +123,13 @@ def grid_tables(
     # Phoenix's spans have their id both as the index and as a column, and pandas writes both.
     twice = header[0] == "context.span_id" and header[0] in header[1:]
     headers = unique_headers(name, ["", *header[1:]] if twice else header)
-    warnings = [
-        f"{name}: row {number} is above the header in row {position + 1}, and is left out."
+    warnings: list[str] = [
+        msg(
+            "{name}: row {number} is above the header in row {header}, and is left out.",
+            name=name,
+            number=number,
+            header=position + 1,
+        )
         for number, row in enumerate(top[:position], 1)
         if count_filled(row) >= max(count_filled(header), 3)
     ]
@@ -117,8 +144,14 @@ def grid_tables(
         table = Table(name, frame, warnings=warnings)
         if len(short):
             table.warn(
-                f"{counted(len(short), 'row')} with fewer cells than the header, first row "
-                f"{short[0]}. The last cells are read as blank."
+                plural(
+                    "{n:,} row with fewer cells than the header, first row {first}. The last "
+                    "cells are read as blank.",
+                    "{n:,} rows with fewer cells than the header, first row {first}. The last "
+                    "cells are read as blank.",
+                    len(short),
+                    first=short[0],
+                )
             )
         yield without_totals(_without_repeated_header(table, header))
         first_row += size or 0
@@ -154,9 +187,12 @@ def _columns(name: str, rows: pa.ListArray, width: int, first_row: int) -> _Bloc
     overflowing = filled_before[ends] > filled_before[np.minimum(starts + width, ends)]
     if overflowing.any():
         raise InputError(
-            f"{name}, row {first_row + overflowing.argmax()}: more cells than the header's "
-            f"{width}. Give every column a name, and in a CSV file put double quotes "
-            "around a cell that holds the separator."
+            msg(
+                "{where}: more cells than the header's {width}. Give every column a name, and in "
+                "a CSV file put double quotes around a cell that holds the separator.",
+                where=place_in(name, "row", first_row + overflowing.argmax()),
+                width=width,
+            )
         )
     kept = np.flatnonzero(filled_before[ends] > filled_before[starts])
     starts, ends = starts[kept], ends[kept]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
@@ -13,6 +14,8 @@ from typing import Any, TextIO
 import pandas as pd
 
 from calibrate.core.errors import InputError, suggest
+from calibrate.core.library_wording import recognized
+from calibrate.core.messages import listed, message_of, msg, msg_in
 from calibrate.core.packed_lists import PackedList
 from calibrate.core.text_files import open_text, read_text
 from calibrate.data.cells import quoted
@@ -23,13 +26,15 @@ from calibrate.data.formats.limits import (
     MAX_NESTING,
     bounded_lines,
     check_limit,
+    over_limit,
 )
 from calibrate.data.options import ReadOptions
+from calibrate.data.places import place_in
 from calibrate.data.table import Table
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
-_FLATTEN = "Keep only the fields that you need."
+_FLATTEN = msg("Keep only the fields that you need.")
 _CHARACTERS_AT_ONCE = 1_000_000
 _BEFORE_FIRST_OBJECT = re.compile(r"\ufeff?[ \t\r\n]*\[[ \t\r\n]*(?=\{)")
 _BEFORE_NEXT_OBJECT = re.compile(r"[ \t\r\n]*,[ \t\r\n]*(?=\{)")
@@ -57,7 +62,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         seen: set[str] = set()
         for key, _ in pairs:
             if key in seen:
-                raise ValueError(f"the key {quoted([key])} is given twice")
+                raise ValueError(msg("the key {key} is given twice", key=quoted([key])))
             seen.add(key)
     return content
 
@@ -69,12 +74,20 @@ def _parse(text: str, path: Path, line: int | None = None) -> Any:
     try:
         return _DECODER.decode(text)
     except json.JSONDecodeError as error:
-        line, problem = line or error.lineno, f"not valid JSON: {error.msg} (column {error.colno})"
+        line = line or error.lineno
+        problem: str = msg(
+            "not valid JSON: {cause} (column {column})",
+            cause=recognized(error.msg),
+            column=error.colno,
+        )
     except RecursionError:
-        problem = f"over the limit of {MAX_NESTING} levels of nesting"
+        problem = msg("over the limit of {most} levels of nesting", most=MAX_NESTING)
     except ValueError as error:
-        problem = str(error)
-    raise InputError(f"{path}{f', line {line}' if line else ''}: {problem}. Mend it and try again.")
+        problem = message_of(error)
+    where = place_in(path, "line", line) if line else path
+    raise InputError(
+        msg("{where}: {problem}. Mend it and try again.", where=where, problem=problem)
+    )
 
 
 def json_lines(path: Path, file: TextIO) -> Iterator[Any]:
@@ -107,7 +120,13 @@ def json_tables(
     path: Path, options: ReadOptions, size: int | None, layouts: Sequence[JsonLayout]
 ) -> Iterator[Table]:
     """One JSON document, or JSON Lines under the name `.json`."""
-    check_limit(str(path), "bytes", path.stat().st_size, MAX_FILE_BYTES, "Save it as JSON Lines.")
+    check_limit(
+        str(path),
+        msg_in("after a number", "bytes"),
+        path.stat().st_size,
+        MAX_FILE_BYTES,
+        msg("Save it as JSON Lines."),
+    )
     with suppress(json.JSONDecodeError):
         objects = enumerate(_list_of_objects(path, options), 1)
         yield records_table(str(path), objects, "record", layouts)
@@ -157,7 +176,14 @@ def _records(
     ):
         return rows
     if named and len(found) > 1:
-        raise InputError(f"{path}: no list of records is at '{named}'. {suggest(named, found)}")
+        raise InputError(
+            msg(
+                "{path}: no list of records is at '{named}'. {fix}",
+                path=path,
+                named=named,
+                fix=suggest(named, found),
+            )
+        )
     known = [
         at
         for layout in layouts
@@ -168,13 +194,21 @@ def _records(
         if len(candidates) == 1:
             return found[candidates[0]]
     if found:
-        lists = ", ".join(f"{at} ({len(records):,})" for at, records in islice(found.items(), 20))
+        lists = listed(f"{at} ({len(records):,})" for at, records in islice(found.items(), 20))
         raise InputError(
-            f"{path}: it has several lists of records: {lists}. Name one, such as `--records "
-            f"{max(found, key=lambda at: len(found[at]))}` (`records` in a study or in Python)."
+            msg(
+                "{path}: it has several lists of records: {lists}. Name one, such as `--records "
+                "{longest}` (`records` in a study or in Python).",
+                path=path,
+                lists=lists,
+                longest=max(found, key=lambda at: len(found[at])),
+            )
         )
     raise InputError(
-        f'{path}: expected one list of objects, such as [{{"id": "1", "label": "pass"}}].'
+        msg(
+            '{path}: expected one list of objects, such as [{{"id": "1", "label": "pass"}}].',
+            path=path,
+        )
     )
 
 
@@ -215,22 +249,30 @@ def records_table(
     named_lists = {key for layout in layouts for key in layout.named_lists}
     rows, numbers = [], []
     headers: dict[str, None] = {}
+    at = partial(place_in, name, unit)
     for number, record in records:
-        where = f"{name}, {unit} {number}"
         if not isinstance(record, Mapping):
             raise InputError(
-                f"{where}: expected an object in curly brackets, found {type(record).__name__}. "
-                'Write each row like {"id": "1", "label": "pass"}.'
+                msg(
+                    "{at}: expected an object in curly brackets, found {kind}. Write each row "
+                    'like {{"id": "1", "label": "pass"}}.',
+                    at=at(number),
+                    kind=type(record).__name__,
+                )
             )
-        _check_nesting(where, record)
+        if _is_too_deep(record):
+            raise over_limit(at(number), msg("levels of nesting"), MAX_NESTING, _FLATTEN)
         for layout in layouts:
             record = layout.tidied(record)
         fields = list(_fields(record, "", named_lists))
         row = dict(fields)
         if len(row) < len(fields):
-            raise InputError(f"{where}: two nested fields have the same dotted name. Rename one.")
+            raise InputError(
+                msg("{at}: two nested fields have the same dotted name. Rename one.", at=at(number))
+            )
         headers.update(dict.fromkeys(row))
-        check_limit(where, "columns", len(headers), MAX_COLUMNS, _FLATTEN)
+        if len(headers) > MAX_COLUMNS:
+            raise over_limit(at(number), msg_in("after a number", "columns"), MAX_COLUMNS, _FLATTEN)
         rows.append(row)
         numbers.append(number)
     index = pd.Index(numbers, dtype=int)
@@ -242,16 +284,18 @@ def records_table(
     return Table(name, pd.DataFrame(columns, index, copy=False), unit)
 
 
-def _check_nesting(where: str, record: Mapping[str, Any]) -> None:
+def _is_too_deep(record: Mapping[str, Any]) -> bool:
     level, depth = list(record.values()), 1
     while nested := [value for value in level if isinstance(value, list | dict)]:
         depth += 1
-        check_limit(where, "levels of nesting", depth, MAX_NESTING, _FLATTEN)
+        if depth > MAX_NESTING:
+            return True
         level = [
             inner
             for value in nested
             for inner in (value.values() if isinstance(value, dict) else value)
         ]
+    return False
 
 
 def _fields(

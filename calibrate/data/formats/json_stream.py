@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any, TextIO
 
+from calibrate.core.messages import msg
 from calibrate.data.formats.limits import MAX_LINE_CHARACTERS
 
 _DECODER = json.JSONDecoder(strict=False)
@@ -52,7 +53,10 @@ class _Reader:
     def _take(self, expected: str) -> str:
         found = self.next_character()
         if not found or found not in expected:
-            raise ValueError(f"expected one of {expected} and found {found or 'the end'}")
+            found = found or msg("the end")
+            raise ValueError(
+                msg("expected one of {expected} and found {found}", expected=expected, found=found)
+            )
         self._at += 1
         return found
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from calibrate.core.errors import InputError, is_out_of_memory
+from calibrate.core.messages import msg
 from calibrate.core.packed_lists import unpacked
 from calibrate.data.formats.grid import frame_table
 from calibrate.data.formats.limits import MAX_FILE_BYTES, SPLIT_THE_FILE, check_limit
@@ -25,7 +26,7 @@ def parquet_tables(path: Path, size: int | None) -> Iterator[Table]:
             if size is None:
                 groups = map(file.metadata.row_group, range(file.num_row_groups))
                 total = sum(group.total_byte_size for group in groups)
-                check_limit(str(path), "bytes unpacked", total, MAX_FILE_BYTES, SPLIT_THE_FILE)
+                check_limit(str(path), msg("bytes unpacked"), total, MAX_FILE_BYTES, SPLIT_THE_FILE)
             batches = file.iter_batches(size or _ROWS_AT_ONCE, use_threads=False)
             first_row = 1
             for part in ([batch] for batch in batches) if size else [batches]:
@@ -38,7 +39,13 @@ def parquet_tables(path: Path, size: int | None) -> Iterator[Table]:
     except pa.ArrowException as error:
         if is_out_of_memory(error):
             raise MemoryError from None
-        raise InputError(f"{path}: not a readable Parquet file ({error}). Save it again.") from None
+        raise InputError(
+            msg(
+                "{path}: not a readable Parquet file ({error}). Save it again.",
+                path=path,
+                error=error,
+            )
+        ) from None
 
 
 def _kept_in_arrow(kind: pa.DataType) -> pd.ArrowDtype | None:

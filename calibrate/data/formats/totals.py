@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from calibrate.core.messages import msg
 from calibrate.data.cells import quoted
 from calibrate.data.table import Table
 from calibrate.data.words import plain
@@ -30,5 +31,11 @@ def without_totals(table: Table) -> Table:
         like_an_item = len(others) + 1 == len(row) and all(len(cell) == 1 for cell in others)
         if not like_an_item and all(_FIGURE.fullmatch(plain(cell)) for cell in others):
             totals[position] = True
-            table.warn(f"{table.at(position)} is left out as a summary: {quoted([title])}.")
+            table.warn(
+                msg(
+                    "{at} is left out as a summary: {title}.",
+                    at=table.at(position),
+                    title=quoted([title]),
+                )
+            )
     return table.only(~totals)

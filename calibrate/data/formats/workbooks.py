@@ -14,6 +14,7 @@ import openpyxl
 from openpyxl.utils.cell import range_boundaries
 
 from calibrate.core.errors import InputError, suggest
+from calibrate.core.messages import msg
 from calibrate.data.cells import cell_text, quoted
 from calibrate.data.formats.grid import HEADER_WITHIN_ROWS, count_filled, find_header, grid_tables
 from calibrate.data.formats.limits import MAX_WORKBOOK_BYTES, check_limit
@@ -37,10 +38,16 @@ def workbook_tables(
         with warnings.catch_warnings(), ZipFile(path) as archive, path.open("rb") as file:
             warnings.simplefilter("ignore", UserWarning)  # about styles, which are not read
             unpacked = sum(part.file_size for part in archive.infolist())
-            check_limit(str(path), "bytes unpacked", unpacked, MAX_WORKBOOK_BYTES, "Save as CSV.")
+            check_limit(
+                str(path), msg("bytes unpacked"), unpacked, MAX_WORKBOOK_BYTES, msg("Save as CSV.")
+            )
             with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
                 sheet = _choose_sheet(path, book.worksheets, options, role)
-                name = f"{path}, sheet '{sheet.title}'" if len(book.worksheets) > 1 else str(path)
+                name = (
+                    msg("{path}, sheet '{title}'", path=path, title=sheet.title)
+                    if len(book.worksheets) > 1
+                    else str(path)
+                )
                 # openpyxl's streaming reader tells of neither merged cells nor formulas.
                 source = archive.read(sheet._worksheet_path)
                 rows = list(_rows(sheet))
@@ -48,12 +55,19 @@ def workbook_tables(
         raise
     except _DAMAGED:
         raise InputError(
-            f"{path}: not a readable xlsx workbook. Save it again as xlsx, with no password."
+            msg(
+                "{path}: not a readable xlsx workbook. Save it again as xlsx, with no password.",
+                path=path,
+            )
         ) from None
     if formula := _UNCALCULATED.search(source):
         raise InputError(
-            f"{name}: the formula in cell {formula[1].decode()} has never been calculated. "
-            "Open the workbook in a spreadsheet program and save it."
+            msg(
+                "{name}: the formula in cell {cell} has never been calculated. Open the workbook "
+                "in a spreadsheet program and save it.",
+                name=name,
+                cell=formula[1].decode(),
+            )
         )
     header, _ = find_header(rows[:HEADER_WITHIN_ROWS], options)
     for merged in _MERGED.findall(source):
@@ -67,7 +81,12 @@ def _choose_sheet(path: Path, sheets: list[Any], options: ReadOptions, role: str
         title = matching_column(options.sheet, by_title)
         if title is None:
             raise InputError(
-                f"{path}: no sheet '{options.sheet}'. {suggest(options.sheet, by_title)}"
+                msg(
+                    "{path}: no sheet '{sheet}'. {fix}",
+                    path=path,
+                    sheet=options.sheet,
+                    fix=suggest(options.sheet, by_title),
+                )
             )
         return by_title[title]
     scores = {}
@@ -80,8 +99,13 @@ def _choose_sheet(path: Path, sheets: list[Any], options: ReadOptions, role: str
         return by_title[title]
     if len(tables) > 1:
         raise InputError(
-            f"{path}: the sheets {quoted(tables)} each hold a table. Name one with the `sheet` "
-            f"option, or call it '{role}'."
+            msg(
+                "{path}: the sheets {names} each hold a table. Name one with the `sheet` option, "
+                "or call it '{role}'.",
+                path=path,
+                names=quoted(tables),
+                role=role,
+            )
         )
     return by_title[tables[0]] if tables else sheets[0]
 

@@ -13,10 +13,12 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.records import VERDICT_COLUMNS, JudgeProfile, Verdicts
 from calibrate.core.text_files import replacing, writing
 from calibrate.data.cells import as_typed, cell_text, jsonable, may_nest
 from calibrate.data.formats.formulas import guard
+from calibrate.data.places import place_in
 
 _ROWS_AT_ONCE = 50_000
 _EXCEL_ROWS = 1_048_576
@@ -31,7 +33,7 @@ def write_table(frame: pd.DataFrame, path: str | PathLike[str]) -> None:
     path = Path(path).expanduser()
     suffix = path.suffix.lower()
     if suffix not in (".csv", ".xlsx", ".jsonl", ".parquet"):
-        raise InputError(f"{path}: name the file .csv, .xlsx, .jsonl or .parquet.")
+        raise InputError(msg("{path}: name the file .csv, .xlsx, .jsonl or .parquet.", path=path))
     with replacing(path) as draft:
         if suffix == ".csv":
             append_csv(frame, draft)
@@ -116,9 +118,15 @@ def _write_workbook(frame: pd.DataFrame, draft: Path, path: Path) -> None:
     from openpyxl import Workbook
 
     if len(frame) >= _EXCEL_ROWS:
-        raise InputError(f"{path}: a sheet holds {_EXCEL_ROWS:,} rows. Write a .csv file instead.")
+        raise InputError(
+            msg(
+                "{path}: a sheet holds {rows:,} rows. Write a .csv file instead.",
+                path=path,
+                rows=_EXCEL_ROWS,
+            )
+        )
     rows = [
-        [_workbook_value(value, f"{path}, row {number}") for value in row]
+        [_workbook_value(value, path, number) for value in row]
         for number, row in enumerate([tuple(map(str, frame.columns)), *_values(frame)], 1)
     ]
     book = Workbook(write_only=True)
@@ -144,15 +152,20 @@ def _escaped(text: str) -> str:
     return _NEEDS_ESCAPE_IN_XLSX.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
 
 
-def _workbook_value(value: Any, where: str) -> Any:
+def _workbook_value(value: Any, path: Path, row: int) -> Any:
     # A spreadsheet keeps only 15 digits of a number.
     if value is None or (isinstance(value, int | float) and abs(value) < 1e15):
         return value
     text = cell_text(value) or ""
     if len(_escaped(text)) > _EXCEL_CELL_CHARACTERS:
         raise InputError(
-            f"{where}: a cell of {len(text):,} characters is over Excel's limit of "
-            f"{_EXCEL_CELL_CHARACTERS:,}. Write a .csv or .jsonl file instead."
+            msg(
+                "{where}: a cell of {count:,} characters is over Excel's limit of {most:,}. Write "
+                "a .csv or .jsonl file instead.",
+                where=place_in(path, "row", row),
+                count=len(text),
+                most=_EXCEL_CELL_CHARACTERS,
+            )
         )
     return text
 

@@ -26,6 +26,7 @@ from calibrate.data.importers.payloads import (
 from calibrate.data.importers.registry import record_export_of
 from calibrate.data.importers.traces import Case, Record, Score
 from calibrate.data.options import ReadOptions, TableSource
+from calibrate.data.places import place_in
 from calibrate.data.schema.generated import QUESTION_BY_MODEL
 from calibrate.data.table import Table, matching_column
 
@@ -103,7 +104,7 @@ def tool_verdicts(
         export = record_export_of(record) if isinstance(record, dict) else None
         if not rows and not (export and export.has_cases):
             return table
-        for case in read_record(record, f"{table.name}, {table.unit} {number}")[1]:
+        for case in read_record(record, place_in(table.name, table.unit, number))[1]:
             assert isinstance(case, Case)
             sample = _named_id(case_sample(case), record, table, options)
             own = [verdict_row(score) for score in case.scores if score.role == "verdict"]

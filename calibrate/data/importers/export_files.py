@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import listed, msg
 from calibrate.core.text_files import open_text, reading
 from calibrate.data.cells import quoted
 from calibrate.data.formats.json_files import JSON_SUFFIXES, json_lines
@@ -45,21 +46,38 @@ def export_records(path: Path, options: ReadOptions) -> Iterator[Any]:
         except (InputError, UnicodeError):
             raise
         except (ValueError, RecursionError) as error:
-            raise InputError(f"{path}: not valid JSON ({error}). Was it cut off?") from None
+            raise InputError(
+                msg("{path}: not valid JSON ({error}). Was it cut off?", path=path, error=error)
+            ) from None
 
 
 def read_record(record: Any, where: str) -> tuple[RecordExport, list[Span | Score | Case]]:
     """The tool that wrote a record, and what the record holds."""
     export = record_export_of(record) if isinstance(record, dict) else None
     if export is None:
-        found = f"the fields {quoted(record, 12)}" if isinstance(record, dict) else "no fields"
-        tools = ", ".join(sorted((each.tool for each in RECORD_EXPORTS), key=str.lower))
+        found = (
+            msg("the fields {names}", names=quoted(record, 12))
+            if isinstance(record, dict)
+            else msg("no fields")
+        )
+        tools = listed(sorted((each.tool for each in RECORD_EXPORTS), key=str.lower))
         raise InputError(
-            f"{where}: it has {found}, which is no export of {tools}. If the records lie deeper, "
-            "name their list with `--records`. A table of your own needs no import."
+            msg(
+                "{where}: it has {found}, which is no export of {tools}. If the records lie "
+                "deeper, name their list with `--records`. A table of your own needs no import.",
+                where=where,
+                found=found,
+                tools=tools,
+            )
         )
     try:
         return export, list(export.read(record))
     except (AttributeError, KeyError, TypeError, RecursionError) as error:
-        problem = f"not as {export.tool} writes it ({error!r})"
-        raise InputError(f"{where}: {problem}. Export it again.") from None
+        raise InputError(
+            msg(
+                "{where}: not as {tool} writes it ({error}). Export it again.",
+                where=where,
+                tool=export.tool,
+                error=repr(error),
+            )
+        ) from None

@@ -8,6 +8,7 @@ from urllib.error import HTTPError
 from urllib.request import urlopen
 
 from calibrate.core.errors import InputError, StoppedError
+from calibrate.core.messages import msg, sentences
 from calibrate.core.text_files import reading, replacing
 from calibrate.data.public.catalogue import PublicSet
 
@@ -22,7 +23,14 @@ def read_originals(public: PublicSet, folder: Path) -> dict[str, bytes]:
     for name, checksum in public.checksums.items():
         path = folder / name
         if not path.is_file():
-            raise InputError(f"{folder}: it has no '{name}'. {_how_to_copy(public)}")
+            raise InputError(
+                msg(
+                    "{folder}: it has no '{name}'. {fix}",
+                    folder=folder,
+                    name=name,
+                    fix=_how_to_copy(public),
+                )
+            )
         with reading(path), path.open("rb") as file:
             content = file.read(_MAX_BYTES)
         if not _matches(content, checksum):  # Git on Windows rewrites line ends on checkout.
@@ -54,17 +62,25 @@ def _download(url: str, public: PublicSet) -> bytes:
         with urlopen(url, timeout=_TIMEOUT_SECONDS) as reply:
             content: bytes = reply.read(_MAX_BYTES)
             if reply.length and len(content) < _MAX_BYTES:
-                raise ConnectionError("the connection closed part-way")
+                raise ConnectionError(msg("the connection closed part-way"))
             return content
     except ValueError:
-        raise InputError(f"'{url}' is not an address. {_how_to_copy(public)}") from None
+        raise InputError(
+            msg("'{url}' is not an address. {fix}", url=url, fix=_how_to_copy(public))
+        ) from None
     except (OSError, HTTPException) as error:
-        problem = f"{url}: cannot be fetched: {getattr(error, 'reason', error)}."
+        problem = msg(
+            "{url}: cannot be fetched: {cause}.", url=url, cause=getattr(error, "reason", error)
+        )
         if isinstance(error, HTTPError) and error.code == 404:
-            raise InputError(f"{problem} {_how_to_copy(public)}") from None
+            raise InputError(sentences(problem, _how_to_copy(public))) from None
         raise StoppedError(
-            f"{problem} The same command goes on from here. If the server is out of reach: "
-            + _how_to_copy(public)
+            msg(
+                "{problem} The same command goes on from here. If the server is out of reach: "
+                "{fix}",
+                problem=problem,
+                fix=_how_to_copy(public),
+            )
         ) from None
 
 
@@ -75,13 +91,18 @@ def _matches(content: bytes, checksum: str) -> bool:
 def _checked(content: bytes, checksum: str, where: str, public: PublicSet) -> bytes:
     if not _matches(content, checksum):
         raise InputError(
-            f"{where}: its checksum is not that of the makers' file. {_how_to_copy(public)}"
+            msg(
+                "{where}: its checksum is not that of the makers' file. {fix}",
+                where=where,
+                fix=_how_to_copy(public),
+            )
         )
     return content
 
 
 def _how_to_copy(public: PublicSet) -> str:
-    return (
-        f"Give --from a copy of https://github.com/{public.repository} at the commit "
-        f"{public.commit}."
+    return msg(
+        "Give --from a copy of https://github.com/{repository} at the commit {commit}.",
+        repository=public.repository,
+        commit=public.commit,
     )

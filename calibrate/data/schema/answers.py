@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from calibrate.core.errors import InputError
-from calibrate.core.messages import counted
+from calibrate.core.messages import msg, plural
 from calibrate.core.records import FAILURE_KINDS, Dataset
 from calibrate.core.scales import BINARY, Scale
 from calibrate.data.cells import Mask, Numbers, from_codes, quoted, read_number, translate
@@ -99,18 +99,29 @@ def read_answers(
     words: Mapping[str, str],
 ) -> Answers:
     """Read one judge's rows. `scores` is inf where the cell is no number."""
-    warnings = []
+    warnings: list[str] = []
     ends: Range = (0, 1)
     scale = stated.scale or dataset.scale
     if (scale.task == "pairwise") != (dataset.scale.task == "pairwise"):
         raise InputError(
-            f"{where}: verdicts on the scale {scale} cannot be compared with labels on the scale "
-            f"{dataset.scale}. Check both scales, and that the files belong together."
+            msg(
+                "{where}: verdicts on the scale {scale} cannot be compared with labels on the "
+                "scale {human}. Check both scales, and that the files belong together.",
+                where=where,
+                scale=scale,
+                human=dataset.scale,
+            )
         )
     scores = np.where(failures < 0, scores, np.nan)
     if written.isna().all() and np.isfinite(scores).any():
         if stated.score_threshold is None and are_grades(scores, stated, dataset):
-            warnings.append(f"{where}: its scores are whole numbers, read as grades on {scale}.")
+            warnings.append(
+                msg(
+                    "{where}: its scores are whole numbers, read as grades on {scale}.",
+                    where=where,
+                    scale=scale,
+                )
+            )
             codes, distinct = pd.factorize(scores)
             written = from_codes(codes, [repr(float(grade)) for grade in distinct])
             scores = np.full(len(scores), np.nan)
@@ -132,8 +143,12 @@ def read_answers(
         check_fails_are_plain(where, written[failures < 0], labels[failures < 0], words)
     elif scale.task == "pairwise" and (written[labels == "tie"] == "0").any() and not words:
         warnings.append(
-            f"{where}: 1 is read as a, 2 as b, and 0 as a tie. Give any other meaning with "
-            f"{WORD_OPTION}."
+            msg(
+                "{where}: 1 is read as a, 2 as b, and 0 as a tie. Give any other meaning with "
+                "{option}.",
+                where=where,
+                option=WORD_OPTION,
+            )
         )
     verdicts = np.where(failures < 0, labels.set_categories(scale.labels).codes, -1)
     off_scale = ~written.isna() & (verdicts < 0) & (failures < 0)
@@ -141,15 +156,31 @@ def read_answers(
     if off_scale.any():
         check_understood(where, written[off_scale], verdicts[verdicts >= 0], scale)
         warnings.append(
-            f"{where}: {counted(off_scale.sum(), 'verdict')} off the scale {scale}, counted as "
-            f"unreadable: {quoted(written[off_scale].unique())}."
+            plural(
+                "{where}: {n:,} verdict off the scale {scale}, counted as unreadable: {names}.",
+                "{where}: {n:,} verdicts off the scale {scale}, counted as unreadable: {names}.",
+                off_scale.sum(),
+                where=where,
+                scale=scale,
+                names=quoted(written[off_scale].unique()),
+            )
         )
     if bad_score.any():
-        span = f" from {ends[0]:g} to {ends[1]:g}" if np.isfinite(ends).all() else ""
-        _check_mostly_usable(where, scores, bad_score, span)
+        bounded = np.isfinite(ends).all()
+        wanted = (
+            msg("a number from {low:g} to {high:g}", low=ends[0], high=ends[1])
+            if bounded
+            else msg("a number")
+        )
+        _check_mostly_usable(where, scores, bad_score, wanted)
         warnings.append(
-            f"{where}: {counted(bad_score.sum(), 'score')} counted as unreadable, for not being "
-            f"a number{span}."
+            plural(
+                "{where}: {n:,} score counted as unreadable, for not being {wanted}.",
+                "{where}: {n:,} scores counted as unreadable, for not being {wanted}.",
+                bad_score.sum(),
+                where=where,
+                wanted=wanted,
+            )
         )
     scores = np.where(off_scale | bad_score | np.isinf(scores), np.nan, scores)
     silent = (failures < 0) & (verdicts < 0) & np.isnan(scores)
@@ -163,18 +194,28 @@ def _with_threshold(where: str, stated: Stated, ends: Range, warnings: list[str]
         check_threshold(where, stated.score_threshold, ends, stated.lower_is_better)
     elif ends != (0, 1):
         warnings.append(
-            f"{where}: the threshold is the middle of its range, {sum(ends) / 2:g}. "
-            "`--score-threshold` sets another."
+            msg(
+                "{where}: the threshold is the middle of its range, {middle:g}. "
+                "`--score-threshold` sets another.",
+                where=where,
+                middle=sum(ends) / 2,
+            )
         )
         return replace(stated, score_threshold=sum(ends) / 2)
     return stated
 
 
-def _check_mostly_usable(where: str, scores: Numbers, unusable: Mask, span: str) -> None:
+def _check_mostly_usable(where: str, scores: Numbers, unusable: Mask, wanted: str) -> None:
     if 2 * unusable.sum() > (~np.isnan(scores)).sum():
         raise InputError(
-            f"{where}: most of its scores are not a number{span}. If they are words, name "
-            f"the column with {column_option('verdict')}; otherwise give {RANGE_OPTION}."
+            msg(
+                "{where}: most of its scores are not {wanted}. If they are words, name the column "
+                "with {option}; otherwise give {range_option}.",
+                where=where,
+                wanted=wanted,
+                option=column_option("verdict"),
+                range_option=RANGE_OPTION,
+            )
         )
 
 
@@ -185,8 +226,12 @@ def _upright_grades(
     numbered = ~translate(written, lambda t: t if math.isfinite(read_number(t)) else None).isna()
     if scale.task == "pairwise" or 2 * numbered.sum() <= (~written.isna()).sum():
         raise InputError(
-            f"{where}: `lower_is_better` is about scores and grades, and it gives neither. Say "
-            f"what its words mean with {WORD_OPTION}."
+            msg(
+                "{where}: `lower_is_better` is about scores and grades, and it gives neither. Say "
+                "what its words mean with {option}.",
+                where=where,
+                option=WORD_OPTION,
+            )
         )
     both = int(scale.labels[0]) + int(scale.labels[-1]) if scale.task == "graded" else 1
     turned = translate(written, lambda text: f"{both - read_number(text):g}")
@@ -201,20 +246,37 @@ def _check_scores_can_decide(
     finite = scores[np.isfinite(scores)]
     if dataset.scale.task == "pairwise":
         raise InputError(
-            f"{where}: it has only scores, which cannot say which answer of a pair is better. "
-            "Give a 'verdict' column of a, b or tie."
+            msg(
+                "{where}: it has only scores, which cannot say which answer of a pair is better. "
+                "Give a 'verdict' column of a, b or tie.",
+                where=where,
+            )
         )
     outside = finite[~within(finite, ends)]
     one_placeholder = len(set(outside)) == 1 and len(set(finite)) > 2 and is_placeholder(outside[0])
     if len(outside) > (1 - _NEARLY_ALL + 1e-9) * len(finite) and not one_placeholder:
         raise InputError(
-            f"{where}: its numbers run from {finite.min():g} to {finite.max():g}, so they are "
-            f"neither verdicts on the scale {stated.scale or dataset.scale} nor scores from "
-            f"{ends[0]:g} to {ends[1]:g}. {SCALE_OPTIONS} Give their range with {RANGE_OPTION}."
+            msg(
+                "{where}: its numbers run from {min:g} to {max:g}, so they are neither verdicts "
+                "on the scale {scale} nor scores from {low:g} to {high:g}. {scale_options} Give "
+                "their range with {option}.",
+                where=where,
+                min=finite.min(),
+                max=finite.max(),
+                scale=stated.scale or dataset.scale,
+                low=ends[0],
+                high=ends[1],
+                scale_options=SCALE_OPTIONS,
+                option=RANGE_OPTION,
+            )
         )
     if dataset.scale.task == "graded" and dataset.pass_at is None:
         raise InputError(
-            f"{where}: a score only says pass or fail, but the labels are grades on "
-            f"{dataset.scale}. Give the grade from which an answer passes (`--pass-at`, or "
-            "`pass_at` in a study file)."
+            msg(
+                "{where}: a score only says pass or fail, but the labels are grades on {scale}. "
+                "Give the grade from which an answer passes (`--pass-at`, or `pass_at` in a study "
+                "file).",
+                where=where,
+                scale=dataset.scale,
+            )
         )

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import all_of, msg
 from calibrate.core.scales import Scale
 from calibrate.data.cells import Mask, quoted, translate, trimmed
 from calibrate.data.table import Table
@@ -78,14 +79,23 @@ def open_codes(table: Table, column: str, scale: Scale | None) -> tuple[Table, S
     if (damaged := is_code & ~codes.isin(list(hidden))).any():
         raise table.error(
             damaged,
-            f"the code {quoted(codes[damaged][:1])} has been changed",
-            "Copy it back from the sheet as it was sent out, or delete the row.",
+            msg("the code {code} has been changed", code=quoted(codes[damaged][:1])),
+            msg("Copy it back from the sheet as it was sent out, or delete the row."),
         )
     scales = list(dict.fromkeys(found.scale for found in hidden.values()))
     if len(scales) > 1 or scale not in (None, scales[0]):
-        fix = "Keep each scale in its own file." if scales[1:] else f"It cannot be read as {scale}."
+        fix = (
+            msg("Keep each scale in its own file.")
+            if scales[1:]
+            else msg("It cannot be read as {scale}.", scale=scale)
+        )
         raise InputError(
-            f"{table.name}: people were asked on the scale {' and '.join(map(str, scales))}. {fix}"
+            msg(
+                "{table}: people were asked on the scale {scales}. {fix}",
+                table=table.name,
+                scales=all_of(map(str, scales)),
+                fix=fix,
+            )
         )
     prefix = _prefix(column)
     meanings = {

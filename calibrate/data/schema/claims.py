@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.core.scales import BINARY
 from calibrate.data.cells import as_typed, numbers, quoted
@@ -76,8 +77,13 @@ def _refuse_truth_in_the_same_words(table: Table, header: str) -> None:
 
 def _which_is_the_label(table: Table, header: str, rivals: Sequence[str]) -> InputError:
     return about_columns(
-        f"{table.name}: {quoted([header, *rivals])} could each hold the human labels, and "
-        f"they differ. Say which does, with {column_option('label', rivals[0])}.",
+        msg(
+            "{table}: {names} could each hold the human labels, and they differ. Say which does, "
+            "with {option}.",
+            table=table.name,
+            names=quoted([header, *rivals]),
+            option=column_option("label", rivals[0]),
+        ),
         label=rivals[0],
     )
 
@@ -88,8 +94,12 @@ def check_not_the_labels(table: Table, column: str, dataset: Dataset) -> None:
     same_rows = table.name == ours.get("file") and table.sources.get("rows") == ours.get("rows")
     if same_rows and table.sources.get(column) == header:
         raise InputError(
-            f"{table.name}: the same cells of '{header}' would be the labels and the verdicts. "
-            "Tell them apart with `--rows labels.COLUMN=VALUE --rows verdicts.COLUMN=VALUE`."
+            msg(
+                "{table}: the same cells of '{header}' would be the labels and the verdicts. Tell "
+                "them apart with `--rows labels.COLUMN=VALUE --rows verdicts.COLUMN=VALUE`.",
+                table=table.name,
+                header=header,
+            )
         )
     one_sheet = table.frame is dataset.samples or same_rows
     is_score = column_key(column).endswith(("score", "分数", "得分"))
@@ -105,8 +115,13 @@ def check_not_the_labels(table: Table, column: str, dataset: Dataset) -> None:
         and (len(pairs) >= _FEWEST_TO_TELL or "explanation" in table)
     ):
         raise InputError(
-            f"'{header}' only repeats '{column}', so both may be the judge's, as Phoenix writes "
-            f"them. Say which column holds the human labels, with {column_option('label')}."
+            msg(
+                "'{header}' only repeats '{column}', so both may be the judge's, as Phoenix "
+                "writes them. Say which column holds the human labels, with {option}.",
+                header=header,
+                column=column,
+                option=column_option("label"),
+            )
         )
 
 
@@ -126,15 +141,25 @@ def warn_of_bad_ones(
     keys = {name: column_key(name) for name in headers}
     bad = [name for name, key in keys.items() if _BAD.search(key) and not _NEGATED.search(key)]
     if bad and cells is None:
-        table.warn(f"a high '{bad[0]}' is read as a pass. If it is bad, give `--lower-is-better`.")
+        table.warn(
+            msg(
+                "a high '{bad}' is read as a pass. If it is bad, give `--lower-is-better`.",
+                bad=bad[0],
+            )
+        )
     elif bad and cells is not None:
         for text in cells.remove_unused_categories().categories:
             yes = plain(text) in ("1", "1.0", "true", "yes", "y", "是")
             if yes and own_word(text, options.label_words) is None:
                 no = {"true": "false", "yes": "no", "y": "n", "是": "否"}.get(plain(text), "0")
                 table.warn(
-                    f"{text} in '{bad[0]}' is read as a pass. If it marks a bad answer, give "
-                    f"`--label-word {text}=fail --label-word {no}=pass`."
+                    msg(
+                        "{text} in '{bad}' is read as a pass. If it marks a bad answer, give "
+                        "`--label-word {text}=fail --label-word {no}=pass`.",
+                        text=text,
+                        bad=bad[0],
+                        no=no,
+                    )
                 )
                 return
 
@@ -143,12 +168,16 @@ def check_not_a_review(table: Table, header: str, options: ReadOptions) -> None:
     """A column such as `human_agrees` is about the judge, and not about the answer."""
     if not _REVIEW.search(column_key(header)) or "judge_correct" in options.columns:
         return
-    problem = (
-        f"'{header}' may say whether the judge was right, and not whether the answer is good. "
-        f"If so, name it with {column_option('judge_correct', header)}, and not as `label`."
+    problem = msg(
+        "'{header}' may say whether the judge was right, and not whether the answer is good. If "
+        "so, name it with {option}, and not as `label`.",
+        header=header,
+        option=column_option("judge_correct", header),
     )
     if "label" not in options.columns:
-        raise about_columns(f"{table.name}: {problem}", judge_correct=header)
+        raise about_columns(
+            msg("{table}: {problem}", table=table.name, problem=problem), judge_correct=header
+        )
     table.warn(problem)
 
 
@@ -162,7 +191,9 @@ def reviews_as_labels(options: ReadOptions) -> ReadOptions:
 def labels_from_reviews(dataset: Dataset, verdicts: Sequence[Verdicts]) -> Dataset:
     """Where people said whether the first judge was right, what they thereby said of the answer."""
     if not verdicts or {dataset.scale, verdicts[0].judges[0].scale} != {BINARY}:
-        raise InputError("`judge_correct` needs yes or no, and a recorded judge's pass or fail.")
+        raise InputError(
+            msg("`judge_correct` needs yes or no, and a recorded judge's pass or fail.")
+        )
     judge, table = verdicts[0].judges[0], verdicts[0].table
     calls = table[(table["judge"] == judge.name) & table["failure"].isna()].drop_duplicates("id")
     by_score = judge.upright(calls["score"]) >= judge.score_threshold
@@ -170,11 +201,18 @@ def labels_from_reviews(dataset: Dataset, verdicts: Sequence[Verdicts]) -> Datas
     said = dataset.labels["id"].map(passed.set_axis(calls["id"].astype("str")))
     if said.isna().any():
         ids = quoted(dataset.labels["id"][said.isna()])
-        raise InputError(f"'{judge.name}' gave no verdict to review on {ids}. Label the answers.")
+        raise InputError(
+            msg(
+                "'{name}' gave no verdict to review on {ids}. Label the answers.",
+                name=judge.name,
+                ids=ids,
+            )
+        )
     labels = np.where(said == (dataset.labels["label"] == "pass"), "pass", "fail")
-    warning = (
-        f"The labels come from people's review of '{judge.name}'. People who see a verdict tend "
-        "to accept it, so confirm the result on blind labels."
+    warning = msg(
+        "The labels come from people's review of '{name}'. People who see a verdict tend to "
+        "accept it, so confirm the result on blind labels.",
+        name=judge.name,
     )
     return replace(
         dataset, labels=dataset.labels.assign(label=labels), warnings=(*dataset.warnings, warning)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from calibrate.core.errors import InputError
 from calibrate.core.label_queue import BETWEEN_MARK, SKIP
-from calibrate.core.messages import counted, joined, msg
+from calibrate.core.messages import joined, msg, plural
 from calibrate.core.records import Dataset
 from calibrate.core.scales import Scale
 from calibrate.data.cells import quoted
@@ -65,8 +65,11 @@ def read_dataset(
     pairs = holds_pairs(frame)
     if unseal(frame["id"].iloc[0]):
         raise InputError(
-            f"{table.name}: this was written for blind labelling. Give it as the labels, with "
-            "the samples that it was made from."
+            msg(
+                "{table}: this was written for blind labelling. Give it as the labels, with the "
+                "samples that it was made from.",
+                table=table.name,
+            )
         )
     _mention_model_column(table)
     if labels is not None and not need_labels and _is_empty(labels, options):
@@ -86,9 +89,17 @@ def read_dataset(
         positions_by_id(rows, frame)
         frame = _kept_out_of_test(frame, dev_only, rows)
         if "label" in frame and table.name != rows.name:
-            table.warn(f"its 'label' column is not used; the labels come from {rows.name}.")
+            table.warn(
+                msg(
+                    "its 'label' column is not used; the labels come from {table}.", table=rows.name
+                )
+            )
     if need_labels and rows.frame.empty:
-        none = no_labels(rows.name, among) if among else f"{rows.name}: no item has a label yet."
+        none = (
+            no_labels(rows.name, among)
+            if among
+            else msg("{table}: no item has a label yet.", table=rows.name)
+        )
         raise InputError(joined(none, *rows.warnings, by="\n"))
     if pass_at is None and found.task == "graded" and len(found.labels) == 2:
         pass_at = int(found.labels[1])  # Of two grades, any verdict is within one of the label.
@@ -149,11 +160,13 @@ def refuse_labels_of_other_text(
         refuse_other_text(
             dataset.judged,
             fingerprints_for(dataset.judged, samples),
-            what=f"{labels_name}: these labels",
-            where=f"{samples_name} holds",
-            fix="Give the samples that the raters saw, or delete these labels and label the new "
-            "text. If the change cannot matter to a label, clear its 'judged' cell and any answer "
-            "beside it.",
+            what=msg("{table}: these labels", table=labels_name),
+            where=msg("{table} holds", table=samples_name),
+            fix=msg(
+                "Give the samples that the raters saw, or delete these labels and label the new "
+                "text. If the change cannot matter to a label, clear its 'judged' cell and any "
+                "answer beside it."
+            ),
         )
 
 
@@ -187,8 +200,8 @@ def _refuse_a_row_for_each_rater(table: Table) -> None:
     if (again := (rows.duplicated(texts) & ~rows.duplicated()).to_numpy()).any():
         raise table.error(
             again,
-            "this item is in an earlier row too, under another rater",
-            "Give each item one row, and several raters' labels a column each.",
+            msg("this item is in an earlier row too, under another rater"),
+            msg("Give each item one row, and several raters' labels a column each."),
         )
 
 
@@ -201,7 +214,11 @@ def _kept_out_of_test(samples: pd.DataFrame, dev_only: frozenset[str], rows: Tab
     if not moved.any():
         return samples
     rows.warn(
-        f"{counted(moved.sum(), 'item')} labelled as dev, and so kept out of the test split: "
-        f"{quoted(samples['id'][moved])}."
+        plural(
+            "{n:,} item labelled as dev, and so kept out of the test split: {names}.",
+            "{n:,} items labelled as dev, and so kept out of the test split: {names}.",
+            moved.sum(),
+            names=quoted(samples["id"][moved]),
+        )
     )
     return samples.assign(split=np.where(was_dev | moved, "dev", "test"))

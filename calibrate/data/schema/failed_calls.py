@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from calibrate.core.messages import msg
 from calibrate.data.cells import Mask, as_typed, categories, quoted, translate
 from calibrate.data.column_names import column_key
 from calibrate.data.options import ReadOptions, column_option
@@ -59,8 +60,12 @@ def failed_calls(
             marked = _by_other_column(table, name, rest, cells)
         if marked.any():
             table.warn(
-                f"'{name}' marks {marked.sum():,} of the calls as failed, so their values are no "
-                "verdicts. If it means something else, give `--column failure=`."
+                msg(
+                    "'{name}' marks {count:,} of the calls as failed, so their values are no "
+                    "verdicts. If it means something else, give `--column failure=`.",
+                    name=name,
+                    count=marked.sum(),
+                )
             )
             failed |= marked
     return failed
@@ -80,9 +85,15 @@ def _by_error(table: Table, name: str, key: str, cells: pd.Series, *, shared: bo
     )
     if explains_fails and not _saying(said, CALL_FAILED.search).any() and key != "failure":
         raise about_columns(
-            f"{table.name}: '{name}' may mark calls that failed, or say what is wrong with an "
-            f"answer: {quoted(said[marked].unique(), 2)}. For the first, give "
-            f"{column_option('failure', name)}; for the second, `--column failure=`.",
+            msg(
+                "{table}: '{name}' may mark calls that failed, or say what is wrong with an "
+                "answer: {names}. For the first, give {option}; for the second, `--column "
+                "failure=`.",
+                table=table.name,
+                name=name,
+                names=quoted(said[marked].unique(), 2),
+                option=column_option("failure", name),
+            ),
             failure=name,
         )
     return marked

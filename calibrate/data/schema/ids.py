@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from calibrate.core.errors import InputError
-from calibrate.core.messages import counted
+from calibrate.core.messages import all_of, msg, plural
 from calibrate.core.records import Dataset
 from calibrate.data.cells import quoted, read_number, trimmed
 from calibrate.data.column_names import TEXTS, column_key, keys_of
@@ -32,7 +32,7 @@ def matched_rows(
         with suppress(InputError):
             return table, positions_by_text(table, samples, options)
     if samples.attrs.get(NUMBERED):
-        named = with_other_id(Table("the samples", samples.drop(columns="id")))
+        named = with_other_id(Table(msg("the samples"), samples.drop(columns="id")))
         if "id" in named:
             samples = named.frame[["id"]]
             samples.attrs = {}
@@ -56,11 +56,18 @@ def with_lasting_ids(samples: pd.DataFrame, where: str) -> pd.DataFrame:
         return samples.assign(id=named.frame["id"].array)
     ids = trimmed(table.frame[names[0]])
     blank = ids.isna().to_numpy()
+    fault = (
+        msg("'{column}' is blank", column=names[0])
+        if blank.any()
+        else msg("'{column}' is used earlier too", column=names[0])
+    )
     raise table.error(
         blank if blank.any() else ids.duplicated().to_numpy(),
-        f"'{names[0]}' is {'blank' if blank.any() else 'used earlier too'}, so labels could not "
-        "be matched to their items later",
-        f"Give each item its own, or name another column with {column_option('id')}.",
+        msg("{fault}, so labels could not be matched to their items later", fault=fault),
+        msg(
+            "Give each item its own, or name another column with {option}.",
+            option=column_option("id"),
+        ),
     )
 
 
@@ -69,7 +76,13 @@ def without_other_items(table: Table, samples: pd.DataFrame, sources: Mapping[st
     if "rows" not in sources or not (known := table.values("id").isin(samples["id"])).any():
         return table
     if not known.all():
-        table.warn(f"{counted((~known).sum(), 'row')} left out, on items that `rows` did not pick.")
+        table.warn(
+            plural(
+                "{n:,} row left out, on items that `rows` did not pick.",
+                "{n:,} rows left out, on items that `rows` did not pick.",
+                (~known).sum(),
+            )
+        )
     return table.only(known)
 
 
@@ -78,14 +91,18 @@ def positions_by_id(table: Table, samples: pd.DataFrame) -> NDArray[Any]:
     ids = table.filled("id")
     if samples.attrs.get(NUMBERED):
         raise InputError(
-            f"The samples have no 'id' column, so the ids in {table.name} cannot be matched to "
-            f"them. Add one, or name it with {column_option('id')}. Row numbers "
-            "stand in only when one file holds everything."
+            msg(
+                "The samples have no 'id' column, so the ids in {table} cannot be matched to "
+                "them. Add one, or name it with {option}. Row numbers stand in only when one file "
+                "holds everything.",
+                table=table.name,
+                option=column_option("id"),
+            )
         )
     positions = np.asarray(pc.index_in(pa.array(ids), pa.array(samples["id"])).fill_null(-1))
     if (unknown := positions < 0).any():
         first = ids.iloc[int(unknown.argmax())]
-        problem = f"no sample has the id {quoted([first])}"
+        problem = msg("no sample has the id {id}", id=quoted([first]))
         raise table.error(unknown, problem, _unknown_id_fix(first, samples["id"].tolist()))
     return positions
 
@@ -94,13 +111,19 @@ def _unknown_id_fix(unknown: str, known: list[str]) -> str:
     number = read_number(unknown)
     for other in known:
         if other.casefold() == unknown.casefold():
-            return f"The samples have {quoted([other])}: letter case counts in an id."
-        if np.isfinite(number) and read_number(other) == number:
-            return (
-                f"The samples have {quoted([other])}: a spreadsheet or pandas may have turned the "
-                "ids into numbers. Keep that column as text."
+            return msg(
+                "The samples have {other}: letter case counts in an id.", other=quoted([other])
             )
-    return f"The samples' ids look like {quoted(known[:3])}. Correct the id, or delete the row."
+        if np.isfinite(number) and read_number(other) == number:
+            return msg(
+                "The samples have {other}: a spreadsheet or pandas may have turned the ids into "
+                "numbers. Keep that column as text.",
+                other=quoted([other]),
+            )
+    return msg(
+        "The samples' ids look like {names}. Correct the id, or delete the row.",
+        names=quoted(known[:3]),
+    )
 
 
 def positions_by_text(table: Table, samples: pd.DataFrame, options: ReadOptions) -> NDArray[Any]:
@@ -117,7 +140,11 @@ def positions_by_text(table: Table, samples: pd.DataFrame, options: ReadOptions)
     distinct = np.flatnonzero(~known.duplicated(keep=False))
     found = known[distinct].get_indexer(keys(texts.frame))
     if (found < 0).any():
-        problem = f"there is no id, and not exactly one sample has this {' and '.join(shared)}"
-        raise table.error(found < 0, problem, "Add an 'id' column.")
-    table.warn(f"no 'id' column, so rows are matched to samples by {' and '.join(shared)}.")
+        problem = msg(
+            "there is no id, and not exactly one sample has this {names}", names=all_of(shared)
+        )
+        raise table.error(found < 0, problem, msg("Add an 'id' column."))
+    table.warn(
+        msg("no 'id' column, so rows are matched to samples by {names}.", names=all_of(shared))
+    )
     return distinct[found]

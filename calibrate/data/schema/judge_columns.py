@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.core.scales import Scale
 from calibrate.data.cells import (
@@ -41,34 +42,48 @@ def verdicts_from_columns(
     given = stated_by_user(scale, pass_at, score_threshold, options)
     parts: dict[str, pd.DataFrame] = {}
     warnings: list[str] = []
-    sheet = Table("the samples", dataset.samples, warnings=warnings)
+    sheet = Table(msg("the samples"), dataset.samples, warnings=warnings)
     for typed in columns:
         name, column, model = _judge_column(dataset, typed, options)
         if name in parts:
-            raise InputError(f"The column '{name}' is named as a judge twice. Name it once.")
+            raise InputError(
+                msg("The column '{name}' is named as a judge twice. Name it once.", name=name)
+            )
         cells = dataset.samples[column]
         own_words = any(
             own_word(text, options.label_words) for text in cells.dropna().unique()[:50]
         )
         if cells.isna().all():
-            raise InputError(f"The column '{name}' is empty, so there is no verdict to measure.")
+            raise InputError(
+                msg("The column '{name}' is empty, so there is no verdict to measure.", name=name)
+            )
         check_not_the_labels(sheet, column, dataset)
         failed = failed_calls(sheet, cells, options, column, alone=len(columns) == 1)
         values = score_numbers(cells, given, dataset)
         scores = not own_words and column_holds_scores(values[~failed], given, dataset)
         if scores and score_threshold is None and not given.score_range:
             warnings.append(
-                f"The column '{name}' is read as scores, which pass from 0.5 "
-                f"{'down' if given.lower_is_better else 'up'}. "
-                "`--score-threshold` sets another mark."
+                msg(
+                    "The column '{name}' is read as scores, which pass from 0.5 down. "
+                    "`--score-threshold` sets another mark.",
+                    name=name,
+                )
+                if given.lower_is_better
+                else msg(
+                    "The column '{name}' is read as scores, which pass from 0.5 up. "
+                    "`--score-threshold` sets another mark.",
+                    name=name,
+                )
             )
         parts[name] = pd.DataFrame({"score" if scores else "verdict": cells, "model": model})
         if failed.any():
             parts[name]["failure"] = np.where(failed, "error", "")
     if not parts:
-        raise InputError("No judge is named. Name a column of verdicts, or give a verdicts file.")
+        raise InputError(
+            msg("No judge is named. Name a column of verdicts, or give a verdicts file.")
+        )
     size = len(dataset.samples)
-    table = Table("the samples", pd.concat(parts.values()), warnings=warnings)
+    table = Table(msg("the samples"), pd.concat(parts.values()), warnings=warnings)
     items = np.tile(np.arange(size), len(parts))
     judges = from_codes(np.repeat(np.arange(len(parts)), size), list(parts))
     return replace(
@@ -90,9 +105,19 @@ def _judge_column(
     )
     if column == "label" or (dataset.labels["rater"] == column).any():
         raise InputError(
-            f"The column '{name}' holds the human labels, so it cannot be a judge too. Name the "
-            f"judge's column, or say which holds the labels with {column_option('label')}."
+            msg(
+                "The column '{name}' holds the human labels, so it cannot be a judge too. Name "
+                "the judge's column, or say which holds the labels with {option}.",
+                name=name,
+                option=column_option("label"),
+            )
         )
     if column in SAMPLES:
-        raise InputError(f"The column '{name}' is the samples' '{column}', not a judge's verdicts.")
+        raise InputError(
+            msg(
+                "The column '{name}' is the samples' '{column}', not a judge's verdicts.",
+                name=name,
+                column=column,
+            )
+        )
     return name, column, model.strip() or None

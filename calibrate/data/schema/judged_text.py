@@ -14,7 +14,7 @@ from typing import Any
 import pandas as pd
 
 from calibrate.core.errors import InputError
-from calibrate.core.messages import counted
+from calibrate.core.messages import either, msg, plural
 from calibrate.core.records import Dataset
 from calibrate.data.cells import quoted, translate
 from calibrate.data.column_names import TEXTS, column_key
@@ -69,8 +69,12 @@ def recorded_fingerprints(table: Table) -> "pd.Series[str]":
     )
     damaged = ~typed.isna() & translate(typed, _if_whole).isna()
     if damaged.any():
-        problem = f"the fingerprint {quoted(typed[damaged][:1])} in '{column}' has been changed"
-        raise table.error(damaged, problem, "Copy it back from the file as it was written.")
+        problem = msg(
+            "the fingerprint {value} in '{column}' has been changed",
+            value=quoted(typed[damaged][:1]),
+            column=column,
+        )
+        raise table.error(damaged, problem, msg("Copy it back from the file as it was written."))
     return pd.Series(typed, table.frame.index).astype("str")
 
 
@@ -124,14 +128,26 @@ def refuse_other_text(
     columns = dict.fromkeys(name for _, old, new in other for name in changed_columns(old, new))
     swapped = all(sorted(_hashes(a).values()) == sorted(_hashes(b).values()) for _, a, b in other)
     cause = (
-        "The two sides of each have changed places, so a and b would be read the wrong way round: "
-        "put them back."
+        msg(
+            "The two sides of each have changed places, so a and b would be read the wrong way "
+            "round: put them back."
+        )
         if swapped
         else fix
     )
     raise InputError(
-        f"{what} were given on other text than {where}: the {' or '.join(columns)} differs for "
-        f"{counted(len(ids), 'item')} ({quoted(ids)}). {cause}"
+        plural(
+            "{what} were given on other text than {where}: the {columns} differs for {n:,} item "
+            "({ids}). {cause}",
+            "{what} were given on other text than {where}: the {columns} differs for {n:,} items "
+            "({ids}). {cause}",
+            len(ids),
+            what=what,
+            where=where,
+            columns=either(columns),
+            ids=quoted(ids),
+            cause=cause,
+        )
     )
 
 
@@ -143,9 +159,9 @@ def refuse_verdicts_on_other_text(table: Table, dataset: Dataset, options: ReadO
         refuse_other_text(
             recorded,
             fingerprints_for(recorded, dataset.samples),
-            what=f"{table.name}: these verdicts",
-            where="the samples hold",
-            fix="Give the samples that were judged, or judge these again.",
+            what=msg("{table}: these verdicts", table=table.name),
+            where=msg("the samples hold"),
+            fix=msg("Give the samples that were judged, or judge these again."),
         )
     if dataset.judged is not None:
         labelled = table.only(ids.isin(dataset.judged["id"]).to_numpy())
@@ -153,9 +169,11 @@ def refuse_verdicts_on_other_text(table: Table, dataset: Dataset, options: ReadO
         refuse_other_text(
             dataset.judged,
             pd.DataFrame({"id": labelled.values("id"), JUDGED: own.array}),
-            what="The labels",
-            where=f"the verdicts in {table.name}",
-            fix="Each version of the answers needs its own labels: give those, or collect them.",
+            what=msg("The labels"),
+            where=msg("the verdicts in {table}", table=table.name),
+            fix=msg(
+                "Each version of the answers needs its own labels: give those, or collect them."
+            ),
         )
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from calibrate.core.errors import InputError
 from calibrate.core.label_queue import MARK_PATTERN
+from calibrate.core.messages import msg
 from calibrate.data.cells import quoted, translate
 from calibrate.data.column_names import column_key
 from calibrate.data.schema.judged_text import JUDGED
@@ -77,7 +78,12 @@ def _refuse_several_questions(table: Table, notes: pd.DataFrame) -> None:
     if answers_several(table, notes[JUDGED]):
         names = distinct_criteria(notes[CRITERION])
         raise SeveralCriteriaError(
-            f"{table.name}: these labels answer several questions: {quoted(names)}. Keep a file "
-            f"for each. If they are one question, give them one name in the '{CRITERION}' column.",
+            msg(
+                "{table}: these labels answer several questions: {names}. Keep a file for each. "
+                "If they are one question, give them one name in the '{criterion}' column.",
+                table=table.name,
+                names=quoted(names),
+                criterion=CRITERION,
+            ),
             names,
         )

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.label_queue import SKIP
-from calibrate.core.messages import counted
+from calibrate.core.messages import listed, msg, plural
 from calibrate.core.scales import BINARY, PAIRWISE, Scale
 from calibrate.data.cells import Mask, numbers, quoted, read_number, translate
 from calibrate.data.options import WORD_OPTION
@@ -48,8 +48,8 @@ def is_reversed(table: Table, column: str) -> Mask:
     typed = table.values(column)
     orders = translate(typed, plain)
     if (unknown := ~orders.isna() & ~orders.isin(["ab", "ba"])).any():
-        problem = f"'{column}' is {quoted(typed[unknown][:1])}"
-        fix = "Write ab (as stored) or ba (reversed), or rename the column."
+        problem = msg("'{column}' is {value}", column=column, value=quoted(typed[unknown][:1]))
+        fix = msg("Write ab (as stored) or ba (reversed), or rename the column.")
         raise table.error(unknown, problem, fix)
     return np.asarray(orders == "ba")
 
@@ -89,10 +89,12 @@ def infer_scale(rows: Table, words: Mapping[str, str], pairs: bool) -> Scale:
     if grades.any():
         raise rows.error(
             grades,
-            f"the label {quoted(written[grades][:1])} looks like a grade",
-            "Grades need a declared scale: give the lowest and highest, such as `--scale 1-5`, "
-            "or `scale: 1-5` in a study file. If it chooses between two answers, head those "
-            "answer_a and answer_b, and write a, b or tie.",
+            msg("the label {label} looks like a grade", label=quoted(written[grades][:1])),
+            msg(
+                "Grades need a declared scale: give the lowest and highest, such as `--scale "
+                "1-5`, or `scale: 1-5` in a study file. If it chooses between two answers, head "
+                "those answer_a and answer_b, and write a, b or tie."
+            ),
         )
     return BINARY
 
@@ -127,20 +129,31 @@ def settle(rows: Table, scale: Scale, words: Mapping[str, str], pass_mark: bool 
         read, unknown = with_skips(read, skipped), unknown & ~skipped
     if unknown.any():
         allowed = (
-            f"whole numbers from {scale.labels[0]} to {scale.labels[-1]}"
+            msg(
+                "whole numbers from {low} to {high}",
+                low=scale.labels[0],
+                high=scale.labels[-1],
+            )
             if scale.task == "graded"
-            else ", ".join(reversed(scale.labels))
+            else listed(reversed(scale.labels))
         )
         texts = list(rows.values("label")[unknown].unique())
-        problem = (
-            f"{quoted(texts, MAX_WORDS)} {'are not labels' if texts[1:] else 'is not a label'}"
+        problem = plural(
+            "{names} is not a label",
+            "{names} are not labels",
+            len(texts),
+            names=quoted(texts, MAX_WORDS),
         )
-        fix = (
-            f"The labels are {allowed}. Correct it, leave it blank, or say what it means with "
-            f"{WORD_OPTION}."
+        fix = msg(
+            "The labels are {allowed}. Correct it, leave it blank, or say what it means with "
+            "{option}.",
+            allowed=allowed,
+            option=WORD_OPTION,
         )
         if scale.task == "graded" and not pass_mark and any(out_of(t)[0] % 1 > 0 for t in texts):
-            raise rows.error(unknown, problem, f"{fix} Decimals need a pass mark (`--pass-at`).")
+            raise rows.error(
+                unknown, problem, msg("{fix} Decimals need a pass mark (`--pass-at`).", fix=fix)
+            )
         raise about_words(str(rows.error(unknown, problem, fix)), texts, scale)
     read = read.only(read.frame["label"].notna().to_numpy())
     frame = pd.DataFrame({"id": read.filled("id").array, "rater": _raters(read)}, read.frame.index)
@@ -154,7 +167,12 @@ def _raters(rows: Table) -> pd.Categorical:
     spellings: dict[str, str] = {}
     raters = translate(typed, lambda name: spellings.setdefault(plain(name), name))
     if merged := [name for name in typed.categories if name not in raters.categories]:
-        rows.warn(f"the raters {quoted(merged)} are taken for the same names in another case.")
+        rows.warn(
+            msg(
+                "the raters {names} are taken for the same names in another case.",
+                names=quoted(merged),
+            )
+        )
     return raters
 
 
@@ -164,18 +182,39 @@ def _once_for_each_rater(rows: Table) -> Table:
     copies = rows.frame.duplicated().to_numpy()
     if copies.any():
         first = rows.at(int(copies.argmax()))
-        rows.warn(f"{counted(copies.sum(), 'repeated label')} counted once, first in {first}.")
+        rows.warn(
+            plural(
+                "{n:,} repeated label counted once, first in {first}.",
+                "{n:,} repeated labels counted once, first in {first}.",
+                copies.sum(),
+                first=first,
+            )
+        )
     rows = rows.only(~copies)
     frame = rows.frame
     if (changed := frame.duplicated(["id", "rater"]).to_numpy()).any():
         item, rater, label = frame.iloc[int(changed.argmax())]
         earlier = int(((frame["id"] == item) & (frame["rater"] == rater)).argmax())
-        by = "" if rater == UNNAMED_RATER else f" by {quoted([rater])}"
+        ids, before, at = quoted([item]), frame["label"].iloc[earlier], rows.at(earlier)
         raise rows.error(
             changed,
-            f"the id {quoted([item])} is labelled '{label}'{by}, but "
-            f"'{frame['label'].iloc[earlier]}' in {rows.at(earlier)}",
-            "Keep one, or if two people gave them, say who in a 'rater' column.",
+            msg(
+                "the id {id} is labelled '{label}', but '{before}' in {at}",
+                id=ids,
+                label=label,
+                before=before,
+                at=at,
+            )
+            if rater == UNNAMED_RATER
+            else msg(
+                "the id {id} is labelled '{label}' by {rater}, but '{before}' in {at}",
+                id=ids,
+                label=label,
+                rater=quoted([rater]),
+                before=before,
+                at=at,
+            ),
+            msg("Keep one, or if two people gave them, say who in a 'rater' column."),
         )
     return rows
 

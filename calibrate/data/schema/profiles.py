@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.records import VERDICT_COLUMNS, JudgeProfile
 from calibrate.core.scales import Scale
 from calibrate.data.cells import quoted, read_number
@@ -60,8 +61,12 @@ def constant_columns(table: Table, judge_rows: Sequence[NDArray[Any]]) -> list[d
                     constant[name] = values.categories[own[0]]
         elif name in PROFILE_COLUMNS:
             raise InputError(
-                f"{table.name}: '{name}' changes within one judge's rows. Give each "
-                "configuration its own name in a 'judge' column, or rename this column."
+                msg(
+                    "{table}: '{name}' changes within one judge's rows. Give each configuration "
+                    "its own name in a 'judge' column, or rename this column.",
+                    table=table.name,
+                    name=name,
+                )
             )
     return constants
 
@@ -74,9 +79,20 @@ def stated_for(table: Table, judge: str, constants: dict[str, str], given: State
             return None
         value = read_number(constants[name])
         if not math.isfinite(value) or (whole and not value.is_integer()):
+            fix = (
+                msg("Write a whole number, or leave it blank.")
+                if whole
+                else msg("Write a number, or leave it blank.")
+            )
             raise InputError(
-                f"{table.name}: '{name}' of the judge '{judge}' is {quoted([constants[name]])}. "
-                f"Write a {'whole ' if whole else ''}number, or leave it blank."
+                msg(
+                    "{table}: '{name}' of the judge '{judge}' is {value}. {fix}",
+                    table=table.name,
+                    name=name,
+                    judge=judge,
+                    value=quoted([constants[name]]),
+                    fix=fix,
+                )
             )
         return value
 
@@ -85,7 +101,13 @@ def stated_for(table: Table, judge: str, constants: dict[str, str], given: State
         try:
             scale = Scale.parse(constants["scale"])
         except InputError as error:
-            table.warn(f"the judge '{judge}' is read on the labels' scale, since {error}")
+            table.warn(
+                msg(
+                    "the judge '{judge}' is read on the labels' scale, since {error}",
+                    judge=judge,
+                    error=error,
+                )
+            )
     pass_at = number("pass_at", whole=True) if given.pass_at is None else given.pass_at
     threshold = given.score_threshold
     own = ReadOptions.parse(
@@ -120,8 +142,13 @@ def profile_of(
     warnings = []
     if len(used) > 1:
         warnings.append(
-            f"The verdicts of '{name}' came from several models ({quoted(used)}). "
-            f"The most frequent, '{used[0]}', is taken as its model."
+            msg(
+                "The verdicts of '{name}' came from several models ({names}). The most frequent, "
+                "'{used}', is taken as its model.",
+                name=name,
+                names=quoted(used),
+                used=used[0],
+            )
         )
     factors = {
         "_".join(plain(column).split()): _factor(text)

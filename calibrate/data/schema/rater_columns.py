@@ -53,7 +53,7 @@ def label_rows(
     """
     raters = _listed(table, options) or _rater_columns(table, scale, options, only_labels)
     if options.columns.get("judge_correct") not in (None, options.columns.get("label")):
-        raise InputError("`judge_correct` is read only by `certify` and in a study.")
+        raise InputError(msg("`judge_correct` is read only by `certify` and in a study."))
     for header in raters or [table.sources.get("label", "label")]:
         check_not_a_review(table, header, options)
         if "judge_correct" not in options.columns:
@@ -102,8 +102,13 @@ def _listed(table: Table, options: ReadOptions) -> list[str]:
         column = matching_column(typed, table.frame.columns)
         if column is None:
             raise InputError(
-                f"{table.name}: no column '{typed}', which --column or `columns` gives for "
-                f"'label'. {suggest(typed, table.frame.columns)}"
+                msg(
+                    "{table}: no column '{typed}', which --column or `columns` gives for 'label'. "
+                    "{fix}",
+                    table=table.name,
+                    typed=typed,
+                    fix=suggest(typed, table.frame.columns),
+                )
             )
         columns.append(column)
     return columns
@@ -144,11 +149,11 @@ def _rater_columns(
     if not raters and "label" in table:
         return []
     if not raters:
-        raise table.lacks("label", "" if only_labels else "Or give a labels file.")
+        raise table.lacks("label", "" if only_labels else msg("Or give a labels file."))
     if len(raters) > 1 and ("rater" in table or column_key(raters[0]) in _ALSO_LABEL):
-        raise table.lacks("label", f"It could be any of {quoted(raters)}.")
+        raise table.lacks("label", msg("It could be any of {names}.", names=quoted(raters)))
     if raters[1:] and not all(re.match(_PERSON, plain(name)) for name in filter(_is_sure, raters)):
-        raise table.lacks("label", f"It could be any of {quoted(raters)}.")
+        raise table.lacks("label", msg("It could be any of {names}.", names=quoted(raters)))
     passed_over = [n for n in candidates if n not in raters and table.values(n).notna().any()]
     if passed_over or not all(map(_is_numbered, raters)):
         table.warn(_where_labels_are(raters, passed_over))

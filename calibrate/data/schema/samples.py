@@ -10,12 +10,13 @@ import pandas as pd
 import pyarrow as pa
 
 from calibrate.core.errors import InputError, UnclearError, suggest
-from calibrate.core.messages import counted
+from calibrate.core.messages import msg, sentences
 from calibrate.core.packed_lists import PackedList, unpacked
 from calibrate.core.records import ALONE, EARLIER_TURNS
 from calibrate.data.cells import as_typed, quoted, translate, trimmed
 from calibrate.data.column_names import LABELS, LENGTHS, OTHER_IDS, SAMPLES, column_key
 from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource
+from calibrate.data.places import unit_word
 from calibrate.data.row_filter import rows_flags
 from calibrate.data.schema.lengths import warn_of_unreadable_lengths
 from calibrate.data.schema.passages import is_broken_list, read_passages, tuple_as_list
@@ -55,8 +56,8 @@ def iter_samples(
         hashes = np.fromiter(map(hash, samples["id"].tolist()), np.int64)
         repeated = seen.searchsorted(hashes, "right") > seen.searchsorted(hashes)
         if repeated.any():
-            problem = f"the id {quoted(samples['id'][repeated][:1])} is used earlier too"
-            raise table.error(repeated, problem, "Give each item its own id.")
+            problem = msg("the id {id} is used earlier too", id=quoted(samples["id"][repeated][:1]))
+            raise table.error(repeated, problem, msg("Give each item its own id."))
         hashes.sort()
         seen = np.insert(seen, seen.searchsorted(hashes), hashes)
         yield unpacked(samples)
@@ -72,7 +73,13 @@ def find_column(samples: pd.DataFrame, typed: str, options: ReadOptions = DEFAUL
     for ours in renamed:
         if ours in samples:
             return ours
-    raise InputError(f"The samples have no column '{typed}'. {suggest(typed, samples.columns)}")
+    raise InputError(
+        msg(
+            "The samples have no column '{typed}'. {fix}",
+            typed=typed,
+            fix=suggest(typed, samples.columns),
+        )
+    )
 
 
 def load_samples(
@@ -111,7 +118,9 @@ def _named(table: Table, options: ReadOptions) -> Table:
         table = with_our_names(table, LENGTHS, options)
         check_named_columns(table, LENGTHS, options)
     if ("answer_a" in table) != ("answer_b" in table):
-        raise table.lacks("answer_b" if "answer_a" in table else "answer_a", "A pair needs both.")
+        raise table.lacks(
+            "answer_b" if "answer_a" in table else "answer_a", msg("A pair needs both.")
+        )
     return table
 
 
@@ -138,13 +147,28 @@ def _ids(table: Table, first_number: int) -> pd.Series:
     repeated = ids.duplicated().to_numpy()
     if repeated.any():
         first = ids.iloc[repeated.argmax()]
-        problem = f"the id {quoted([first])} is also in {table.at(int((ids == first).argmax()))}"
-        fix = "Give each item its own id and one row; several raters' labels go in a column each."
+        problem = msg(
+            "the id {id} is also in {at}",
+            id=quoted([first]),
+            at=table.at(int((ids == first).argmax())),
+        )
+        fix = msg(
+            "Give each item its own id and one row; several raters' labels go in a column each."
+        )
         flags = rows_flags(table, ids)
         if flags:
-            fix += f" If it holds people's rows and a judge's, give `{' '.join(flags)}`."
+            typed = " ".join(flags)
+            fix = sentences(
+                fix, msg("If it holds people's rows and a judge's, give `{flags}`.", flags=typed)
+            )
         elif "question" in table and "answer" in table and "group" not in table:
-            fix += f" If the id names the question, give `--column group={table.sources['id']}`."
+            fix = sentences(
+                fix,
+                msg(
+                    "If the id names the question, give `--column group={id}`.",
+                    id=table.sources["id"],
+                ),
+            )
         raise UnclearError(str(table.error(repeated, problem, fix)), flags)
     return ids
 
@@ -161,8 +185,14 @@ def _column(table: Table, name: str, ids: pd.Series) -> pd.Series | None:
         typed = as_typed(cells)
         if name != "question" and (empty := (typed.notna() & text.isna()).to_numpy()).any():
             table.warn(
-                f"'{name}' is empty in {counted(empty.sum(), table.unit)}, first "
-                f"{table.at(int(empty.argmax()))}. Each counts as an empty answer."
+                msg(
+                    "'{name}' is empty in {count:,} {unit}, first {at}. Each counts as an empty "
+                    "answer.",
+                    name=name,
+                    count=empty.sum(),
+                    unit=unit_word(table.unit, empty.sum()),
+                    at=table.at(int(empty.argmax())),
+                )
             )
         return typed.mask(text.isna()) if name == "question" else typed
     if name == "group":
@@ -186,8 +216,14 @@ def _lists(table: Table, name: str) -> pd.Series:
         pa.default_memory_pool().release_unused()
     if broken.any():
         table.warn(
-            f"'{name}' opens like a list but is not one in {counted(broken.sum(), table.unit)}, "
-            f"first {table.at(int(broken.argmax()))}. Each is read as one passage; was it cut off?"
+            msg(
+                "'{name}' opens like a list but is not one in {count:,} {unit}, first {at}. Each "
+                "is read as one passage; was it cut off?",
+                name=name,
+                count=broken.sum(),
+                unit=unit_word(table.unit, broken.sum()),
+                at=table.at(int(broken.argmax())),
+            )
         )
     table.frame[name] = pd.Series(lists, table.frame.index, dtype=object)
     return table.frame[name]
@@ -210,10 +246,12 @@ def read_splits(table: Table) -> pd.Series:
     """Each row's `dev` or `test`."""
     typed = table.values("split")
     if (blank := typed.isna()).any():
-        fix = "Fill it in, or extend the split to the new rows with `calibrate split`."
-        raise table.error(blank, "'split' is blank", fix)
+        fix = msg("Fill it in, or extend the split to the new rows with `calibrate split`.")
+        raise table.error(blank, msg("'split' is blank"), fix)
     splits = translate(typed, lambda text: _SPLITS.get(plain(text)))
     if (unknown := splits.isna()).any():
-        fix = "Write dev or test, or rename the column if it means something else."
-        raise table.error(unknown, f"{quoted(typed[unknown][:1])} is not a split", fix)
+        fix = msg("Write dev or test, or rename the column if it means something else.")
+        raise table.error(
+            unknown, msg("{value} is not a split", value=quoted(typed[unknown][:1])), fix
+        )
     return pd.Series(splits, table.frame.index).astype("str")

@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from calibrate.core.errors import InputError, UnclearError
-from calibrate.core.messages import counted
+from calibrate.core.messages import msg, plural
 from calibrate.core.scales import Scale
 from calibrate.data.cells import Mask, Numbers
 from calibrate.data.schema.profiles import Stated
 
 Range = tuple[float, float]
-RANGE_OPTION = "`--score-range LOW-HIGH` (`score_range` in a study or in Python)"
+RANGE_OPTION = msg("`--score-range LOW-HIGH` (`score_range` in a study or in Python)")
 
 _ROUNDING = 1e-6
 _USUAL_TOPS = (1, 5, 10, 100, math.inf)
@@ -62,15 +62,21 @@ def zero_warnings(where: str, scores: Numbers, ends: Range, stated: Stated) -> l
     plain = stated.score_range or stated.marks_failures or stated.score_threshold == 1
     if plain or not zeros or low != 0 or top not in (5, 10, 100) or _has_under_one(scores):
         return []
-    problem = (
-        f"{where}: 0 stands for {counted(zeros, 'score')}. If it marks a failed call, give "
-        f"`--score-range 1-{top}`; if it is the lowest score, `--score-range 0-{top}` "
-        "(`score_range` in a study or in Python)."
+    problem = plural(
+        "{where}: 0 stands for {n:,} score. If it marks a failed call, give `--score-range "
+        "1-{top}`; if it is the lowest score, `--score-range 0-{top}` (`score_range` in a study "
+        "or in Python).",
+        "{where}: 0 stands for {n:,} scores. If it marks a failed call, give `--score-range "
+        "1-{top}`; if it is the lowest score, `--score-range 0-{top}` (`score_range` in a study "
+        "or in Python).",
+        zeros,
+        where=where,
+        top=top,
     )
     stands_apart = top <= 10 and zeros >= within(scores, (1, 2)).sum()
     if stands_apart:
         raise UnclearError(problem, ["--score-range", f"1-{top}"])
-    return [f"{problem} It is read as the lowest."]
+    return [msg("{problem} It is read as the lowest.", problem=problem)]
 
 
 def check_threshold(where: str, threshold: float, ends: Range, lower_is_better: bool) -> None:
@@ -78,6 +84,13 @@ def check_threshold(where: str, threshold: float, ends: Range, lower_is_better: 
     low, high = ends
     if not (low <= threshold < high if lower_is_better else low < threshold <= high):
         raise InputError(
-            f"{where}: a threshold of {threshold:g} does not divide scores from {low:g} to "
-            f"{high:g}. Give one within that range, or the true range with {RANGE_OPTION}."
+            msg(
+                "{where}: a threshold of {threshold:g} does not divide scores from {low:g} to "
+                "{high:g}. Give one within that range, or the true range with {option}.",
+                where=where,
+                threshold=threshold,
+                low=low,
+                high=high,
+                option=RANGE_OPTION,
+            )
         )

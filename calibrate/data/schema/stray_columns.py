@@ -3,14 +3,15 @@
 import pandas as pd
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.records import groups_given
 from calibrate.data.column_names import SAMPLES, column_key
 from calibrate.data.table import Table
 
 _WITHOUT_IT = {
-    "group": "the items would count as independent",
-    "split": "dev items would count toward the certificate",
-    "queue": "items that were escalated would count as a random sample",
+    "group": msg("the items would count as independent"),
+    "split": msg("dev items would count toward the certificate"),
+    "queue": msg("items that were escalated would count as a random sample"),
 }
 
 
@@ -22,14 +23,19 @@ def refuse_stray_columns(table: Table, samples: pd.DataFrame, *names: str) -> No
         for column in table.frame.columns:
             if column_key(column) in keys and "id" in table and _divides_items(table, column):
                 fix = (
-                    "Run a study on queue.csv instead"
+                    msg("Run a study on queue.csv instead")
                     if name == "queue"
-                    else "Add it to the samples"
+                    else msg("Add it to the samples")
                 )
                 raise InputError(
-                    f"{table.name}: '{column}' is read from the samples only, and they have no "
-                    f"such column, so {_WITHOUT_IT[name]}. {fix}, or rename it if it means "
-                    "something else."
+                    msg(
+                        "{table}: '{column}' is read from the samples only, and they have no such "
+                        "column, so {without_it}. {fix}, or rename it if it means something else.",
+                        table=table.name,
+                        column=column,
+                        without_it=_WITHOUT_IT[name],
+                        fix=fix,
+                    )
                 )
 
 

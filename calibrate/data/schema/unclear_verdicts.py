@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from calibrate.core.errors import InputError, UnclearError
+from calibrate.core.messages import msg, sentences
 from calibrate.core.scales import Scale
 from calibrate.data.cells import quoted, translate
 from calibrate.data.options import WORD_OPTION
@@ -16,10 +17,10 @@ from calibrate.data.questions import MAX_WORDS, about_words
 from calibrate.data.sheet_cells import CALL_FAILED, TICKS, opening, out_of
 from calibrate.data.words import own_word, plain
 
-SCALE_OPTIONS = (
+SCALE_OPTIONS = msg(
     "If the judge has a scale of its own, give it (`--judge-scale binary`, or `--judge-scale 1-5 "
-    "--judge-pass-at 4`). Scores go in a 'score' column, with the mark from which an answer passes "
-    "(`--score-threshold`)."
+    "--judge-pass-at 4`). Scores go in a 'score' column, with the mark from which an answer "
+    "passes (`--score-threshold`)."
 )
 _IN_PART = re.compile(r"^(?:partial|partly|mostly|somewhat|部分|基本|大致)")
 _FAIL_OR_FAILURE = {
@@ -46,16 +47,29 @@ def check_understood(where: str, unread: pd.Categorical, read: NDArray[Any], sca
     unclear = stands_in or graded_words >= max(5, len(read) / 20) or 10 * decimals > len(read)
     if counts.sum() <= len(read) and not unclear and not _on_a_longer_scale(counts, read, scale):
         return
-    problem = (
-        f"{where}: {len(unread):,} of its {len(unread) + len(read):,} verdicts are not on the "
-        f"scale {scale}: {quoted(words, MAX_WORDS)}."
+    problem = msg(
+        "{where}: {count:,} of its {total:,} verdicts are not on the scale {scale}: {names}.",
+        where=where,
+        count=len(unread),
+        total=len(unread) + len(read),
+        scale=scale,
+        names=quoted(words, MAX_WORDS),
     )
     if decimals:
-        raise InputError(f"{problem} Decimals need a pass mark (`--pass-at`). {SCALE_OPTIONS}")
+        raise InputError(
+            msg(
+                "{problem} Decimals need a pass mark (`--pass-at`). {scale_options}",
+                problem=problem,
+                scale_options=SCALE_OPTIONS,
+            )
+        )
     if scale.task != "pairwise" and math.isfinite(out_of(words[0])[0]):
-        raise InputError(f"{problem} {SCALE_OPTIONS}")
-    fix = f"Say what each means with {WORD_OPTION}; a word given no meaning counts as no verdict."
-    raise about_words(f"{problem} {fix}", words, scale)
+        raise InputError(sentences(problem, SCALE_OPTIONS))
+    fix = msg(
+        "Say what each means with {option}; a word given no meaning counts as no verdict.",
+        option=WORD_OPTION,
+    )
+    raise about_words(sentences(problem, fix), words, scale)
 
 
 def _on_a_longer_scale(unread: "pd.Series[int]", read: NDArray[Any], scale: Scale) -> bool:
@@ -74,8 +88,11 @@ def check_fails_are_plain(
     used = written.dropna().unique()
     if written.isna().any() and len(used) == 1 and plain(str(used[0])) in TICKS:
         raise InputError(
-            f"{where}: it has only ticks and blanks, and a blank is no verdict. If the blanks are "
-            "fails, fill them with ✗."
+            msg(
+                "{where}: it has only ticks and blanks, and a blank is no verdict. If the blanks "
+                "are fails, fill them with ✗.",
+                where=where,
+            )
         )
     fails = written[labels == "fail"].remove_unused_categories()
     said = set(translate(fails, lambda t: None if own_word(t, words) else opening(t)[0]).categories)
@@ -83,9 +100,14 @@ def check_fails_are_plain(
         others = sorted(said - {word, *forms})
         if word in said and others and own_word(word, words) is None:
             raise UnclearError(
-                f"{where}: it says both {quoted(others[:1])} and '{word}'. If '{word}' marks a "
-                f"call that failed, give `--label-word {word}=`; if it is a verdict, "
-                f"`--label-word {word}=fail` (`label_words` in a study or in Python).",
+                msg(
+                    "{where}: it says both {other} and '{word}'. If '{word}' marks a call that "
+                    "failed, give `--label-word {word}=`; if it is a verdict, `--label-word "
+                    "{word}=fail` (`label_words` in a study or in Python).",
+                    where=where,
+                    other=quoted(others[:1]),
+                    word=word,
+                ),
                 ["--label-word", f"{word}="],
                 {"label_words": {word: ""}},
             )

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from calibrate.core.messages import msg
 from calibrate.core.records import FAILURE_KINDS, Dataset
 from calibrate.core.scales import BINARY
 from calibrate.data.cells import (
@@ -71,16 +72,18 @@ def text_in(table: Table, name: str) -> Any:
 def repeats_in(table: Table) -> NDArray[np.int64]:
     repeats = np.nan_to_num(_numbers(table, "repeat"), nan=0, posinf=-1, neginf=-1)
     if (wrong := (repeats < 0) | (repeats > 1e9) | (repeats != np.floor(repeats))).any():
-        problem = f"'repeat' is {quoted(table.values('repeat')[wrong][:1])}"
-        raise table.error(wrong, problem, "Number the repeats 0, 1, 2 and so on.")
+        problem = msg("'repeat' is {value}", value=quoted(table.values("repeat")[wrong][:1]))
+        raise table.error(wrong, problem, msg("Number the repeats 0, 1, 2 and so on."))
     return repeats.astype(np.int64)
 
 
 def confidences_in(table: Table) -> Numbers:
     confidences = _numbers(table, "confidence")
     if (wrong := (confidences < 0) | (confidences > 1 + 1e-6)).any():
-        problem = f"'confidence' is {quoted(table.values('confidence')[wrong][:1])}"
-        fix = "Write a number from 0 to 1 or a percentage such as 85%, or rename the column."
+        problem = msg(
+            "'confidence' is {value}", value=quoted(table.values("confidence")[wrong][:1])
+        )
+        fix = msg("Write a number from 0 to 1 or a percentage such as 85%, or rename the column.")
         raise table.error(wrong, problem, fix)
     return np.minimum(confidences, 1)
 

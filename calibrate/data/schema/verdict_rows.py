@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.records import FAILURE_KINDS, ORDERS, VERDICT_COLUMNS, Dataset, Verdicts
 from calibrate.core.scales import BINARY, Scale, refuse_fractional_mark
 from calibrate.data.cells import (
@@ -47,7 +48,12 @@ def stated_by_user(
     """What the arguments say of every judge."""
     refuse_fractional_mark(pass_at)
     if threshold is not None and not math.isfinite(threshold):
-        raise InputError(f"The score threshold is {threshold}. Give a number, such as 0.5.")
+        raise InputError(
+            msg(
+                "The score threshold is {threshold}. Give a number, such as 0.5.",
+                threshold=threshold,
+            )
+        )
     return Stated(
         None if scale is None else Scale.parse(scale),
         pass_at,
@@ -87,7 +93,7 @@ def as_verdicts(
     judge_rows = rows_of_each(judges)
     each = zip(judges.categories, judge_rows, constant_columns(table, judge_rows), strict=True)
     for name, rows, constants in each:
-        where = f"{table.name}, judge '{name}'"
+        where = msg("{table}, judge '{name}'", table=table.name, name=name)
         stated = stated_for(table, name, constants, given)
         answers = read_answers(
             where, written[rows], scores[rows], failures[rows], stated, dataset, options.label_words
@@ -127,6 +133,10 @@ def _check_each_call_once(table: Table, columns: dict[str, Any]) -> None:
         call = calls.iloc[int(repeated.argmax())]
         raise table.error(
             repeated,
-            f"a second verdict of '{call['judge']}' on the id {quoted([call['id']])}",
-            "Delete one, or tell them apart in a 'judge', 'order' or 'repeat' column.",
+            msg(
+                "a second verdict of '{judge}' on the id {id}",
+                judge=call["judge"],
+                id=quoted([call["id"]]),
+            ),
+            msg("Delete one, or tell them apart in a 'judge', 'order' or 'repeat' column."),
         )

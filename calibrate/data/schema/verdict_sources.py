@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from calibrate.core.errors import InputError
+from calibrate.core.messages import msg
 from calibrate.core.records import Verdicts
 from calibrate.data.options import TableSource
 from calibrate.data.schema.judge_columns import verdicts_from_columns
@@ -17,8 +18,10 @@ def verdict_reader(
     columns = [judge] if isinstance(judge, str) else list(judge)
     if (verdicts is None) != bool(columns):
         raise InputError(
-            "Say where the verdicts are, in one of two ways: a verdict table (--verdicts FILE), "
-            "or verdict columns of the samples (--judge COLUMN)."
+            msg(
+                "Say where the verdicts are, in one of two ways: a verdict table (--verdicts "
+                "FILE), or verdict columns of the samples (--judge COLUMN)."
+            )
         )
     if verdicts is None:
         return lambda dataset, **settings: verdicts_from_columns(dataset, columns, **settings)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from calibrate.core.messages import msg
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.core.scales import Scale
 from calibrate.data.cells import categories, from_codes
@@ -62,7 +63,13 @@ def read_verdicts(
             table = replace(table, frame=table.frame.assign(failure=failure))
     for name in VERDICTS:
         if name != "id" and options.columns.get(name) and name not in table:
-            table.warn(f"no column '{options.columns[name]}', which is given for '{name}'.")
+            table.warn(
+                msg(
+                    "no column '{column}', which is given for '{name}'.",
+                    column=options.columns[name],
+                    name=name,
+                )
+            )
     refuse_stray_columns(table, dataset.samples, "group", "split", "queue")
     table, items = matched_rows(table, dataset, options)
     if "id" in table:
@@ -79,6 +86,6 @@ def _with_answer_column(table: Table, options: ReadOptions) -> Table:
         check_named_columns(table, _ANSWER_COLUMNS, options)
         usual = [name for name in table.frame.columns if _JUDGES_LABEL.fullmatch(column_key(name))]
         if len(usual) != 1:
-            raise table.lacks("verdict", "For continuous scores, name it as 'score'.")
+            raise table.lacks("verdict", msg("For continuous scores, name it as 'score'."))
         table = with_our_names(table, {"verdict": ()}, ReadOptions(columns={"verdict": usual[0]}))
     return table
