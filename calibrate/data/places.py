@@ -24,7 +24,8 @@ def role_word(role: str) -> str:
 
 
 def unit_word(unit: str, count: int = 1) -> Message:
-    return _UNITS[unit][count != 1]
+    one, many = _UNITS[unit]
+    return one if count == 1 else many
 
 
 def place(unit: str, number: object) -> Message:
