@@ -5,15 +5,21 @@ a prompt is no message: it is part of the reply store's keys.
 """
 
 import io
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from pathlib import Path
+from string import Formatter
 from typing import Any, Self
+
+from calibrate.core.chinese_spacing import spaced
 
 LOCALES = Path(__file__).parent.parent / "locale"
 TRANSLATED = tuple(sorted(path.stem for path in LOCALES.glob("*.po")))
 LANGUAGES = ("en", *TRANSLATED)
+CODE = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
+"""A command or a setting within a message."""
 
 
 class Message(str):
@@ -32,6 +38,10 @@ class Message(str):
         message = super().__new__(cls, wording("en"))
         message.wording, message.quotes_data, message.code = wording, quotes_data, code
         return message
+
+    def __deepcopy__(self, _: object) -> Self:
+        """It never changes, and pandas copies a table's warnings at every step."""
+        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         return restored, (str(self), translations(self), self.quotes_data, self.code)
@@ -54,10 +64,14 @@ def plural(one: str, many: str, n: int, /, **values: Any) -> Message:
 
 def joined(*parts: str, by: str = "") -> Message:
     """Messages and plain text as one message."""
-    return Message(
-        lambda language: localize(language, by).join(localize(language, part) for part in parts),
-        _any_quotes_data(parts),
-    )
+
+    def wording(language: str) -> str:
+        between, words = localize(language, by), [localize(language, part) for part in parts]
+        if language == "zh" and between:
+            return spaced((between if place else "", each) for place, each in enumerate(words))
+        return between.join(words)
+
+    return Message(wording, _any_quotes_data(parts))
 
 
 def listed(names: Iterable[str]) -> Message:
@@ -83,15 +97,7 @@ def edited(text: str, edit: Callable[[str], str]) -> str:
 def sentences(*parts: str) -> Message:
     """Whole sentences, one after another. Empty ones are left out."""
 
-    def wording(language: str) -> str:
-        text = ""
-        for words in (localize(language, part) for part in kept):
-            # Full-width punctuation brings its own space.
-            text += words if not text or text.endswith(tuple("。？！：）")) else f" {words}"
-        return text
-
-    kept = [part for part in parts if part]
-    return Message(wording, _any_quotes_data(kept))
+    return joined(*filter(None, parts), by=" ")
 
 
 def capitalized(text: str) -> Message:
@@ -179,9 +185,15 @@ def _filled(template: Callable[[NullTranslations], str], values: Mapping[str, An
 
     def wording(language: str) -> str:
         fields = {name: localize(language, value) for name, value in values.items()}
-        return template(_catalogue(language)).format_map(fields)
+        text = template(_catalogue(language))
+        return spaced(_pieces(text, fields)) if language == "zh" else text.format_map(fields)
 
     return Message(wording, _any_quotes_data(values.values()))
+
+
+def _pieces(template: str, fields: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    for words, name, form, _ in Formatter().parse(template):
+        yield words, "" if name is None else format(fields[name], form or "")
 
 
 def _any_quotes_data(values: Iterable[Any]) -> bool:

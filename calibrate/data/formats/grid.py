@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from calibrate.core.errors import InputError
-from calibrate.core.messages import msg, msg_in, plural
+from calibrate.core.messages import msg, msg_in, plural, quoting_data
 from calibrate.data.cells import cell_text, trimmed
 from calibrate.data.column_names import KNOWN_KEYS, column_key
 from calibrate.data.formats.limits import MAX_COLUMNS, check_limit
@@ -124,11 +124,13 @@ def grid_tables(
     twice = header[0] == "context.span_id" and header[0] in header[1:]
     headers = unique_headers(name, ["", *header[1:]] if twice else header)
     warnings: list[str] = [
-        msg(
-            "{name}: row {number} is above the header in row {header}, and is left out.",
-            name=name,
-            number=number,
-            header=position + 1,
+        quoting_data(
+            msg(
+                "{name}: row {number} is above the header in row {header}, and is left out.",
+                name=name,
+                number=number,
+                header=position + 1,
+            )
         )
         for number, row in enumerate(top[:position], 1)
         if count_filled(row) >= max(count_filled(header), 3)

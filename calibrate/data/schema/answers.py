@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from calibrate.core.errors import InputError
-from calibrate.core.messages import msg, plural
+from calibrate.core.messages import msg, plural, quoting_data
 from calibrate.core.records import FAILURE_KINDS, Dataset
 from calibrate.core.scales import BINARY, Scale
 from calibrate.data.cells import Mask, Numbers, from_codes, quoted, read_number, translate
@@ -186,7 +186,7 @@ def read_answers(
     silent = (failures < 0) & (verdicts < 0) & np.isnan(scores)
     failures = np.where(silent, FAILURE_KINDS.index("missing"), failures)
     failures = np.where(off_scale | bad_score, FAILURE_KINDS.index("unreadable"), failures)
-    return Answers(scale, verdicts, scores, failures, warnings, stated)
+    return Answers(scale, verdicts, scores, failures, [*map(quoting_data, warnings)], stated)
 
 
 def _with_threshold(where: str, stated: Stated, ends: Range, warnings: list[str]) -> Stated:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.errors import InputError
-from calibrate.core.messages import msg
+from calibrate.core.messages import msg, quoting_data
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.core.scales import BINARY
 from calibrate.data.cells import as_typed, numbers, quoted
@@ -209,10 +209,12 @@ def labels_from_reviews(dataset: Dataset, verdicts: Sequence[Verdicts]) -> Datas
             )
         )
     labels = np.where(said == (dataset.labels["label"] == "pass"), "pass", "fail")
-    warning = msg(
-        "The labels come from people's review of '{name}'. People who see a verdict tend to "
-        "accept it, so confirm the result on blind labels.",
-        name=judge.name,
+    warning = quoting_data(
+        msg(
+            "The labels come from people's review of '{name}'. People who see a verdict tend to "
+            "accept it, so confirm the result on blind labels.",
+            name=judge.name,
+        )
     )
     return replace(
         dataset, labels=dataset.labels.assign(label=labels), warnings=(*dataset.warnings, warning)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.errors import InputError
-from calibrate.core.messages import msg
+from calibrate.core.messages import msg, quoting_data
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.core.scales import Scale
 from calibrate.data.cells import (
@@ -63,16 +63,20 @@ def verdicts_from_columns(
         scores = not own_words and column_holds_scores(values[~failed], given, dataset)
         if scores and score_threshold is None and not given.score_range:
             warnings.append(
-                msg(
-                    "The column '{name}' is read as scores, which pass from 0.5 down. "
-                    "`--score-threshold` sets another mark.",
-                    name=name,
+                quoting_data(
+                    msg(
+                        "The column '{name}' is read as scores, which pass from 0.5 down. "
+                        "`--score-threshold` sets another mark.",
+                        name=name,
+                    )
                 )
                 if given.lower_is_better
-                else msg(
-                    "The column '{name}' is read as scores, which pass from 0.5 up. "
-                    "`--score-threshold` sets another mark.",
-                    name=name,
+                else quoting_data(
+                    msg(
+                        "The column '{name}' is read as scores, which pass from 0.5 up. "
+                        "`--score-threshold` sets another mark.",
+                        name=name,
+                    )
                 )
             )
         parts[name] = pd.DataFrame({"score" if scores else "verdict": cells, "model": model})

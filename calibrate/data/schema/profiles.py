@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from calibrate.core.errors import InputError
-from calibrate.core.messages import msg
+from calibrate.core.messages import msg, quoting_data
 from calibrate.core.records import VERDICT_COLUMNS, JudgeProfile
 from calibrate.core.scales import Scale
 from calibrate.data.cells import quoted, read_number
@@ -142,12 +142,14 @@ def profile_of(
     warnings = []
     if len(used) > 1:
         warnings.append(
-            msg(
-                "The verdicts of '{name}' came from several models ({names}). The most frequent, "
-                "'{used}', is taken as its model.",
-                name=name,
-                names=quoted(used),
-                used=used[0],
+            quoting_data(
+                msg(
+                    "The verdicts of '{name}' came from several models ({names}). The most "
+                    "frequent, '{used}', is taken as its model.",
+                    name=name,
+                    names=quoted(used),
+                    used=used[0],
+                )
             )
         )
     factors = {

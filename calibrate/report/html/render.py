@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 
 from calibrate import __version__
 from calibrate.core.intervals import Interval
-from calibrate.core.messages import Message, localize, msg, msg_in, plural
+from calibrate.core.messages import CODE, Message, edited, localize, msg, msg_in, plural
 from calibrate.metrics.registry import metric_named, whole_share, written, written_limit
 from calibrate.report import planted, raters, wording
 
@@ -33,6 +33,9 @@ def _templates(language: str) -> Environment:
     )
     templates.filters["thousands"] = "{:,}".format
     templates.filters["described"] = planted.described
+    templates.filters["at_most"] = lambda text, length: edited(
+        text, lambda words: words if len(words) <= length else f"{words[: length - 3]}..."
+    )
     templates.filters["prose"] = partial(_prose, language)
     templates.filters["breakable"] = partial(_breakable, language)
     templates.filters["spaced"] = lambda text: _JOINT.sub("\u200b", localize(language, text))
@@ -66,7 +69,7 @@ def _prose(language: str, sentence: str) -> Markup:
     text = escape(localize(language, sentence))
     if not isinstance(sentence, Message):
         return text
-    return Markup(re.sub(r"`((?:calibrate |--|[a-z_]+)[\w .:-]*)`", r"<code>\1</code>", str(text)))
+    return Markup(CODE.sub(r"<code>\1</code>", str(text)))
 
 
 def _breakable(language: str, text: str) -> Markup:

@@ -7,16 +7,15 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from calibrate.core.messages import Message, localize
+from calibrate.core.messages import CODE, Message, localize
 
-_CODE = re.compile(r"`([^`\n]+)`")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def in_terminal(language: str, text: str) -> str:
     """A message in that language. Among Chinese, code stands out without its backticks."""
     words = localize(language, text)
-    return _CODE.sub(r"\1", words) if language == "zh" and isinstance(text, Message) else words
+    return CODE.sub(r"\1", words) if language == "zh" and isinstance(text, Message) else words
 
 
 def plain(text: object, style: str = "") -> Text:
