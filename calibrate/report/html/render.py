@@ -11,9 +11,10 @@ from calibrate.core.intervals import Interval
 from calibrate.core.messages import CODE, Message, edited, localize, msg, msg_in, plural
 from calibrate.metrics.registry import metric_named, whole_share, written, written_limit
 from calibrate.report import planted, raters, wording
+from calibrate.report.sheets.names import JOINT
 
-# After the punctuation within a name such as claude[scale=binary,repeats=3].
-_JOINT = re.compile(r"(?<=[\[,])(?=\w+=)|(?<=\w/)(?=\w)")
+# A model's name may also be broken after its provider.
+_JOINT = re.compile(rf"{JOINT.pattern}|(?<=\w/)(?=\w)")
 
 
 def render(template: str, language: str, **context: object) -> str:

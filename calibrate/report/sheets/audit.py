@@ -40,8 +40,10 @@ def audit_sheet(found: AuditResult) -> Sheet:
         aside = many and (place >= _MAX_OPEN_JUDGES or judge.outcome == "steady")
         sections.append(replace(_judge(name, judge), parts=parts, aside=aside))
     deciding = [(name, judge) for name, judge in judges if judge.outcome == found.outcome]
+    reasons = {name: judge.reasons for name, judge in deciding}
+    named_above = found.alarm and len(deciding) == 1
     lines = [
-        *_grouped({name: judge.reasons for name, judge in deciding}),
+        *(deciding[0][1].reasons if named_above else _grouped(reasons)),
         *found.doubts,
         *_grouped({name: judge.warnings for name, judge in judges}),
         *found.notes,
@@ -108,7 +110,6 @@ def _every_judge(judges: Sequence[tuple[str, JudgeAudit]]) -> Section:
         rows.append([name, *cells, _OUTCOMES[judge.outcome][1]])
     return Section(
         msg("Agreement of each judge"),
-        msg("The page (--html) and --json have every figure of every judge."),
         table=Table([msg("Judge"), _EARLIER, _NOW, msg("Change"), msg("Outcome")], rows),
     )
 

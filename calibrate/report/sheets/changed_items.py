@@ -41,18 +41,27 @@ def changed_section(found: ComparisonResult, *, text: bool) -> Section:
     lead = msg("From dev only, so that test stays unread.") if found.listed_from == "dev" else ""
     if not any(map(len, groups.values())):
         return Section(heading, lead, lines=[msg("There are none to list.")])
-    meanings = _meanings(found.a, found.b)
+    first = list(_in_turn(groups, _IN_A_TERMINAL))
+    calls = max(len(first[0][1][side]) for side in ("calls_a", "calls_b"))
+    meanings = _meanings(found.a, found.b, calls)
     rows = [[_KINDS[kind], f"{len(items):,}", meanings[kind]] for kind, items in groups.items()]
     return Section(
         heading,
         lead,
         Table([msg("Change"), msg("Items"), msg("Meaning")], rows),
-        cards=[_card(found, *each, text) for each in _in_turn(groups, _IN_A_TERMINAL)],
+        cards=[_card(found, *each, text) for each in first],
         listing=partial(_listing, found, groups, text),
     )
 
 
-def _meanings(old: str, new: str) -> dict[str, Message]:
+def _meanings(old: str, new: str, calls: int) -> dict[str, Message]:
+    if calls == 1:
+        return {
+            "broken": msg("{old} was right, and {new} is wrong.", old=old, new=new),
+            "worse": msg("Both are wrong, and fewer raters side with {new}.", new=new),
+            "fixed": msg("{old} was wrong, and {new} is right.", old=old, new=new),
+            "partly": msg("Both are wrong, but more raters side with {new}.", new=new),
+        }
     return {
         "broken": msg("{old} was right, and {new} is wrong at least once.", old=old, new=new),
         "worse": msg("Both are wrong at least once, and {new} more often.", new=new),

@@ -1,6 +1,6 @@
 """What `calibrate compare` shows for two judges."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from calibrate.core.intervals import Interval, Measured, advantage, reversed_difference
 from calibrate.core.messages import Message, listed, msg, sentences
@@ -8,6 +8,7 @@ from calibrate.metrics.registry import is_bias, title, written, written_points
 from calibrate.report.between import lead_lines
 from calibrate.report.sheets.change_table import NOTHING, change_row, in_words
 from calibrate.report.sheets.changed_items import changed_section
+from calibrate.report.sheets.names import without_shared
 from calibrate.report.sheets.sheet import Section, Sheet, Table, Tone
 from calibrate.report.wording import money, setting, status_word
 from calibrate.results.comparison import ComparisonResult
@@ -16,10 +17,16 @@ _READINGS = ("", msg("better"), msg("worse"))
 
 
 def compare_sheet(found: ComparisonResult, *, text: bool) -> Sheet:
-    sections = [_metrics(found), *_how_they_differ(found, text), changed_section(found, text=text)]
+    old, new, shared = without_shared(found.a, found.b)
+    short = found.model_copy(update={"a": old, "b": new})
+    sections = [
+        _metrics(short, shared),
+        *_how_they_differ(short, text),
+        changed_section(short, text=text),
+    ]
     tone, headline = _headline(found)
     lines = [*(lead_lines if found.between else _answer)(found), *found.warnings]
-    name = msg("A/B test: {new} against {old}", old=found.a, new=found.b)
+    name = msg("A/B test: {new} against {old}", old=old, new=new)
     return Sheet(name, tone, headline, lines, sections)
 
 
@@ -71,7 +78,7 @@ def _more_labels(more: int, *, grouped: bool) -> Message:
     )
 
 
-def _metrics(found: ComparisonResult) -> Section:
+def _metrics(found: ComparisonResult, shared: Sequence[str]) -> Section:
     rows = []
     for metric, change in found.differences.items():
         both = found.estimates[metric]
@@ -94,6 +101,8 @@ def _metrics(found: ComparisonResult) -> Section:
     lead = [basis, msg("A gain above zero means that {name} is better.", name=found.b)]
     if any(map(is_bias, found.differences)):
         lead.append(msg("For a bias, it is how much nearer to zero the bias is."))
+    if shared:
+        lead.insert(0, msg("Both have {settings}.", settings=listed(shared)))
     name = msg("From {old} to {new}", old=found.a, new=found.b)
     return Section(name, sentences(*lead), Table(headings, rows))
 

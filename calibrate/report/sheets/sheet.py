@@ -13,7 +13,8 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from calibrate.core.messages import Message, localize, msg
-from calibrate.report.terminal.text import bullets, plain
+from calibrate.report.sheets.names import JOINT
+from calibrate.report.terminal.text import bullets, in_terminal, plain
 
 if TYPE_CHECKING:
     from markupsafe import Markup
@@ -23,6 +24,7 @@ Tone = Literal["good", "unsure", "bad"]
 _STYLES = {"good": "bold green", "unsure": "bold yellow", "bad": "bold red"}
 _MARKS = {"good": "✅", "unsure": "⚠️", "bad": "❌"}
 _CARD_CELLS = 140
+_NAME_CELLS = 18
 _CODE = re.compile(r"(`[\w-][\w .:\[\]-]*`)")
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*<>|&~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(:]|^[#+-]|(?<=:)/")
 
@@ -80,12 +82,14 @@ def as_html(sheet: Sheet, language: str, *, whole_page: bool = True) -> str:
 
 def as_terminal(sheet: Sheet, language: str) -> RenderableType:
     """The answer, and then the figures behind it."""
-    words = partial(localize, language)
+    words = partial(in_terminal, language)
     parts = [part for each in _in_text(sheet.sections) for part in _in_terminal(each, words)]
     headline = plain(words(sheet.headline), _STYLES[sheet.tone])
     answer: list[RenderableType] = (
         [headline, bullets(map(words, sheet.lines)), Text()] if sheet.headline else []
     )
+    if any(section.aside or section.listing for section in sheet.sections):
+        parts.append(plain(words(msg("The page (--html) and --json have more detail.")), "dim"))
     return Group(*answer, *parts)
 
 
@@ -105,9 +109,9 @@ def _in_terminal(section: Section, words: Callable[[str], str]) -> Iterator[Rend
             box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True
         )
         for heading in section.table.headings:
-            table.add_column(plain(words(heading)), overflow="fold")
+            table.add_column(_cell(words(heading)), overflow="fold")
         for row in section.table.rows:
-            table.add_row(*(plain(words(cell)) for cell in row))
+            table.add_row(*(_cell(words(cell)) for cell in row))
         yield table
     if section.lines:
         yield bullets(map(words, section.lines))
@@ -119,9 +123,13 @@ def _in_terminal(section: Section, words: Callable[[str], str]) -> Iterator[Rend
             shown = plain(line, "dim")
             shown.truncate(_CARD_CELLS, overflow="ellipsis")
             yield Padding(shown, (0, 0, 0, 5), expand=False)
-    if section.cards:
-        yield plain(words(msg("The page (--html) has every item, with its text.")), "dim")
     yield Text()
+
+
+def _cell(text: str) -> Text:
+    """A long name breaks at its joints, where a narrow column would cut a word."""
+    long_name = len(text) > _NAME_CELLS and " " not in text
+    return Text("\n").join(map(plain, JOINT.split(text))) if long_name else plain(text)
 
 
 def as_markdown(sheet: Sheet, language: str) -> str:
