@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from calibrate.core.intervals import Interval, Undefined, estimate_of, lacks_control
 from calibrate.core.messages import Message, capitalized, coded, joined, listed, msg
 from calibrate.core.planted import PLANTED_PROBES
+from calibrate.core.records import FAILURE_WORDS
 from calibrate.metrics.gates import Gate, Outcome
 from calibrate.metrics.panel import FEW_PAIRED
 from calibrate.metrics.registry import (
@@ -19,14 +20,6 @@ from calibrate.results.study import DEV_ONLY
 
 MORE_LABELS_UNLIKELY = msg("More labels are unlikely to certify it; improve the judge instead.")
 ON_DEV_ONLY = coded(DEV_ONLY, msg("It was measured on the dev items only, which certify nothing."))
-
-_FAILURES = {
-    "missing": msg("missing"),
-    "unreadable": msg("unreadable"),
-    "truncated": msg("truncated"),
-    "refused": msg("refused"),
-    "error": msg("error"),
-}
 
 
 def on_slice(metric: str, within: str | None) -> str:
@@ -180,7 +173,9 @@ def outside_scope(outcome: Outcome) -> Message | None:
 
 
 def about_failures(failures: Mapping[str, int], calls: int) -> Message:
-    kinds = (msg("{count:,} {kind}", count=n, kind=_FAILURES[kind]) for kind, n in failures.items())
+    kinds = (
+        msg("{count:,} {kind}", count=n, kind=FAILURE_WORDS[kind]) for kind, n in failures.items()
+    )
     return msg(
         "{total:,} of {calls:,} calls gave no verdict ({kinds}); each counts as a disagreement.",
         total=sum(failures.values()),

@@ -111,6 +111,8 @@ def _calls(
             tokens = judge.read(request, stored.reply, call.sample).tokens
             if isinstance(judge.client, ChatClient):
                 reply = judge.client.read(stored.reply).text
+        else:
+            reply = runner.why_no_reply(key)
         cost = price(tokens, config.prices) if config.prices else None
         yield TriedCall(
             config.name,

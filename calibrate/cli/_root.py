@@ -10,6 +10,7 @@ from typer.core import TyperGroup
 from calibrate.cli._repeats import RefusingRepeats, refuse_several
 from calibrate.cli._speech import in_words, speak, spoken
 from calibrate.core.errors import InputError
+from calibrate.core.library_wording import recognized
 from calibrate.core.messages import listed, msg
 
 # In the order of the work, which is the order of the help.
@@ -111,4 +112,4 @@ def _mistake(error: Any) -> str:
             name=error.option_name,
             near=listed(near),
         )
-    return msg("The command cannot be read: {why}", why=error.format_message())
+    return msg("The command cannot be read: {why}", why=recognized(error.format_message()))

@@ -6,6 +6,7 @@ from calibrate._run.try_judges import TriedCall, Tryout
 from calibrate.cli._speech import in_words, say
 from calibrate.core.errors import StoppedError
 from calibrate.core.messages import joined, msg
+from calibrate.core.records import FAILURE_WORDS
 from calibrate.report.terminal.text import console, plain
 from calibrate.report.wording import money
 
@@ -18,7 +19,7 @@ def show_tryout(tryout: Tryout) -> None:
             out.print(
                 plain(in_words(_headline(call)), "red" if call.failure else ""), soft_wrap=True
             )
-            for line in call.reply.splitlines():
+            for line in in_words(call.reply).splitlines():
                 out.print(plain(f"    {line}", "dim"), soft_wrap=True)
     if tryout.stopped:
         raise StoppedError(tryout.stopped)
@@ -31,11 +32,15 @@ def show_tryout(tryout: Tryout) -> None:
 
 
 def _headline(call: TriedCall) -> str:
-    said = msg("no verdict ({failure})", failure=call.failure) if call.failure else call.verdict
+    said = (
+        msg("no verdict ({failure})", failure=FAILURE_WORDS[call.failure])
+        if call.failure
+        else call.verdict
+    )
     facts = [said, None if call.score is None else msg("score {score:.3g}", score=call.score)]
     if (tokens := call.tokens).input_tokens:
         sent, received = tokens.input_tokens, tokens.output_tokens
         facts.append(msg("{sent:,} tokens in, {received:,} out", sent=sent, received=received))
         price = None if call.cost is None else msg("price {price}", price=money(call.cost))
         facts.append(price or msg("no prices set"))
-    return joined(f"{call.id}: ", joined(*filter(None, facts), by="; "))
+    return joined(call.id, msg(": "), joined(*filter(None, facts), by=msg("; ")))

@@ -50,6 +50,11 @@ def _known() -> tuple[Message, ...]:
         msg("expected the node content, but found {value}", value=_ANY),
         msg("expected ',' or ']', but got {value}", value=_ANY),
         msg("expected ',' or '}}', but got {value}", value=_ANY),
+        # Typer
+        msg("Got unexpected extra argument(s) ({value})", value=_ANY),
+        msg("No such option: {value}", value=_ANY),
+        msg("No such command {value}.", value=_ANY),
+        msg("Option {value} requires an argument.", value=_ANY),
         # csv
         msg("unexpected end of data"),
         msg("{value} expected after '\"'", value=_ANY),

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict
 
+from calibrate.core.messages import msg
 from calibrate.core.model_names import names_a_model
 from calibrate.core.scales import Scale
 
@@ -16,6 +17,13 @@ if TYPE_CHECKING:
 
 FailureKind = Literal["missing", "unreadable", "truncated", "refused", "error"]
 FAILURE_KINDS: tuple[FailureKind, ...] = get_args(FailureKind)
+FAILURE_WORDS = {
+    "missing": msg("missing"),
+    "unreadable": msg("unreadable"),
+    "truncated": msg("truncated"),
+    "refused": msg("refused"),
+    "error": msg("error"),
+}
 
 Order = Literal["ab", "ba"]
 ORDERS: tuple[Order, ...] = get_args(Order)

@@ -3,6 +3,7 @@
 import json
 
 from calibrate.core.messages import Message, capitalized, msg, msg_in
+from calibrate.core.records import FAILURE_WORDS
 from calibrate.metrics.registry import title
 
 _STATUSES = {
@@ -25,11 +26,7 @@ _LABELS = {
     "b": msg("B"),
     "tie": msg("tie"),
     "failure": msg("no verdict"),
-    "missing": msg("missing"),
-    "unreadable": msg("unreadable"),
-    "truncated": msg("truncated"),
-    "refused": msg("refused"),
-    "error": msg("error"),
+    **FAILURE_WORDS,
     "supported": msg("supported"),
     "contradicted": msg("contradicted"),
     "not_mentioned": msg("not mentioned"),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from calibrate.core.messages import Message, edited, msg, plural
+from calibrate.core.records import FAILURE_WORDS
 from calibrate.judges.chat.server_errors import one_line
 from calibrate.judges.interface import ParsedReply
 from calibrate.runner.cost import UsageCounter
@@ -68,6 +69,6 @@ def _failure_warning(name: str, kind: str, calls: int, first: str) -> Message:
         "{n:,} calls of '{name}' gave no verdict ({kind}). The first: {first}",
         calls,
         name=name,
-        kind=kind,
+        kind=FAILURE_WORDS[kind],
         first=first,
     )

@@ -117,6 +117,9 @@ class Runner(Session):
             if isinstance(error, passing)
         }
 
+    def why_no_reply(self, key: str) -> str:
+        return self._state.why_no_reply(key)
+
     def profile(self, name: str) -> JudgeProfile:
         """The judge's profile, with the usage and warnings of all that was read so far."""
         summary = self._summaries[name]

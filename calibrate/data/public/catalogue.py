@@ -122,5 +122,7 @@ def find_set(name: str) -> PublicSet:
     known = {public.name: public for public in CATALOGUE}
     typed = name.strip().lower()
     if typed not in known:
-        raise InputError(f"'{name}' is not a public set. {suggest(typed, known)}")
+        raise InputError(
+            msg("'{name}' is not a public set. {fix}", name=name, fix=suggest(typed, known))
+        )
     return known[typed]
