@@ -1,6 +1,7 @@
 """What the system and our libraries say of ordinary mistakes, as messages."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 from calibrate.core.messages import Message, either, localize, msg
@@ -14,16 +15,18 @@ def recognized(said: object) -> str:
         return said
     for known in _known():
         if found := re.fullmatch(re.escape(known).replace(_ANY, "(.+)"), str(said)):
-            return _filled(known, found[1]) if found.groups() else known
+            return _filled(known, found.groups()) if found.groups() else known
     return str(said)
 
 
-def _filled(known: Message, value: str) -> Message:
-    choices = either(value.split(msg(" or ")))
-    return Message(
-        lambda language: localize(language, known).replace(_ANY, localize(language, choices)),
-        quotes_data=True,
-    )
+def _filled(known: Message, values: Sequence[str]) -> Message:
+    def wording(language: str) -> str:
+        text = localize(language, known)
+        for value in values:
+            text = text.replace(_ANY, localize(language, either(value.split(" or "))), 1)
+        return text
+
+    return Message(wording, quotes_data=True)
 
 
 @cache
@@ -53,6 +56,7 @@ def _known() -> tuple[Message, ...]:
         # Typer
         msg("Got unexpected extra argument(s) ({value})", value=_ANY),
         msg("No such option: {value}", value=_ANY),
+        msg("No such command {value}. Did you mean {near}?", value=_ANY, near=_ANY),
         msg("No such command {value}.", value=_ANY),
         msg("Option {value} requires an argument.", value=_ANY),
         # csv

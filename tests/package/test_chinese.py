@@ -2,10 +2,14 @@
 
 import re
 
+import pandas as pd
 import pytest
 
 from calibrate.core.chinese_spacing import FULL_WIDTH, HAN
-from calibrate.core.messages import CODE, localize, msg, sentences
+from calibrate.core.messages import CODE, is_free_of_data, localize, msg, sentences
+from calibrate.data.schema.dataset import read_dataset
+from calibrate.data.schema.judge_columns import verdicts_from_columns
+from calibrate.data.schema.verdicts import read_verdicts
 from scripts.update_messages import read_catalogue
 from tests.package.test_messages import fields, forms
 
@@ -80,3 +84,40 @@ def test_each_thing_has_one_name(pairs):
 )
 def test_the_space_beside_a_field_suits_what_the_field_holds(message, chinese):
     assert localize("zh", message) == chinese
+
+
+SAMPLES = "id,question,answer,contexts,label,j\n1,q,a,c,pass,pass\n2,r,b,d,fail,pass\n"
+STUDY = "samples: s.csv\njudges:\n  - model: builtin/longer\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "said"),
+    [
+        ("s.csv", SAMPLES + "1,s,c,e,fail,fail\n", "s.csv 第 4 行：id“1”也出现在第 2 行。"),
+        ("s.csv", SAMPLES + "3,s,c,e,还行,fail\n", "s.csv 第 4 行：“还行”不是有效的标注值。"),
+        ("s.jsonl", '{"id": 1}\n{"id": }\n', "第 2 行：不是有效的 JSON：此处应有一个值（第 8 列）"),
+        ("s.yaml", STUDY + "polcy: {}", "无法识别的键“polcy”。是不是想写“policy”？"),
+        ("s.yaml", STUDY + "policy: {min_kappa: 7}", "policy：min_kappa：应小于或等于 1"),
+        ("s.yaml", STUDY + "columns: {lable: j}", "columns：“lable”不是标准列名"),
+        ("s.yaml", STUDY + "\tslices: j", "第 4 行含有制表符"),
+        ("s.yaml", STUDY + "  - gone.yaml", "gone.yaml：无法读取：文件或文件夹不存在。"),
+    ],
+)
+def test_an_ordinary_mistake_is_explained_in_chinese(name, content, said, tmp_path, cli):
+    (tmp_path / "s.csv").write_text(SAMPLES, encoding="utf-8")
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    command = ["run"] if name.endswith(".yaml") else ["certify", "--judge", "j"]
+    error = cli(*command, tmp_path / name, "--language", "zh").err
+    assert said in error
+    assert not re.search("`|[A-Za-z]+ [a-z]+ [a-z]+", error)
+
+
+def test_a_warning_about_a_file_is_translated_and_never_trusted_to_quote_no_data():
+    scores = pd.DataFrame({"id": ["1", "2", "3", "4"], "label": "pass", "j": [0.1, 0.9, 0.2, 0.7]})
+    words = pd.DataFrame({"id": scores["id"], "verdict": ["pass", "fail", "pass", "a secret"]})
+    dataset = read_dataset(scores)
+    [by_column] = verdicts_from_columns(dataset, ["j"]).warnings
+    [by_table] = read_verdicts(words, dataset).warnings
+    assert "按得分读取" in localize("zh", by_column)
+    assert "算作无法解析：“a secret”。" in localize("zh", by_table)
+    assert not any(map(is_free_of_data, (by_column, by_table)))

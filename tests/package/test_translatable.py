@@ -1,10 +1,12 @@
 """Nothing that is raised or warned of is plain English, which `--language` could not translate."""
 
 import ast
+import re
 
 from calibrate.core.messages import LOCALES
 
 PACKAGE = LOCALES.parent
+SAYING = (ast.Call, ast.keyword, ast.Assign, ast.AugAssign, ast.AnnAssign)
 EXEMPT = ("_certify", "_deploy", "labelling", "_improve")
 
 
@@ -46,7 +48,8 @@ def said_by(node, errors):
     return []
 
 
-def plain_lines(nodes, errors):
+def plain_lines(code, errors):
+    nodes = (node for node in ast.walk(ast.parse(code)) if isinstance(node, SAYING))
     return [text.lineno for node in nodes for text in said_by(node, errors) if is_plain(text)]
 
 
@@ -61,27 +64,18 @@ warnings += ["Odd."]
 raise table.error(rows, msg("blank"), "Fill it in.")
 raise InputError(msg("No."))
 """
-    assert sorted(plain_lines(ast.walk(ast.parse(code)), {"InputError"})) == [2, 3, 4, 5, 6, 7, 8]
+    assert sorted(plain_lines(code, {"InputError"})) == [2, 3, 4, 5, 6, 7, 8]
 
 
 def test_every_error_and_warning_is_a_message():
-    kinds = (ast.Call, ast.keyword, ast.Assign, ast.AugAssign, ast.AnnAssign, ast.ClassDef)
-    modules = {
-        path.relative_to(PACKAGE): [
-            node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, kinds)
-        ]
-        for path in PACKAGE.rglob("*.py")
-    }
+    sources = {path: path.read_text(encoding="utf-8") for path in PACKAGE.rglob("*.py")}
     # The package's own errors, also those of a call, which a run passes on to the user.
-    errors = {"about_columns"} | {
-        node.name
-        for nodes in modules.values()
-        for node in nodes
-        if isinstance(node, ast.ClassDef) and node.name.endswith("Error")
-    }
-    found = {
-        path.as_posix(): lines
-        for path, nodes in modules.items()
-        if path.parts[0] not in EXEMPT and (lines := plain_lines(nodes, errors))
-    }
-    assert found == {}
+    errors = {"about_columns", *re.findall(r"class (\w+Error)\(", "".join(sources.values()))}
+    found = [
+        f"{path.relative_to(PACKAGE)}:{line}"
+        for path, code in sources.items()
+        if path.relative_to(PACKAGE).parts[0] not in EXEMPT
+        and re.search(r"raise |Error\(|warn|noti[cf]", code)
+        for line in plain_lines(code, errors)
+    ]
+    assert found == []
