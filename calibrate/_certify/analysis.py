@@ -13,7 +13,7 @@ from calibrate._certify.planted import with_planted
 from calibrate._certify.preflight import perfect_judge_warning
 from calibrate.core.errors import InputError
 from calibrate.core.intervals import estimate_of
-from calibrate.core.messages import quoting_data
+from calibrate.core.messages import msg, quoting_data
 from calibrate.core.policy import Policy, check_candidates
 from calibrate.core.records import Dataset, History, Verdicts
 from calibrate.design.error_budget import ErrorBudget
@@ -37,7 +37,7 @@ def analyse(
 ) -> Findings:
     """Hold every judge against the policy, and give a certificate to each that passes."""
     if not verdicts.judges:
-        raise InputError("There is no judge to certify: the verdicts are empty.")
+        raise InputError(msg("There is no judge to certify: the verdicts are empty."))
     check_candidates(policy, [judge.name for judge in verdicts.judges])
     history = history or History()
     if dataset.between:
@@ -70,7 +70,8 @@ def analyse(
         *other_question_warnings(dataset, verdicts.judges),
         *cautions.ceiling_warnings(ceiling, items, policy),
     ]
-    if not look and not any(judge.certified or judge.unattended for judge in judges.values()):
+    usable = any(judge.certified or judge.unattended for judge in judges.values())
+    if not (look or usable or history.dev_only):
         warnings += filter(None, [perfect_judge_warning(items, parts, policy, budget.alpha)])
     result = StudyResult(
         format=RESULT_FORMAT,

@@ -11,7 +11,7 @@ from calibrate._certify.recorded_tables import RecordedTables
 from calibrate._certify.result import Result, saved_result
 from calibrate.core.errors import InputError
 from calibrate.core.label_queue import LabelQueue
-from calibrate.core.messages import parse_language
+from calibrate.core.messages import msg, parse_language
 from calibrate.core.policy import PolicySource, load_policy
 from calibrate.data.options import RowFilter, TableSource, read_options
 from calibrate.data.schema.criterion_options import Scales
@@ -19,6 +19,7 @@ from calibrate.data.sources import with_rows_for_each
 from calibrate.ledger.file import ledger_in
 from calibrate.ledger.recording import seen_from
 from calibrate.ledger.tries import Attempt
+from calibrate.results.origin import Origin, shown_path, shown_paths
 
 
 def certify(
@@ -102,7 +103,12 @@ def certify(
     parse_language(language)
     rules = load_policy(policy)
     if also_tried < 0:
-        raise InputError(f"also_tried (--also-tried) counts judges, so it cannot be {also_tried}.")
+        raise InputError(
+            msg(
+                "also_tried (--also-tried) counts judges, so it cannot be {count}.",
+                count=also_tried,
+            )
+        )
     options = read_options(
         columns=columns,
         label_words=label_words,
@@ -127,11 +133,17 @@ def certify(
         name: (Attempt(dataset, file, own_policy(rules, own, judged), also_tried=also_tried), own)
         for name, (dataset, own) in read.items()
     }
+    origin = Origin(
+        samples=shown_paths([samples]),
+        labels=shown_path(labels),
+        verdicts=shown_paths([verdicts]),
+        policy=shown_path(policy),
+    )
     results = {}
     with overview_kept_true(out, language, text):
         for name in every:
             save = partial(saved_result, out=folder_for(out, name), language=language, text=text)
-            result = decide_on(name, every, _listed(slices), ledger, save)
+            result = decide_on(name, every, _listed(slices), ledger, save, origin)
             if name is None:
                 return result
             results[name] = result

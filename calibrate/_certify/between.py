@@ -26,8 +26,12 @@ def without_decisions(
     rounds = between.earlier is not None
     if rounds and history.round != between.b:
         raise InputError(
-            f"This queue is between the rounds '{between.a}' and '{between.b}'. Use it with "
-            f"`calibrate run --round {between.b}`."
+            msg(
+                "This queue is between the rounds '{a}' and '{b}'. Use it with "
+                "`calibrate run --round {b}`.",
+                a=between.a,
+                b=between.b,
+            )
         )
     warnings: list[str] = [*map(quoting_data, (*dataset.warnings, *verdicts.warnings))]
     blank = before_first_look(dataset, verdicts, policy, history, warnings)

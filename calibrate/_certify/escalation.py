@@ -15,6 +15,7 @@ from calibrate._certify.escalation_summary import about_share, why_no_share
 from calibrate.core.arrays import Flags
 from calibrate.core.errors import InputError
 from calibrate.core.intervals import Interval, tidy
+from calibrate.core.messages import msg
 from calibrate.core.policy import Policy
 from calibrate.core.records import ConfidenceSource
 from calibrate.design.error_budget import MIN_ALPHA
@@ -95,8 +96,10 @@ def _shares(candidate: Candidate, source: ConfidenceSource) -> list[_Share]:
     alpha = candidate.alpha / len(thresholds)
     if alpha < MIN_ALPHA:
         raise InputError(
-            "With escalate, each bound on a share would have under one chance in a million of "
-            "being wrong, which cannot be computed. Lower the confidence, or try fewer judges."
+            msg(
+                "With escalate, each bound on a share would have under one chance in a million of "
+                "being wrong, which cannot be computed. Lower the confidence, or try fewer judges."
+            )
         )
     # A judge that is asked in both orders gives one verdict whichever order is stored. One that
     # was asked in one order stays unmeasured for position bias.

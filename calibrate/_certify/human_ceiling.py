@@ -70,7 +70,7 @@ def alt_test_result(labelled: Labelled, shares: Floats, epsilon: float) -> AltTe
         return AltTest(winning_rate=None, advantage=None, reason=unweighted)
     found = alt_test(labelled.ratings, labelled.votes, shares, epsilon, graded=labelled.test.graded)
     if found is None:
-        reason = f"no rater shares {MIN_ALT_TEST_ITEMS} items with other raters"
+        reason = msg("no rater shares {count} items with other raters", count=MIN_ALT_TEST_ITEMS)
         return AltTest(winning_rate=None, advantage=None, reason=reason)
     return AltTest(winning_rate=found.winning_rate, advantage=found.advantage, raters=found.raters)
 

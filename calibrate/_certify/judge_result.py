@@ -59,10 +59,12 @@ def judge_result(
     must_pass: dict[str | None, Assessment] = {None: overall}
     must_pass |= {part.name: each for part, each in by_slice if part.required}
     look = study.dataset.look
+    # Labels are counted only where more of them could lead to a certificate.
+    may_grow = not (untested or study.dev_only or not seen.all())
     ruling = rule_on(
-        must_pass, None if untested or look else study.next_alpha, grouped=items.design.grouped
+        must_pass, study.next_alpha if may_grow and not look else None, grouped=items.design.grouped
     )
-    if look and look.missing and ruling.binding_gate and not untested:
+    if look and look.missing and ruling.binding_gate and may_grow:
         ruling = replace(ruling, labels_needed=len(look.missing))
     if failures := calls.failure_counts():
         ruling.reasons.append(reasons.about_failures(failures, calls.codes.size))

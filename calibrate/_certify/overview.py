@@ -16,6 +16,7 @@ from calibrate.core.messages import listed, msg, parse_language
 from calibrate.report.html.overview import render_overview
 from calibrate.report.overview import Glance
 from calibrate.report.page_file import write_page
+from calibrate.report.subject import Subject
 from calibrate.results.findings import Findings
 from calibrate.results.folder import save_overview
 from calibrate.results.result_file import criteria_in, to_json
@@ -71,7 +72,12 @@ class Overview(Mapping[str, Result]):
     @property
     def glance(self) -> Glance:
         """For the lab's own use; its shape may change."""
-        return Glance({name: result.findings.result for name, result in self.items()})
+        return self._glance(text=True)
+
+    def _glance(self, *, text: bool) -> Glance:
+        return Glance(
+            {name: Subject.of(one.findings, one.folder, text=text) for name, one in self.items()}
+        )
 
     @property
     def findings(self) -> NoReturn:
@@ -102,7 +108,7 @@ class Overview(Mapping[str, Result]):
             language: `en` or `zh`.
             text: With False, the page quotes no sample and no reply.
         """
-        return render_overview(self.glance, parse_language(language), text=text)
+        return render_overview(self._glance(text=text), parse_language(language), text=text)
 
     def save_html(
         self, path: str | PathLike[str], *, language: str = "en", text: bool = True
@@ -116,7 +122,9 @@ class Overview(Mapping[str, Result]):
         """
         file = Path(path).expanduser()
         beside = f"{file.stem}_files"
-        page = render_overview(self.glance, parse_language(language), text=text, under=beside)
+        page = render_overview(
+            self._glance(text=text), parse_language(language), text=text, under=beside
+        )
         write_page(file, page)
         for name, result in self.items():
             result.save_html(

@@ -1,6 +1,7 @@
 """From recorded verdicts to a result for each criterion, with one ledger over all."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from calibrate.ledger.recording import decide_and_record
 from calibrate.ledger.tries import Attempt
 from calibrate.ledger.twins import are_twins, coming_tries
 from calibrate.results.findings import Findings
+from calibrate.results.origin import Origin
 
 
 def own_policy(policy: Policy, own: Verdicts, every: Sequence[Verdicts]) -> Policy:
@@ -29,13 +31,15 @@ def decide_on(
     slices: Sequence[str],
     ledger: Path | None,
     save: Callable[..., Result],
+    origin: Origin,
 ) -> Result:
     attempt, verdicts = every[criterion]
     twins = {str(name): each for name, each in every.items() if are_twins(attempt, each[0])}
     found = partial(analyse, attempt.dataset, verdicts, attempt.policy, slices=slices)
 
     def decide(history: History) -> Findings:
-        return as_criterion(found(history=history), criterion, list(twins))
+        named = replace(found(history=history), origin=origin.reading(attempt.dataset))
+        return as_criterion(named, criterion, list(twins))
 
     if ledger is None:
         theirs = sum(len(each.judges) for _, each in twins.values())

@@ -20,9 +20,10 @@ from calibrate.report.html.page import (
 )
 from calibrate.report.page_file import write_page
 from calibrate.report.standings import standings
+from calibrate.report.subject import Subject
 from calibrate.results.findings import Findings
 from calibrate.results.folder import load_findings, save_findings
-from calibrate.results.result_file import to_json
+from calibrate.results.result_file import result_folder, to_json
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -58,7 +59,7 @@ class Result:
             folder: The result's folder, or the result.json in it.
         """
         path = Path(folder).expanduser()
-        return cls(load_findings(path), path)
+        return cls(load_findings(path), result_folder(path))
 
     @property
     def certified(self) -> list[str]:
@@ -115,10 +116,14 @@ class Result:
             language: `en` or `zh`.
             text: With False, the report quotes no sample and no reply, so that it can be shared.
         """
-        spoken = parse_language(language)
-        if self.findings.result.waiting:
-            return render_waiting(self.findings.result, spoken, text=text)
-        return render_report(self.findings, factor_effects(self.findings), spoken, text=text)
+        return self._page(self.folder, language, text)
+
+    def _page(self, folder: Path | None, language: str, text: bool) -> str:
+        findings, spoken = self.findings, parse_language(language)
+        subject = Subject.of(findings, folder, text=text)
+        if findings.result.waiting:
+            return render_waiting(subject, spoken, text=text)
+        return render_report(findings, subject, factor_effects(findings), spoken, text=text)
 
     def save_html(
         self, path: str | PathLike[str], *, language: str = "en", text: bool = True
@@ -140,8 +145,8 @@ class Result:
             language: `en` or `zh`.
             text: With False, report.html quotes no sample and no reply. The other files still may.
         """
-        report = self.to_html(language=language, text=text)
         path = Path(folder).expanduser()
+        report = self._page(path, language, text)
         findings = self.findings if text else without_planted_text(self.findings)
         self.set_aside = save_findings(findings, report, path)
         self.folder = path
@@ -151,7 +156,7 @@ class Result:
         return f"Result(judges={judges}, items={items}, certified={self.certified})"
 
     def _repr_html_(self) -> str:
-        return render_in_notebook(self.findings.result)
+        return render_in_notebook(Subject.of(self.findings, self.folder))
 
 
 def saved_result(

@@ -72,7 +72,7 @@ def _record(asked: Asked, twins: Sequence[Asked], save: Callable[[Findings], Res
 
     def findings(history: History) -> Findings:
         found = _decide(plan, asked.attempt, asked.verdicts, asked.outage, history)
-        return as_criterion(found, plan.study.criterion, names)
+        return as_criterion(replace(found, origin=plan.study.origin), plan.study.criterion, names)
 
     inherited = [*plan.inherited_tries(), *theirs]
     return decide_and_record(

@@ -24,6 +24,7 @@ Text = Annotated[
 def show_result(result: "Result | Overview", language: str = "en") -> None:
     from calibrate import Overview
     from calibrate.core.records import columns_read
+    from calibrate.report.subject import Subject
     from calibrate.report.terminal.overview import overview_view
     from calibrate.report.terminal.result import result_view
     from calibrate.report.terminal.text import console
@@ -36,7 +37,7 @@ def show_result(result: "Result | Overview", language: str = "en") -> None:
     if isinstance(result, Overview):
         console().print(overview_view(result.glance, spoken))
     else:
-        console().print(result_view(result.findings.result, spoken))
+        console().print(result_view(Subject.of(result.findings, result.folder), spoken))
     if result.folder is not None:
         say(msg("Report: {path}", path=result.folder / "report.html"))
     if result.set_aside is not None:

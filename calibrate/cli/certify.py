@@ -72,7 +72,9 @@ def certify(
         judge_pass_at=judge_pass_at,
         score_threshold=score_threshold,
         slices=slices or (),
-        policy=with_gap_to_raters(policy, max_gap_to_raters),
+        policy=policy
+        if max_gap_to_raters is None
+        else with_gap_to_raters(policy, max_gap_to_raters),
         queue=queue,
         also_tried=also_tried,
         out=out or Path("reports", samples.stem),

@@ -187,10 +187,21 @@ _METRICS = (
             "Above zero, it favours the answer shown first; below zero, the second."
         ),
     ),
-    Metric("flip_rate", msg("flip rate"), percent=True, best="low", compared=False),
+    Metric(
+        "flip_rate",
+        msg("flip rate"),
+        msg(
+            "How often its verdict changes when the same item is shown in the other order. 0 is "
+            "steady."
+        ),
+        percent=True,
+        best="low",
+        compared=False,
+    ),
     Metric(
         "self_disagreement",
         msg("disagreement between repeats"),
+        msg("How often two identical calls give different verdicts. 0 is steady."),
         percent=True,
         best="low",
         compared=False,
@@ -230,10 +241,33 @@ _METRICS = (
         best="zero",
         gate="self_preference",
     ),
-    Metric("auroc", msg("AUROC"), compared=False, overall_only=True),
-    Metric("rank_correlation", msg("rank correlation"), compared=False, overall_only=True),
     Metric(
-        "calibration_error", msg("calibration error"), best="low", compared=False, overall_only=True
+        "auroc",
+        msg("AUROC"),
+        msg(
+            "How often it scores a good answer above a bad one, whatever the cut-off: "
+            "0.5 is guessing, 1 is perfect."
+        ),
+        compared=False,
+        overall_only=True,
+    ),
+    Metric(
+        "rank_correlation",
+        msg("rank correlation"),
+        msg(
+            "How alike its scores and the labels order the items: 0 is unrelated, "
+            "1 is the same order."
+        ),
+        compared=False,
+        overall_only=True,
+    ),
+    Metric(
+        "calibration_error",
+        msg("calibration error"),
+        msg("How far its stated confidence lies from how often it is right. 0 is best."),
+        best="low",
+        compared=False,
+        overall_only=True,
     ),
     # These have no entry in measures.py: they are of a probe, the raters, or an audit.
     _probe("padding", msg("padding bias")),

@@ -7,16 +7,19 @@ from datetime import date
 from calibrate.core.intervals import estimate_of
 from calibrate.core.messages import Message, joined, listed, msg
 from calibrate.metrics.registry import title, whole_share, written, written_limit
-from calibrate.report.advice import next_steps, to_next_look
+from calibrate.report.advice.labels import to_next_look
+from calibrate.report.advice.steps import next_steps, steps_for_study
 from calibrate.report.between import about_queue
 from calibrate.report.planted import planted_cautions
 from calibrate.report.raters import about_the_level
 from calibrate.report.sheets.sheet import Tone
 from calibrate.report.standings import Standing, defined
+from calibrate.report.subject import Subject
 from calibrate.report.wording import before_another, money
 from calibrate.results.study import StudyResult
 
 _NONE_MAY_RUN = msg("No judge may run unattended")
+_EXPIRED = msg("Expired: no judge may run unattended")
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,9 @@ class Answer:
     expires_on: date | None = None
 
 
-def answer(study: StudyResult, judges: Sequence[Standing]) -> Answer:
+def answer(subject: Subject, judges: Sequence[Standing]) -> Answer:
     """`judges` are the study's standings."""
+    study = subject.study
     if study.queue and study.queue.between:
         lines, steps = about_queue(study.queue, study.queue.between)
         return Answer("unsure", msg("These labels certify nothing"), lines, steps=steps)
@@ -45,7 +49,7 @@ def answer(study: StudyResult, judges: Sequence[Standing]) -> Answer:
             pool=study.queue.pool,
             looks=listed(map(str, study.queue.looks)),
         )
-        return Answer("unsure", msg("No decision yet"), [drawn], steps=to_next_look(study.queue))
+        return Answer("unsure", msg("No decision yet"), [drawn], steps=to_next_look(subject))
     best = judges[0]
     name, result, partial = best.name, best.result, best.result.partial
     expires_on = result.certificate.expires_on if result.certificate else None
@@ -61,9 +65,10 @@ def answer(study: StudyResult, judges: Sequence[Standing]) -> Answer:
             expires_on=expires_on,
         )
     if best.expired:
-        lead = msg("{name} passed, but its certificate has expired.", name=name)
-        renew = msg("Test it again on new verdicts: `calibrate run --round NAME` asks afresh.")
-        return Answer("unsure", _NONE_MAY_RUN, [lead], steps=[renew])
+        lead = msg(
+            "{name} passed, but its certificate expired on {day}.", name=name, day=expires_on
+        )
+        return Answer("unsure", _EXPIRED, [lead], steps=next_steps(subject, best))
     if partial and result.escalation:
         share = whole_share(partial.share)
         return Answer(
@@ -85,7 +90,7 @@ def answer(study: StudyResult, judges: Sequence[Standing]) -> Answer:
     elif study.policy.candidates and not study.dev_only:
         lead = msg("The first candidate is {name}, and no other can pass before it.", name=name)
     tone: Tone = "unsure" if best.status == "inconclusive" else "bad"
-    return Answer(tone, _NONE_MAY_RUN, [lead], result.reasons, steps=next_steps(study, best))
+    return Answer(tone, _NONE_MAY_RUN, [lead], result.reasons, steps=steps_for_study(subject, best))
 
 
 def _why_first(judges: Sequence[Standing]) -> Iterator[Message]:

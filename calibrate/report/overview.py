@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from math import ceil
 
@@ -12,6 +13,7 @@ from calibrate.metrics.registry import whole_share
 from calibrate.report.answer import Answer, answer
 from calibrate.report.sheets.sheet import Tone
 from calibrate.report.standings import Standing, standings
+from calibrate.report.subject import Subject
 from calibrate.report.wording import money
 from calibrate.results.overview import (
     OVERVIEW_FORMAT,
@@ -27,16 +29,21 @@ _LIMITS = {key for key in Policy.model_fields if key.startswith(("min_", "max_",
 @dataclass(frozen=True)
 class CriterionRow:
     name: str
-    study: StudyResult
+    subject: Subject
+    on: date | None = None
+
+    @property
+    def study(self) -> StudyResult:
+        return self.subject.study
 
     @cached_property
     def judges(self) -> dict[str, Standing]:
         """Best first."""
-        return {judge.name: judge for judge in standings(self.study)}
+        return {judge.name: judge for judge in standings(self.study, self.on)}
 
     @cached_property
     def answer(self) -> Answer:
-        return answer(self.study, list(self.judges.values()))
+        return answer(self.subject, list(self.judges.values()))
 
     @property
     def metric(self) -> str:
@@ -87,9 +94,11 @@ class CriterionRow:
 class Glance:
     """What the terminal, the page and overview.json say."""
 
-    def __init__(self, results: Mapping[str, StudyResult]) -> None:
-        self.rows = [CriterionRow(name, study) for name, study in results.items()]
-        self.judges = list(dict.fromkeys(name for each in results.values() for name in each.judges))
+    def __init__(self, subjects: Mapping[str, Subject], on: date | None = None) -> None:
+        """With `on`, it is as it will stand on that day."""
+        self.subjects = subjects
+        self.rows = [CriterionRow(name, subject, on) for name, subject in subjects.items()]
+        self.judges = list(dict.fromkeys(name for row in self.rows for name in row.study.judges))
         self._served = [row for row in self.rows if row.summary.use]
 
     @cached_property

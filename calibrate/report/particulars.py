@@ -6,8 +6,9 @@ from calibrate.core.messages import Message, msg
 from calibrate.core.records import JudgeProfile, Usage
 from calibrate.core.secrets import shown_configuration
 from calibrate.metrics.registry import title, written
+from calibrate.report.advice.cut_offs import about_cut_off
 from calibrate.report.wording import money, setting
-from calibrate.results.judge import CutOff, JudgeResult
+from calibrate.results.judge import JudgeResult
 
 _LONGEST_SETTING = 200
 # Facts for a certificate to compare, which tell a reader nothing.
@@ -26,22 +27,11 @@ def notes(result: JudgeResult, *, slices: bool = True) -> Iterator[str]:
             items=worst.n,
         )
     if (cut_off := result.suggested_cut_off) and not result.certified:
-        yield _about_cut_off(cut_off)
+        yield about_cut_off(result, cut_off)
     if result.planted and result.planted.caution:
         yield result.planted.caution
     if result.certificate:
         yield from result.certificate.outside_scope
-
-
-def _about_cut_off(cut_off: CutOff) -> Message:
-    found = {"threshold": f"{cut_off.threshold:.3g}", "kappa": f"{cut_off.kappa:.2f}"}
-    if cut_off.tuned_on == "dev":
-        return msg("Its best cut-off is {threshold} (kappa {kappa} on dev).", **found)
-    return msg(
-        "Its best cut-off is {threshold} (kappa {kappa} here); chosen on these items, it needs "
-        "fresh labels to be certified.",
-        **found,
-    )
 
 
 def particulars(result: JudgeResult, profile: JudgeProfile) -> Iterator[tuple[str, str]]:
@@ -58,9 +48,7 @@ def particulars(result: JudgeResult, profile: JudgeProfile) -> Iterator[tuple[st
     if result.usage:
         yield from _usage(result.usage)
     if (test := result.alt_test).winning_rate is not None:
-        share, raters = f"{test.winning_rate:.0%}", test.raters
-        stands_in = msg("could stand in for {share} of {raters} raters", share=share, raters=raters)
-        yield msg("Alt-test"), stands_in
+        yield msg("Alt-test"), _about_alt_test(test.winning_rate, test.raters or 0)
     for pair in result.combined.shared_errors[:10] if result.combined else ():
         both, apart = f"{pair.both_wrong:.1%}", f"{pair.if_independent:.1%}"
         shared = msg("both wrong on {both}; {apart} if independent", both=both, apart=apart)
@@ -68,6 +56,16 @@ def particulars(result: JudgeResult, profile: JudgeProfile) -> Iterator[tuple[st
     for name, measure in list(result.measures.items())[:20]:
         yield name, msg("mean {mean:.2f}", mean=measure.mean)
     yield from _settings(profile, scores="rank_correlation" in result.metrics)
+
+
+def _about_alt_test(share: float, raters: int) -> Message:
+    return msg(
+        "It is about as close to the other raters as {matched} of the {raters} raters are. This "
+        "test compares it with one person, who also errs. It is no gate, and does not let a judge "
+        "run unattended.",
+        matched=round(share * raters),
+        raters=raters,
+    )
 
 
 def _usage(usage: Usage) -> Iterator[tuple[str, str]]:

@@ -1,7 +1,8 @@
 """A result's judges, best first."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from math import inf
 
 from calibrate.core.intervals import Interval, Measured, estimate_of
@@ -21,10 +22,13 @@ class Standing:
     result: JudgeResult
     tested: bool = True
     """False where the order of candidates keeps it from a certificate, whatever its figures."""
+    on: date | None = None
+    """A day to come, as of which it is shown instead."""
 
     @property
     def expired(self) -> bool:
-        return self.result.certificate is not None and self.result.certificate.expired
+        held = self.result.certificate
+        return held is not None and (held.expires_on <= self.on if self.on else held.expired)
 
     @property
     def status(self) -> str:
@@ -48,9 +52,21 @@ class Standing:
         """None where its gate is waived, or replaced by a gap to the raters."""
         return gate.limit if (gate := self.gates.get(metric)) else None
 
+    def stand_in(self, gate: str) -> str | None:
+        """The metric that settled a gate, if that is not the gate's own: a probe's, say."""
+        found = self.result.gates.get(gate)
+        return found.decided_by if found and found.decided_by != found.metric else None
+
     def shown_for(self, gate: str) -> Interval | None:
         """The interval of the metric that settled a gate."""
         return defined(self.result.metrics.get(self.result.gates[gate].decided_by))
+
+
+def periods(studies: Iterable[StudyResult]) -> list[tuple[date | None, date | None]]:
+    """The first day and the end of each span in which no certificate expires, from today on."""
+    held = (judge.certificate for study in studies for judge in study.judges.values())
+    days = sorted({each.expires_on for each in held if each and not each.expired})
+    return list(zip([None, *days], [*days, None], strict=True))
 
 
 def defined(measured: Measured | None) -> Interval | None:
@@ -62,7 +78,7 @@ def all_gates(judges: Sequence[Standing]) -> list[GateResult]:
     return list({name: gate for judge in judges for name, gate in judge.gates.items()}.values())
 
 
-def standings(study: StudyResult) -> list[Standing]:
+def standings(study: StudyResult, on: date | None = None) -> list[Standing]:
     """Those that may run come first, and then those that are nearest to it."""
     agreement, kappa = study.main_metrics
 
@@ -82,5 +98,5 @@ def standings(study: StudyResult) -> list[Standing]:
         )
 
     tested = study.tested
-    judges = (Standing(name, result, name in tested) for name, result in study.judges.items())
+    judges = (Standing(name, result, name in tested, on) for name, result in study.judges.items())
     return sorted(judges, key=rank)

@@ -4,7 +4,7 @@ import json
 
 from calibrate.core.messages import Message, capitalized, msg, msg_in
 from calibrate.core.records import FAILURE_WORDS
-from calibrate.metrics.registry import title
+from calibrate.metrics.registry import metric_named, title
 
 _STATUSES = {
     "certified": ("✓", msg("certified")),
@@ -43,6 +43,14 @@ def before_another(sentence: str) -> Message:
 def heading(metric: str) -> Message:
     """A metric's name at the start of a line."""
     return capitalized(title(metric))
+
+
+def by_its_probe(gate: str) -> Message:
+    return msg(
+        "The gate on {name} is decided by the {probe} probe, and shows the probe's figure.",
+        name=title(gate),
+        probe=metric_named(gate).probe,
+    )
 
 
 def status_word(status: str) -> str:

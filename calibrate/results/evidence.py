@@ -15,6 +15,7 @@ from calibrate.core.scales import Scale
 from calibrate.data.formats.parquet_files import write_samples_parquet
 from calibrate.queues.progress import knowing_pool
 from calibrate.results.findings import Findings
+from calibrate.results.origin import read_origin, write_origin
 from calibrate.results.result_file import (
     EVIDENCE_FORMAT,
     read_index,
@@ -47,6 +48,7 @@ def write_evidence(findings: Findings, folder: Path) -> None:
     (folder / "index.json").write_text(to_json(index), encoding="utf-8")
     made = {"format": _TIME_FORMAT, "made_at": findings.made_at}
     (folder / TIME_FILE).write_text(to_json(made), encoding="utf-8")
+    write_origin(findings.origin, folder)
 
 
 def read_evidence(result: StudyResult, folder: Path) -> Findings:
@@ -70,6 +72,7 @@ def read_evidence(result: StudyResult, folder: Path) -> Findings:
         Dataset(unpacked(samples), labels, Scale.parse(result.scale), result.pass_at),
         Verdicts(table, tuple(_profile_from_json(judge) for judge in index["judges"])),
         made_at=read_versioned(path, _TIME_FORMAT).get("made_at") if path.exists() else None,
+        origin=read_origin(folder),
     )
     return _with_queue(findings, index, folder) if result.queue else findings
 

@@ -9,6 +9,7 @@ from calibrate.core.records import Dataset, Verdicts
 from calibrate.metrics.items import Items, Labelled, labelled_items
 from calibrate.metrics.judged import JudgedItems, judged_on
 from calibrate.results.ledger_link import LedgerLink
+from calibrate.results.origin import Origin
 from calibrate.results.study import StudyResult
 
 
@@ -21,6 +22,7 @@ class Findings:
     """Where it was just recorded. A result that was loaded has this in its folder instead."""
     made_at: float | None = field(default_factory=lambda: time.time(), compare=False, kw_only=True)
     """The Unix time, by which an audit orders two results. The first release kept none."""
+    origin: Origin = field(default_factory=Origin, compare=False, kw_only=True)
 
     @cached_property
     def labelled(self) -> Labelled:

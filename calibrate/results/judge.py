@@ -107,6 +107,9 @@ class CutOff(Record):
     agreement: float
     n: int
     tuned_on: Literal["dev", "test"]
+    recall_pass: float | None = None
+    recall_fail: float | None = None
+    """The first release kept neither."""
 
 
 class MeanMeasure(Record):

@@ -24,6 +24,8 @@ class BestCutOff:
     kappa: float
     agreement: float
     n: int
+    recall_pass: float
+    recall_fail: float
 
 
 def auroc(scores: Floats, human: Floats, design: SamplingDesign = INDEPENDENT) -> Measurement:
@@ -94,7 +96,14 @@ def best_cut_off(
     kappas = ratio(agreement - chance, 1 - chance).round(12)
     best = int(kappas.argmax())
     threshold = (values[best] + values[best + 1]) / 2
-    return BestCutOff(tidy(threshold), tidy(kappas[best]), tidy(agreement[best]), len(scores))
+    return BestCutOff(
+        tidy(threshold),
+        tidy(kappas[best]),
+        tidy(agreement[best]),
+        len(scores),
+        recall_pass=tidy(1 - passes_under[best] / passes),
+        recall_fail=tidy((under[best] - passes_under[best]) / (items - passes)),
+    )
 
 
 def _centred_ranks(sizes: Floats) -> Floats:

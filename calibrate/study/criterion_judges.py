@@ -28,6 +28,8 @@ class Listed:
     """The folder of the file that holds it."""
     shared: bool = False
     """Whether it stands above several criteria, and need not answer each."""
+    file: Path | None = None
+    """Its own file, where it has one."""
 
     @property
     def name(self) -> str:
@@ -166,7 +168,7 @@ class CriterionJudges:
 
 
 def _read(listed: Any, where: str, folder: Path) -> Listed:
-    home, entry = folder, listed
+    home, entry, file = folder, listed, None
     if isinstance(listed, str):
         file = resolve(folder, listed)
         if not file.exists() and file.suffix.lower() not in (".yaml", ".yml"):
@@ -188,4 +190,4 @@ def _read(listed: Any, where: str, folder: Path) -> Listed:
             )
         )
     refuse_retyped(entry, where)
-    return Listed(entry, where, home)
+    return Listed(entry, where, home, file=file)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -25,6 +25,7 @@ from calibrate.data.schema.verdicts import read_verdicts
 from calibrate.ensembles.recipe import KINDS, Combination, parts_of
 from calibrate.judges.config import JudgeConfig
 from calibrate.judges.registry import check_planted, check_samples
+from calibrate.results.origin import Origin, shown_path, shown_paths
 from calibrate.study.between import StudyBetween, between_path, without_between
 from calibrate.study.criteria import choose, read_policy
 from calibrate.study.criteria import criteria_of as criteria_of
@@ -63,6 +64,7 @@ class Study:
     """The criterion's rubric: a built-in one's name, or an absolute path."""
     among: Among | None = None
     """How to tell its labels from the other criteria's."""
+    origin: Origin = field(default_factory=Origin)
 
 
 def load_study(
@@ -93,6 +95,7 @@ def load_study(
     combined: list[Combination] = []
     names: list[str] = []
     places: list[str] = []
+    entry_of: dict[str, Listed] = {}
     shared = file.model_dump(include={"score_range", "lower_is_better"}, exclude_defaults=True)
     entries = read_entries(file.judges, str(path), folder)
     own = CriterionJudges(chosen, entries, path) if chosen else None
@@ -113,6 +116,7 @@ def load_study(
             judges += asked
             places += [where] * len(asked)
             names += [judge.name for judge in asked]
+        entry_of = dict.fromkeys(names, listed) | entry_of
     _refuse_repeats(loaded(), path)
     policy = own.with_candidates(policy, loaded()) if own else policy
     dataset = _with_recorded(dataset, recorded, options, str(path))
@@ -141,6 +145,25 @@ def load_study(
         criterion=criterion,
         among=among,
         rubric=chosen.entry.rubric if chosen else None,
+        origin=_origin(path, file, entry_of).reading(dataset),
+    )
+
+
+def _origin(path: Path, file: StudyFile, entry_of: Mapping[str, Listed]) -> Origin:
+    folder = path.parent
+    return Origin(
+        study=shown_path(path),
+        samples=shown_paths(resolve(folder, typed) for typed in file.samples),
+        labels=shown_path(file.labels and resolve(folder, file.labels)),
+        verdicts=shown_paths(
+            resolve(folder, each.settings["recorded"], each.home)
+            for each in entry_of.values()
+            if "recorded" in each.settings
+        ),
+        policy=shown_path(resolve(folder, file.policy)) if isinstance(file.policy, str) else None,
+        judge_files={
+            name: shown for name, each in entry_of.items() if (shown := shown_path(each.file))
+        },
     )
 
 

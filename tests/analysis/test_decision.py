@@ -105,6 +105,8 @@ def test_decisions_come_from_test_and_the_cut_off_from_dev():
         "agreement": 1,
         "n": 40,
         "tuned_on": "dev",
+        "recall_pass": 1,
+        "recall_fail": 1,
     }
     assert not any("dev split" in condition for condition in found["conditions"])
 

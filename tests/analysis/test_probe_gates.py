@@ -4,8 +4,9 @@ import pandas as pd
 import pytest
 
 import calibrate
-from calibrate.report.advice import next_steps
+from calibrate.report.advice.steps import next_steps
 from calibrate.report.standings import standings
+from calibrate.report.subject import Subject
 from tests.analysis.studies import balanced, both_orders, entry, pairs, samples, verdicts
 
 LABELS = balanced(150)
@@ -53,10 +54,14 @@ def test_where_length_binds_the_advice_has_both_routes_and_promises_no_number(af
     said = ["pass" if row % 4 > 1 and row > after else label for row, label in enumerate(LABELS)]
     result = calibrate.certify(samples(LABELS), verdicts=verdicts(said), policy=EASY)
     study = result.findings.result
-    judge, shown = result.to_dict()["judges"]["j"], " ".join(next_steps(study, standings(study)[0]))
+    judge, shown = (
+        result.to_dict()["judges"]["j"],
+        " ".join(next_steps(Subject(study), standings(study)[0])),
+    )
     assert judge["binding_gate"] == "length_bias"
     assert advice in " ".join(judge["reasons"])
-    assert "`decide_by_probe: [length_bias]`. The price is one more call" in shown
+    assert "`decide_by_probe: [length_bias]`" in shown
+    assert "The price is one more call" in shown
     assert "Label about" not in shown
 
 

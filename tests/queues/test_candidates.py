@@ -7,6 +7,7 @@ import yaml
 import calibrate
 from calibrate.report.answer import answer
 from calibrate.report.standings import standings
+from calibrate.report.subject import Subject
 from tests.analysis.studies import balanced, samples, verdicts, wrong_on_every
 
 LABELS = balanced(200)
@@ -35,7 +36,7 @@ def test_a_candidate_is_certified_only_if_all_before_it_are():
     judges = standings(study)
     assert [judge.status for judge in judges] == ["inconclusive", "measured", "measured"]
     assert "only once poor is" in study.judges["perfect"].reasons[0]
-    assert "is a new try" in answer(study, judges).steps[-1]
+    assert "is a new try" in answer(Subject(study), judges).steps[-1]
 
 
 def test_only_the_first_candidate_can_get_a_share():
@@ -59,10 +60,8 @@ def test_a_dev_run_ends_in_the_line_to_paste(tmp_path):
     VERDICTS.to_csv(tmp_path / "v.csv", index=False)
     (tmp_path / "study.yaml").write_text("samples: s.csv\njudges: [{recorded: v.csv}]")
     study = calibrate.run(tmp_path / "study.yaml", split="dev").findings.result
-    last = answer(study, standings(study)).steps[-1]
-    assert yaml.safe_load(last[last.index("candidates:") :]) == {
-        "candidates": ["perfect", "good", "poor"]
-    }
+    order = answer(Subject(study), standings(study)).steps[-2]
+    assert yaml.safe_load(order.split("`")[1]) == {"candidates": ["perfect", "good", "poor"]}
 
 
 def test_plan_charges_nothing_for_rivals(monkeypatch):

@@ -13,6 +13,7 @@ LABELS = balanced(240)
 
 
 def words(html):
+    html = re.sub(r"<wbr>|</?code>", "", html)
     return " ".join(unescape(re.sub(r"(?s)<(style|script).*?</\1>|<[^>]+>", " ", html)).split())
 
 

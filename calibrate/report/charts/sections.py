@@ -9,7 +9,7 @@ from calibrate.report.charts.curves import cost_chart, length_charts, share_char
 from calibrate.report.charts.gates import factor_chart, gate_charts, slice_chart
 from calibrate.report.charts.intervals import draw_intervals
 from calibrate.report.charts.svg import Chart
-from calibrate.report.standings import Standing
+from calibrate.report.standings import Standing, defined
 from calibrate.results.factors import FactorEffect
 from calibrate.results.findings import Findings
 
@@ -74,7 +74,17 @@ def draw_charts(
     )
 
 
+def most_length_biased(judges: Sequence[Standing]) -> Standing | None:
+    """Of the judges that would have no chart, the one that length sways most, if any clearly."""
+    swayed = [
+        judge
+        for judge in judges[FEATURED:]
+        if (bias := defined(judge.result.metrics["length_bias"])) and not bias.low <= 0 <= bias.high
+    ]
+    return max(swayed, key=lambda judge: abs(judge.estimate("length_bias")), default=None)
+
+
 def _for_length(judges: Sequence[Standing]) -> list[str]:
-    """The best judges, and last the one of the others that length sways most."""
-    swayed = sorted(judges[FEATURED - 1 :], key=lambda judge: -abs(judge.estimate("length_bias")))
-    return [judge.name for judge in (*judges[: FEATURED - 1], *swayed[:1])]
+    swayed = most_length_biased(judges)
+    shown = [*judges[: FEATURED - 1], swayed] if swayed else judges[:FEATURED]
+    return [judge.name for judge in shown]

@@ -35,8 +35,13 @@ class Listing:
     items: list[Markup]
     total: int
     """The disputed items, listed or not."""
-    by_judge: list[tuple[int, str]]
-    """Each judge's number, and its name with the count of its disputed items, listed or not."""
+    disputed: dict[str, int]
+    """Each judge's disputed items, listed or not."""
+
+    @property
+    def choices(self) -> list[tuple[int, str]]:
+        """For the filter by judge."""
+        return [(at, f"{name} ({n:,})") for at, (name, n) in enumerate(self.disputed.items())]
 
 
 @dataclass(frozen=True)
@@ -84,7 +89,7 @@ def list_disagreements(
             break
         listed.append((len(verdicts[at]), Markup(html)))
     listed.sort(key=lambda pair: -pair[0])
-    totals = [(number, f"{each.judge} ({len(each.at):,})") for number, each in enumerate(misses)]
+    totals = {each.judge: len(each.at) for each in misses}
     return Listing([html for _, html in listed], len(order), totals)
 
 

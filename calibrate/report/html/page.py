@@ -1,17 +1,20 @@
 """The HTML report, and the part of it that a notebook shows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from functools import partial
 
 from calibrate.core.fingerprints import fingerprint, label_rows
 from calibrate.core.messages import Message, code_of, is_free_of_data
+from calibrate.report.advice.steps import next_steps
 from calibrate.report.answer import answer, task_words
 from calibrate.report.html.listing import PASSAGE_COLUMNS, TEXT_COLUMNS, list_disagreements
 from calibrate.report.html.render import render
 from calibrate.report.particulars import notes, particulars
 from calibrate.report.planted import about_planted, planted_rows
-from calibrate.report.standings import BIASES, Standing, all_gates, standings
+from calibrate.report.standings import BIASES, Standing, all_gates, periods, standings
+from calibrate.report.subject import Subject, about_data
 from calibrate.results.factors import FactorEffect
 from calibrate.results.findings import Findings
 from calibrate.results.study import MODEL_LABELLED, StudyResult
@@ -28,7 +31,12 @@ class _Warnings:
 
 
 def render_report(
-    findings: Findings, effects: Sequence[FactorEffect], language: str, *, text: bool
+    findings: Findings,
+    subject: Subject,
+    effects: Sequence[FactorEffect],
+    language: str,
+    *,
+    text: bool,
 ) -> str:
     """One page that loads nothing from outside. Without `text`, it quotes no sample or reply."""
     from calibrate.report.charts import sections, svg  # Matplotlib is slow to load.
@@ -40,11 +48,18 @@ def render_report(
     return render(
         "report.html",
         language,
-        **_overview(study, judges, text),
+        **_overview(subject, judges, text),
+        answers=[
+            (start, end, answer(subject, standings(study, start)))
+            for start, end in periods([study])
+        ],
+        steps=partial(next_steps, subject),
+        once_expired=lambda judge: replace(judge, on=date.max),
+        most_length_biased=sections.most_length_biased(judges),
         task=task_words(study),
         text=text,
         detailed=detailed,
-        profiles={judge.name: judge for judge in findings.verdicts.judges},
+        profiles=subject.profiles,
         charts=sections.draw_charts(findings, detailed, effects, columns, language),
         svg=svg.inline_svg,
         slice_columns=columns,
@@ -61,14 +76,14 @@ def render_report(
     )
 
 
-def render_waiting(study: StudyResult, language: str, *, text: bool) -> str:
+def render_waiting(subject: Subject, language: str, *, text: bool) -> str:
     """The page of a queue that has not reached its first look."""
-    return render("waiting.html", language, **_overview(study, standings(study), text))
+    return render("waiting.html", language, **_overview(subject, standings(subject.study), text))
 
 
-def render_in_notebook(study: StudyResult) -> str:
+def render_in_notebook(subject: Subject) -> str:
     """The answer and the table of judges, in the notebook's own style."""
-    return render("notebook.html", "en", **_overview(study, standings(study), text=True))
+    return render("notebook.html", "en", **_overview(subject, standings(subject.study), text=True))
 
 
 def slice_columns(judges: Sequence[Standing], *, text: bool = True) -> list[str]:
@@ -76,7 +91,8 @@ def slice_columns(judges: Sequence[Standing], *, text: bool = True) -> list[str]
     return [name for name in columns if text or name not in (*TEXT_COLUMNS, *PASSAGE_COLUMNS)]
 
 
-def _overview(study: StudyResult, judges: Sequence[Standing], text: bool) -> dict[str, object]:
+def _overview(subject: Subject, judges: Sequence[Standing], text: bool) -> dict[str, object]:
+    study = subject.study
     informative = {
         name
         for judge in judges
@@ -86,7 +102,9 @@ def _overview(study: StudyResult, judges: Sequence[Standing], text: bool) -> dic
     return {
         "study": study,
         "judges": judges,
-        "answer": answer(study, judges),
+        "answer": answer(subject, judges),
+        "names": subject.short_names,
+        "data": list(about_data([subject])),
         "gates": [gate for gate in all_gates(judges) if gate.name in informative],
         "warnings": _warnings(study, judges, text),
     }

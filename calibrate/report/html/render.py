@@ -4,11 +4,12 @@ import re
 from functools import cache, partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2.ext import Extension
 from markupsafe import Markup, escape
 
 from calibrate import __version__
 from calibrate.core.intervals import Interval
-from calibrate.core.messages import CODE, Message, edited, localize, msg, msg_in, plural
+from calibrate.core.messages import CODE, edited, localize, msg, msg_in, plural
 from calibrate.metrics.registry import metric_named, whole_share, written, written_limit
 from calibrate.report import planted, raters, wording
 from calibrate.report.sheets.names import JOINT
@@ -31,6 +32,7 @@ def _templates(language: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         finalize=partial(localize, language),
+        extensions=[_NoSpaceAfterSentences] if language == "zh" else [],
     )
     templates.filters["thousands"] = "{:,}".format
     templates.filters["described"] = planted.described
@@ -51,6 +53,7 @@ def _templates(language: str) -> Environment:
         plural=plural,
         about_the_gates=raters.about_the_gates,
         before_another=wording.before_another,
+        by_its_probe=wording.by_its_probe,
         heading=wording.heading,
         label_word=wording.label_word,
         status_word=wording.status_word,
@@ -67,10 +70,14 @@ def _templates(language: str) -> Environment:
 
 def _prose(language: str, sentence: str) -> Markup:
     """One of the lab's own sentences, with the commands and settings that it names set as code."""
-    text = escape(localize(language, sentence))
-    if not isinstance(sentence, Message):
-        return text
-    return Markup(CODE.sub(r"<code>\1</code>", str(text)))
+    return Markup(CODE.sub(r"<code>\1</code>", str(escape(localize(language, sentence)))))
+
+
+class _NoSpaceAfterSentences(Extension):
+    """A template has a sentence on each line, and Chinese has no space between two."""
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        return re.sub(r"(?m)^(\{\{.*|<p.*>\{\{.*) \}\}$", r"\1 -}}", source)
 
 
 def _breakable(language: str, text: str) -> Markup:

@@ -19,6 +19,10 @@ HEADINGS = {
     "length_bias": msg("Length"),
     "self_preference": msg("Self"),
 }
+MAX_IN_FULL = 6
+"""With more judges than this, a view is cut down to what fits a screen or two."""
+MAX_ROWS = 8
+"""How many judges such a view lists."""
 BIAS_KEY = msg("Bias: 0 is fair. ✓ passed, ? too close to tell, ✗ failed.")
 
 

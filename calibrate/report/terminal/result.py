@@ -1,5 +1,6 @@
 """A result in the terminal, within 80 columns."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -9,42 +10,114 @@ from rich.table import Table
 from rich.text import Text
 
 from calibrate.core.intervals import Interval, Measured, estimate_of
-from calibrate.core.messages import Message, joined, localize, msg, msg_in, plural
-from calibrate.metrics.registry import is_gap, scored_in, whole_share, written
+from calibrate.core.messages import (
+    Message,
+    joined,
+    listed,
+    localize,
+    msg,
+    msg_in,
+    plural,
+    sentences,
+)
+from calibrate.metrics.gates import WORST_FIRST
+from calibrate.metrics.registry import is_gap, scored_in, title, whole_share, written
+from calibrate.report.advice.steps import next_steps
 from calibrate.report.answer import answer
 from calibrate.report.particulars import notes
 from calibrate.report.raters import about_the_gates
 from calibrate.report.standings import BIASES, Standing, defined, standings
-from calibrate.report.terminal.cells import BIAS_KEY, HEADINGS, STYLES, gate_cell, status_cell
+from calibrate.report.subject import Subject
+from calibrate.report.terminal.cells import (
+    BIAS_KEY,
+    HEADINGS,
+    MAX_IN_FULL,
+    MAX_ROWS,
+    STYLES,
+    gate_cell,
+    status_cell,
+)
 from calibrate.report.terminal.planted import planted_view
-from calibrate.report.terminal.text import bullets, plain
+from calibrate.report.terminal.text import bullets, in_terminal, plain
 from calibrate.report.wording import (
-    before_another,
+    by_its_probe,
     heading,
     label_word,
     money,
+    status_word,
 )
 from calibrate.results.study import StudyResult
 
-_MAX_EXPLAINED = 12
+_MAX_WARNINGS = 3
+_MAX_REASONS = 3
 
 
-def result_view(study: StudyResult, language: str) -> RenderableType:
+def result_view(subject: Subject, language: str) -> RenderableType:
     """The tables of judges, why each was so decided, the warnings, and then the answer."""
+    study = subject.study
     judges = standings(study)
     if study.waiting:
-        return Group(*_warnings(study, language), *_answer(study, judges, language))
+        return Group(*_warnings(study.warnings, language), *_answer(subject, judges, language))
+    if len(judges) > MAX_IN_FULL:
+        return _short_view(subject, judges, language)
     return Group(
         plain(localize(language, _heading(study))),
         _agreement_table(study, judges, language),
         *_gap_table(study, judges, language),
         *_bias_table(study, judges, language),
-        *_reasons(judges, language),
-        *planted_view(judges[:_MAX_EXPLAINED], language),
-        *_warnings(study, language),
+        *_reasons(subject, judges, language),
+        *planted_view(judges, language),
+        *_warnings(study.warnings, language),
         Text(),
-        *_answer(study, judges, language),
+        *_answer(subject, judges, language),
     )
+
+
+def _short_view(subject: Subject, judges: Sequence[Standing], language: str) -> Group:
+    """The answer first, since there is much that could follow it, and then the best few."""
+    study, best, t = subject.study, judges[0], partial(in_terminal, language)
+    counts = Counter(judge.status for judge in judges[MAX_ROWS:])
+    others = [msg("{count:,} {status}", count=n, status=status_word(s)) for s, n in counts.items()]
+    left_out = [msg("Not shown: {others}.", others=listed(others))] if others else []
+    rest = msg("The report and result.json have every judge's figures and reasons.")
+    reasons = [] if best.status == "certified" else best.result.reasons[:_MAX_REASONS]
+    warnings = [*study.warnings]
+    warnings += [joined(j.name, msg(": "), each) for j in judges for each in j.result.warnings]
+    return Group(
+        *_answer(subject, judges, language, reasons),
+        Text(),
+        plain(t(_heading(study))),
+        Text(),
+        _short_table(study, judges[:MAX_ROWS], language),
+        plain(t(sentences(*left_out, rest)), "dim"),
+        *_warnings(warnings, language, most=_MAX_WARNINGS),
+    )
+
+
+def _short_table(study: StudyResult, judges: Sequence[Standing], language: str) -> Table:
+    metric = study.main_metrics[0]
+    priced = any(judge.result.cost_per_1000 for judge in judges)
+    headings = [HEADINGS.get(metric, heading(metric)), *([msg("Per 1,000")] if priced else [])]
+    table = _table(language, msg("Decision"), *headings)
+    table.add_column(localize(language, msg("Held back by")))
+    for judge in judges:
+        cost, found = judge.result.cost_per_1000, defined(judge.result.metrics[metric])
+        table.add_row(
+            plain(judge.name),
+            status_cell(judge, language),
+            written(metric, found.estimate) if found else "-",
+            *(["-" if cost is None else money(cost)] if priced else []),
+            plain(localize(language, _held_back_by(judge))),
+        )
+    return table
+
+
+def _held_back_by(judge: Standing) -> str:
+    gates = judge.result.gates
+    open_gates = [gate for gate in gates.values() if not gate.cleared]
+    worst = min(open_gates, key=lambda gate: WORST_FIRST.index(gate.status), default=None)
+    gate = gates.get(judge.result.binding_gate or "", worst)
+    return title(gate.decided_by) if gate else "-"
 
 
 def _heading(study: StudyResult) -> Message:
@@ -123,7 +196,7 @@ def _gap_table(
     """Each judge minus one rater, under the rater's own level."""
     if (explanation := about_the_gates(study)) is None:
         return
-    yield plain(localize(language, explanation))
+    yield plain(in_terminal(language, explanation))
     gaps = [name for name in judges[0].gates if is_gap(name)]
     if not any(judge.shown_for(name) for judge in judges for name in gaps):
         yield Text()
@@ -165,6 +238,8 @@ def _bias_table(
     yield table
     if biased:
         yield Text(localize(language, BIAS_KEY), "dim")
+    for name in study.policy.decide_by_probe:
+        yield Text(localize(language, by_its_probe(name)), "dim")
     yield Text()
 
 
@@ -176,28 +251,34 @@ def _with_range(metric: str, measured: Measured) -> Text:
     return Text.assemble(value, (f" ({low.rstrip('%')}, {high.rstrip('%')})", "dim"))
 
 
-def _reasons(judges: Sequence[Standing], language: str) -> Iterator[RenderableType]:
-    for place, judge in enumerate(judges):
-        lines = [*judge.result.reasons, *notes(judge.result)] if place < _MAX_EXPLAINED else []
-        if lines := [*lines, *judge.result.warnings]:
-            yield Text.assemble(plain(judge.name, "bold"), ": ", status_cell(judge, language))
-            yield bullets(localize(language, line) for line in lines)
-    if (others := len(judges) - _MAX_EXPLAINED) > 0:
-        rest = msg("The reasons for the other {count} are in result.json.", count=others)
-        yield Text(localize(language, rest))
+def _reasons(
+    subject: Subject, judges: Sequence[Standing], language: str
+) -> Iterator[RenderableType]:
+    for judge in judges:
+        lines = [*judge.result.reasons, *notes(judge.result), *judge.result.warnings]
+        if judge is not judges[0]:  # The answer has the steps of the best.
+            lines.append(msg("What to do: {step}", step=next_steps(subject, judge)[0]))
+        yield Text.assemble(plain(judge.name, "bold"), ": ", status_cell(judge, language))
+        yield bullets(in_terminal(language, line) for line in lines)
 
 
-def _warnings(study: StudyResult, language: str) -> Iterator[RenderableType]:
-    if study.warnings:
-        yield Text("\n" + localize(language, msg("Warnings")), style="bold yellow")
-        yield bullets(localize(language, warning) for warning in study.warnings)
+def _warnings(
+    warnings: Sequence[str], language: str, most: int | None = None
+) -> Iterator[RenderableType]:
+    if not warnings:
+        return
+    shown = list(warnings[:most])
+    if more := len(warnings) - len(shown):
+        shown.append(plural("{n:,} more is in the report.", "{n:,} more are in the report.", more))
+    yield Text("\n" + localize(language, msg("Warnings")), style="bold yellow")
+    yield bullets(in_terminal(language, warning) for warning in shown)
 
 
 def _answer(
-    study: StudyResult, judges: Sequence[Standing], language: str
+    subject: Subject, judges: Sequence[Standing], language: str, reasons: Sequence[str] = ()
 ) -> Iterator[RenderableType]:
-    t, said = partial(localize, language), answer(study, judges)
+    t, said = partial(in_terminal, language), answer(subject, judges)
     yield plain(t(joined(said.headline, msg("."))), f"bold {STYLES[said.tone]}")
-    yield plain(t(joined(*map(before_another, said.lines[:-1]), said.lines[-1])))
+    yield plain(t(sentences(*said.lines, *reasons)))
     facts = [joined(name, msg(": "), fact) for name, fact in said.facts]
     yield bullets(map(t, [*facts, *said.steps]))
