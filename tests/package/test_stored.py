@@ -71,7 +71,7 @@ def test_a_stored_warning_that_quotes_a_file_is_left_out_without_text(rounds):
 
 def test_a_stored_dev_result_certifies_nothing_and_says_what_comes_next(rounds, cli):
     assert cli("check", "dev", "--judge", "steady").status == 1
-    assert "run again without `--split dev`" in cli("report", "dev").said
+    assert "Without `--split dev`, it decides" in cli("report", "dev").said
 
 
 def test_a_stored_certificate_holds_until_its_study_changes(rounds):

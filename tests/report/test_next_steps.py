@@ -134,7 +134,7 @@ def test_the_commands_for_asked_judges_run_as_they_are_written(server, cli):
         code(poor, "calibrate improve") + " --dry-run",
     ):
         done = cli(*shlex.split(command)[1:])
-        assert done.code == 0, done.said
+        assert done.status == 0, done.said
     drawn = pd.read_json("more.jsonl", lines=True)
     assert f"about {len(drawn):,} more test items" in close
     assert set(drawn["split"]) == {"test"}
@@ -142,4 +142,4 @@ def test_the_commands_for_asked_judges_run_as_they_are_written(server, cli):
     with study.open("a", encoding="utf-8") as file:
         print(code(close, "sampling:"), file=file)
     done = cli(*shlex.split(code(close, "calibrate labels next --study"))[1:])
-    assert done.code == 0, done.said
+    assert done.status == 0, done.said
