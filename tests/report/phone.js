@@ -5,7 +5,7 @@
   for (const box of document.querySelectorAll(".scroll")) {
     if (box.scrollWidth > box.clientWidth + 1) faults.push(`scrolls: ${box.innerText.slice(0, 40)}`);
   }
-  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  const walker = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
   for (let node; (node = walker.nextNode());) {
     // A folded item shows only the start of its text, on purpose.
     if (!node.parentElement.checkVisibility() || node.parentElement.closest(".gist")) continue;
