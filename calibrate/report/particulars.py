@@ -84,7 +84,5 @@ def _settings(profile: JudgeProfile, *, scores: bool) -> Iterator[tuple[str, str
     """Single values only: a rubric's examples may be samples."""
     unused = _INTERNAL if scores else (*_INTERNAL, "score_threshold")
     for name, value in {**shown_configuration(profile.configuration), **profile.factors}.items():
-        if name == "rubric" and isinstance(value, Mapping):
-            value = value.get("name")
         if name not in unused and not isinstance(value, Mapping | list | None):
             yield name, setting(value)[:_LONGEST_SETTING]

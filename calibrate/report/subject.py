@@ -46,12 +46,8 @@ class Subject:
     @property
     def criterion(self) -> str | None:
         """The name that the study or the labels give it, or else that of the judges' one rubric."""
-        rubrics = {
-            rubric.get("name")
-            for judge in self.profiles.values()
-            if isinstance(rubric := judge.configuration.get("rubric"), Mapping)
-        }
-        shared = rubrics.pop() if len(rubrics) == 1 else None
+        rubrics = {judge.factors.get("rubric") for judge in self.profiles.values()} - {None}
+        shared = file_name(str(rubrics.pop())) if len(rubrics) == 1 else None
         return self.study.criterion or self.origin.criterion or shared
 
     @property

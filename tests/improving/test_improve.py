@@ -231,7 +231,7 @@ def test_without_a_key_stored_errors_are_still_listed(tmp_path, server, monkeypa
 def test_a_judge_that_falls_short_on_dev_is_pointed_here(tmp_path, server, cli):
     study = write_lab(tmp_path, server, dev=20)
     edit_study(study, lambda keys: keys.pop("policy"))
-    assert "calibrate improve STUDY" in " ".join(cli("run", study, "--split", "dev").said.split())
+    assert "`calibrate improve " in " ".join(cli("run", study, "--split", "dev").said.split())
 
 
 def test_too_few_dev_labels_lead_to_a_command_that_gives_more(tmp_path, server, cli):

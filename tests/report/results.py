@@ -13,7 +13,7 @@ LABELS = balanced(240)
 
 
 def words(html):
-    html = re.sub(r"<wbr>|</?code>", "", html)
+    html = re.sub(r'<wbr>|</?code>|<span class="whole">(.*?)</span>', r"\1", html)
     return " ".join(unescape(re.sub(r"(?s)<(style|script).*?</\1>|<[^>]+>", " ", html)).split())
 
 

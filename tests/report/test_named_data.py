@@ -28,7 +28,7 @@ def test_the_title_and_the_first_screen_name_the_data_and_no_folder_of_the_machi
 
     html = (out / "report.html").read_text(encoding="utf-8")
     assert re.findall("<title>(.*)</title>", html) == ["tone · q3.csv · Judge certification report"]
-    said = "Criterion tone Samples data/q3.csv Rows read team=PRIVATE Labels file data/people.csv"
+    said = "Criterion: tone Samples: data/q3.csv Rows read: team=PRIVATE Labels file: data/people"
     assert said in words(html[: html.index("<h1")])
     assert tmp_path.name not in html + (out / "evidence/origin.json").read_text(encoding="utf-8")
 

@@ -91,7 +91,7 @@ def test_every_judge_has_a_step_and_a_setting_is_told_where_it_goes():
     rows = pd.concat(verdicts(wrong_on_every(LABELS, n), name) for name, n in steps.items())
     result = calibrate.certify(samples(LABELS), verdicts=rows, policy="bar.yaml")
     assert 'write `candidates: ["good", "close"]` in bar.yaml' in steps_of(result, "good")
-    assert "hold 0 unlabelled test items, so first add new ones" in steps_of(result, "close")
+    assert "Too few of the samples are unlabelled" in steps_of(result, "close")
     assert "in the tool that recorded its verdicts" in steps_of(result, "poor")
 
 

@@ -80,9 +80,8 @@ def drawing(subject: Subject, judge: Standing, count: int | None) -> Message:
         )
     else:
         draw = msg(
-            "The samples hold {spare:,} unlabelled test items, so first add new ones: `{command}` "
-            "draws them from a file of your logs.",
-            spare=subject.spare,
+            "Too few of the samples are unlabelled, so `{command}` draws them from your logs. Add "
+            "them to the samples.",
             command=command("labels", "next", "LOGS", *size, "--out", "more.jsonl"),
         )
     profile = subject.profiles.get(judge.name)

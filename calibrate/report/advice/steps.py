@@ -11,6 +11,7 @@ from calibrate.report.standings import Standing, standings
 from calibrate.report.subject import Subject
 
 _MAX_CANDIDATES = 5
+_TOO_MANY_LABELS = 1000
 _SIGNS_OF_CONFIDENCE = ("flip_rate", "self_disagreement", "rank_correlation", "calibration_error")
 
 
@@ -65,6 +66,9 @@ def _towards_a_certificate(subject: Subject, judge: Standing) -> list[str]:
         )
         steps.append(sentences(ask, labels.drawing(subject, judge, None)))
     elif result.labels_needed:
+        if result.labels_needed > _TOO_MANY_LABELS:
+            near = msg("It is so near the limit that a better judge may cost less than the labels.")
+            steps.append(sentences(near, repairs.improve(subject, judge)))
         steps += labels.more_labels(subject, judge, result.labels_needed)
     elif any(map(lacks_control, result.metrics.values())) and by_probe:
         steps.append(msg("Label items on which people may go the other way, and test it again."))
@@ -101,8 +105,7 @@ def _put_to_use(subject: Subject, judge: Standing) -> Iterator[Message]:
         "`{command}` runs it on new samples, exactly as it was certified.",
         command=command("score", folder, "SAMPLES", "--judge", judge.name, *study),
     )
-    rubric = profile.configuration.get("rubric")
-    on_faithfulness = isinstance(rubric, dict) and rubric.get("name") == "faithfulness"
+    on_faithfulness = profile.factors.get("rubric") == "faithfulness"
     if on_faithfulness and subject.study.decision_scale.task == "binary" and not profile.planted:
         yield msg(
             "Your labels may hold few subtle errors. To see whether it catches them, write "

@@ -16,6 +16,8 @@ from calibrate.report.sheets.names import JOINT
 
 # A model's name may also be broken after its provider.
 _JOINT = re.compile(rf"{JOINT.pattern}|(?<=\w/)(?=\w)")
+# A browser would break a flag or a date after a hyphen.
+_WHOLE = re.compile(r"(?<![\w-])(?:--[a-z][a-z-]{1,20}|\d{4}-\d\d-\d\d)(?![\w-])", re.ASCII)
 
 
 def render(template: str, language: str, **context: object) -> str:
@@ -82,4 +84,5 @@ class _NoSpaceAfterSentences(Extension):
 
 def _breakable(language: str, text: str) -> Markup:
     """As `_prose`, for text with names in it, which a narrow screen may break at their joints."""
-    return Markup(_JOINT.sub("<wbr>", str(_prose(language, text))))
+    whole = _WHOLE.sub(r'<span class="whole">\g<0></span>', str(_prose(language, text)))
+    return Markup(_JOINT.sub("<wbr>", whole))
