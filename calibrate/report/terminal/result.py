@@ -20,7 +20,6 @@ from calibrate.core.messages import (
     plural,
     sentences,
 )
-from calibrate.metrics.gates import WORST_FIRST
 from calibrate.metrics.registry import is_gap, scored_in, title, whole_share, written
 from calibrate.report.advice.steps import next_steps
 from calibrate.report.answer import answer
@@ -115,7 +114,7 @@ def _short_table(study: StudyResult, judges: Sequence[Standing], language: str) 
 def _held_back_by(judge: Standing) -> str:
     gates = judge.result.gates
     open_gates = [gate for gate in gates.values() if not gate.cleared]
-    worst = min(open_gates, key=lambda gate: WORST_FIRST.index(gate.status), default=None)
+    worst = min(open_gates, key=lambda gate: gate.status != "failed", default=None)
     gate = gates.get(judge.result.binding_gate or "", worst)
     return title(gate.decided_by) if gate else "-"
 
