@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.arrays import Floats
+from calibrate.core.messages import msg
 from calibrate.data.cells import quoted
 from calibrate.rubrics.samples import text_of
 from calibrate.rubrics.sentences import content_words, is_chinese
@@ -32,9 +33,11 @@ def unlike_items(tested: pd.DataFrame, new: pd.DataFrame, slices: Sequence[str])
         old, fresh = (np.asarray(each[column].str.len(), dtype=float) for each in (then, now))
         medians = np.median(old), np.median(fresh)
         if abs(np.subtract(*medians)) > _LARGE_GAP * min(medians) and _differ(old, fresh):
-            yield (
-                f"'{column}' is typically {medians[1]:,.0f} characters long, and was "
-                f"{medians[0]:,.0f}."
+            yield msg(
+                "'{column}' is typically {now:,.0f} characters long, and was {then:,.0f}.",
+                column=column,
+                now=medians[1],
+                then=medians[0],
             )
     if texts:
         yield from _unlike_words(*(each.agg("\n".join, axis=1) for each in (then, now)))
@@ -43,7 +46,12 @@ def unlike_items(tested: pd.DataFrame, new: pd.DataFrame, slices: Sequence[str])
             unseen = new[column].notna() & ~new[column].isin(tested[column])
             if unseen.mean() >= _LARGE_SHARE:
                 values = quoted(new[column][unseen].unique())
-                yield f"{unseen.mean():.0%} have a '{column}' that was not tested: {values}."
+                yield msg(
+                    "{share:.0%} have a '{column}' that was not tested: {values}.",
+                    share=unseen.mean(),
+                    column=column,
+                    values=values,
+                )
 
 
 def shares_differ(then: float, tested: int, now: float, scored: int) -> bool:
@@ -61,7 +69,7 @@ def _texts(samples: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
 def _unlike_words(then: "pd.Series[str]", now: "pd.Series[str]") -> Iterator[str]:
     old, fresh = (float(texts.map(is_chinese).mean()) for texts in (then, now))
     if shares_differ(old, len(then), fresh, len(now)):
-        yield f"{fresh:.0%} are in Chinese, and {old:.0%} were."
+        yield msg("{now:.0%} are in Chinese, and {then:.0%} were.", now=fresh, then=old)
         return
     # Half of the tested items show how new an item's words are when nothing has changed. Sorted,
     # answers to one question fall in the same half.
@@ -70,9 +78,11 @@ def _unlike_words(then: "pd.Series[str]", now: "pd.Series[str]") -> Iterator[str
     known = set().union(*map(content_words, first))
     usual, novel = (np.array([_novelty(text, known) for text in each]) for each in (second, now))
     if len(first) and novel.mean() > usual.mean() + _LARGE_SHARE and _differ(usual, novel):
-        yield (
-            f"They seem to be on other topics: {novel.mean():.0%} of their words are unfamiliar, "
-            f"where {usual.mean():.0%} would be usual."
+        yield msg(
+            "They seem to be on other topics: {now:.0%} of their words are unfamiliar, "
+            "where {usual:.0%} would be usual.",
+            now=novel.mean(),
+            usual=usual.mean(),
         )
 
 

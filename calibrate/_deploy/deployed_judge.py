@@ -10,6 +10,7 @@ import pandas as pd
 from calibrate.core.arrays import Flags, Floats, Ints
 from calibrate.core.clock import today
 from calibrate.core.errors import InputError, NotCertifiedError
+from calibrate.core.messages import joined, listed, msg
 from calibrate.core.records import ConfidenceSource, Dataset, JudgeProfile, Verdicts
 from calibrate.core.scales import Scale
 from calibrate.core.scored_columns import ESCALATED, UNSURE_VERDICT
@@ -33,7 +34,7 @@ from calibrate.runner.verdict_frames import rows_of, verdict_frame
 from calibrate.stats.shares import FAILED
 from calibrate.stats.votes import Votes
 
-_OVERRIDE = "To score all the same, with the output marked, pass --allow-uncertified."
+_OVERRIDE = msg("To score all the same, with the output marked, pass --allow-uncertified.")
 
 _COLUMNS = {
     "id": "str",
@@ -116,11 +117,15 @@ class DeployedJudge:
             check_samples(config, samples)
         for each in self.combined.values():
             if isinstance(each, Trained) and each.fitted.reads_text:
-                require_columns(samples, TEXT_COLUMNS, f"The judge '{each.name}'")
+                require_columns(samples, TEXT_COLUMNS, msg("The judge '{name}'", name=each.name))
         if absent := [name for name in self.always_shown if name not in samples]:
             raise InputError(
-                f"'{self.name}' was shown the column '{absent[0]}' when it was tested, and these "
-                "samples lack it. Add it, or certify the judge without it."
+                msg(
+                    "'{name}' was shown the column '{column}' when it was tested, and these "
+                    "samples lack it. Add it, or certify the judge without it.",
+                    name=self.name,
+                    column=absent[0],
+                )
             )
 
     def swapped(self, samples: pd.DataFrame) -> Flags:
@@ -165,11 +170,13 @@ class ScoringRun:
         deployed = self.deployed
         self.objections += deployed.objections
         if not self.objections and deployed.expires_on and deployed.expires_on <= today():
-            self._add_objection(f"Its certificate expired on {deployed.expires_on}.")
+            self._add_objection(msg("Its certificate expired on {date}.", date=deployed.expires_on))
         for name, config in deployed.asked.items():
             if profile_of(config).configuration != deployed.profiles[name].configuration:
                 self._add_objection(
-                    f"The rubric, code or server of '{name}' is not as it was loaded."
+                    msg(
+                        "The rubric, code or server of '{name}' is not as it was loaded.", name=name
+                    )
                 )
 
     def judge(self, samples: pd.DataFrame) -> pd.DataFrame:
@@ -245,8 +252,13 @@ class ScoringRun:
         for model in models:
             if tested and model not in tested:
                 self._add_objection(
-                    f"'{name}' was answered by {model}, not {', '.join(tested)}. If the server has "
-                    "gone back since, score into a new folder, which asks afresh."
+                    msg(
+                        "'{name}' was answered by {model}, not {tested}. If the server has "
+                        "gone back since, score into a new folder, which asks afresh.",
+                        name=name,
+                        model=model,
+                        tested=listed(tested),
+                    )
                 )
 
     def _add_objection(self, reason: str) -> None:
@@ -260,8 +272,8 @@ class ScoringRun:
 
 
 def refusal(judge: str, reasons: Sequence[str]) -> NotCertifiedError:
-    listed = "".join(f"\n - {reason}" for reason in reasons)
-    return NotCertifiedError(f"'{judge}' may not run unattended:{listed}\n{_OVERRIDE}")
+    lead = msg("'{judge}' may not run unattended:", judge=judge)
+    return NotCertifiedError(joined(joined(lead, *reasons, by="\n - "), _OVERRIDE, by="\n"))
 
 
 def _explanations(replies: Sequence[_Replies], verdicts: Ints) -> dict[str, "pd.Series[str]"]:

@@ -139,15 +139,26 @@ def _check_can_run(study: Study, parts: list[str], recipes: Mapping[str, Combina
     for name in parts:
         if name in study.names and name not in runnable:
             raise InputError(
-                f"{study.path}: '{name}' is a table of recorded verdicts, which cannot judge new "
-                "samples. Run the tool that recorded them, or certify it as a python/ judge."
+                msg(
+                    "{path}: '{name}' is a table of recorded verdicts, which cannot judge new "
+                    "samples. Run the tool that recorded them, or certify it as a python/ judge.",
+                    path=study.path,
+                    name=name,
+                )
             )
         if name in recipes and recipes[name].trained and not isinstance(recipes[name], Trained):
             raise InputError(
                 msg("This result has no trained judge '{name}'. Run the study again.", name=name)
             )
         if name not in runnable:
-            raise InputError(f"{study.path} has no judge named '{name}'. {suggest(name, runnable)}")
+            raise InputError(
+                msg(
+                    "{path} has no judge named '{name}'. {fix}",
+                    path=study.path,
+                    name=name,
+                    fix=suggest(name, runnable),
+                )
+            )
 
 
 def _default_source(findings: Findings, judge: str) -> ConfidenceSource:

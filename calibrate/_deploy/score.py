@@ -24,12 +24,11 @@ from calibrate._deploy.deployed_judge import DeployedJudge, ScoringRun, uniform_
 from calibrate._deploy.load_judge import load_judge
 from calibrate._deploy.score_files import SUMMARY_FILE, ScoreFiles, sole_writer
 from calibrate.core.errors import InputError, StoppedError
-from calibrate.core.messages import joined, msg, quoting_data
+from calibrate.core.messages import msg, quoting_data, sentences
 from calibrate.core.text_files import write_text
 from calibrate.data.options import RowFilter, TableSource, read_options
 from calibrate.data.schema.samples import iter_samples
 from calibrate.judges.interface import Sample
-from calibrate.report.wording import before_another
 from calibrate.results.findings import Findings
 from calibrate.results.result_file import to_json
 from calibrate.results.score import ScoreSummary
@@ -223,7 +222,7 @@ def shift_warnings(findings: Findings, judge: str, compared: pd.DataFrame) -> li
         for each in (tested, compared)
     )
     signs = list(unlike_items(tested, compared, list(findings.result.judge(judge).slices)))
-    return [quoting_data(joined(before_another(UNLIKE), joined(*signs, by=" ")))] if signs else []
+    return [quoting_data(sentences(UNLIKE, *signs))] if signs else []
 
 
 def _constant_columns(findings: Findings, deployed: DeployedJudge) -> dict[str, str]:
@@ -243,8 +242,8 @@ def _summary(
         usual, now = 1 - tested.unattended.share, counts["escalated"] / counts["items"]
         if shares_differ(usual, tested.items, now, counts["items"]):
             warnings.append(
-                joined(
-                    before_another(UNLIKE),
+                sentences(
+                    UNLIKE,
                     msg(
                         "It escalates {now:.0%} of them, and {usual:.0%} of those.",
                         now=now,

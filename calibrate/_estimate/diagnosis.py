@@ -3,8 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from calibrate.core.messages import Message, joined, listed, msg
-from calibrate.report.wording import before_another
+from calibrate.core.messages import Message, listed, msg, sentences
 
 DEFAULT_MIN_RATE = 0.8
 
@@ -55,7 +54,7 @@ def where_to_look(low: Mapping[str, bool], rubrics: Mapping[str, str] | None = N
     if unscored:
         names = _UNSCORED[unscored]
         advice.append(msg("Score {names} too, to rule out an earlier cause.", names=names))
-    return joined(*map(before_another, advice[:-1]), advice[-1])
+    return sentences(*advice)
 
 
 def _stage(*names: str) -> int:

@@ -86,7 +86,7 @@ def _read(
         own = _item_columns(labels, "labels", options, may_lack_ids=True)
         known = pd.concat([read.table["id"], judged.frame["id"]])
         tables.append(own.only(own.frame["id"].isin(known).to_numpy()))
-    read.scale.check_pass_at(settings.pass_at, "The labels")
+    read.scale.check_pass_at(settings.pass_at, msg("The labels"))
     items = _joined(tables, read.table["id"], options)
     if read.dev_only:
         split = items.get("split", "test")
@@ -128,7 +128,7 @@ def _check_text(
                 dataset,
                 labels_name,
                 pd.read_parquet(evidence),
-                f"the result {evidence.parent.parent}",
+                msg("the result {folder}", folder=evidence.parent.parent),
             )
             return []
     if samples is not None:

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from calibrate._certify.generated_scope import real_question_warnings
 from calibrate._check.earlier_rules import earlier_rule_cautions
+from calibrate._check.validity import cautions
 from calibrate._deploy.score import shift_warnings
 from calibrate._deploy.score_files import sole_writer
 from calibrate._estimate.figures import Part
@@ -170,7 +172,14 @@ def _cautions(criteria: Sequence[Criterion], versions: Sequence[Version]) -> Ite
         yield from version.samples.attrs.get("warnings", ())
     for each in criteria:
         if each.findings and not each.objections:
-            yield from earlier_rule_cautions(each.findings.result.judge(each.judge))
+            judge = each.findings.result.judge(each.judge)
+            notes = [
+                *cautions(judge.certificate, with_study=True),
+                *earlier_rule_cautions(judge),
+                *(note for v in versions for note in real_question_warnings(judge, v.samples)),
+            ]
+            for note in notes:
+                yield msg("{judge} on {name}: {note}", judge=each.judge, name=each.name, note=note)
             for version in versions:
                 for note in shift_warnings(each.findings, each.judge, version.samples):
                     yield msg(
