@@ -29,8 +29,10 @@ _UNSCORED: dict[tuple[int, ...], str] = {
 }
 
 
-def where_to_look(low: Mapping[str, bool], rubrics: Mapping[str, str] | None = None) -> Message:
-    """`low` says, for each metric by name, whether its rate is low.
+def where_to_look(
+    low: Mapping[str, bool], rubrics: Mapping[str, str] | None = None, *, fell: bool = False
+) -> Message:
+    """`low` says, for each metric by name, whether its rate is low, or whether it `fell`.
 
     A metric's rubric, where it is a known one, tells its stage more surely than its name.
     """
@@ -40,6 +42,8 @@ def where_to_look(low: Mapping[str, bool], rubrics: Mapping[str, str] | None = N
         return msg("No metric is low.")
     first, *others = weak
     stage = stage_of[first]
+    if stage == len(_STAGES) and fell:
+        return msg("Start with the questions that got worse on {names}.", names=listed(weak))
     if stage == len(_STAGES):
         return msg(
             "Low: {names}. Context recall, faithfulness and answer relevance are the metrics that "
@@ -48,7 +52,13 @@ def where_to_look(low: Mapping[str, bool], rubrics: Mapping[str, str] | None = N
         )
     cause = _STAGES[stage][1]
     advice = [msg("Low {name} points to {cause}. Look there first.", name=first, cause=cause)]
-    if others:
+    if fell:
+        advice = [
+            msg("The drop in {name} points to {cause}. Look there first.", name=first, cause=cause)
+        ]
+    if others and fell:
+        advice.append(msg("Also down, perhaps as a result: {names}.", names=listed(others)))
+    elif others:
         advice.append(msg("Also low, perhaps as a result: {names}.", names=listed(others)))
     unscored = tuple(place for place in range(stage) if place not in stage_of.values())
     if unscored:

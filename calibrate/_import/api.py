@@ -17,7 +17,7 @@ from calibrate.core.messages import all_of, joined, msg, plural, sentences
 from calibrate.core.text_files import writing
 from calibrate.data.cells import quoted
 from calibrate.data.importers.traces import Role
-from calibrate.data.options import FilePath, read_options
+from calibrate.data.options import FilePath, ReadOptions, read_options
 from calibrate.data.schema.criterion_search import each_among
 
 _FILES = ("samples.jsonl", "labels.csv", "verdicts.csv")
@@ -121,6 +121,17 @@ def import_traces(
         found.assemble()
         _check(found)
         return _write(found, folder)
+
+
+def import_answers(export: Path, options: ReadOptions, samples: Path) -> list[str]:
+    """Write only the samples. Returns a warning for each kind of trace that was left out."""
+    with closing(Scratch()) as scratch:
+        found = Collector(scratch, options, {})
+        found.read(export)
+        found.assemble()
+        _check(found)
+        write_samples(scratch, found.columns, feedback_by_id(scratch, Counter()), samples)
+        return list(_left_out(found))
 
 
 def _check(found: Collector) -> None:

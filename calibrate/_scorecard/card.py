@@ -94,7 +94,7 @@ def make_card(plan: Plan, judgings: Sequence[Judging]) -> tuple[Card, dict[str, 
             CardCriterion(
                 name=each.criterion.name,
                 judge=each.criterion.judge,
-                standing="uncertified" if each.criterion.objections else "certified",
+                standing=each.criterion.standing,
                 objections=list(each.criterion.objections),
                 usage=each.usage,
             )
@@ -163,8 +163,8 @@ def _to_hand_out(version: Version, judgings: Sequence[Judging], notes: _Notes) -
     if tested.any():
         notes.warnings.append(
             msg(
-                "The failing items of {version} are listed without {items} of the study's test "
-                "split: a judge must not be tuned on those.",
+                "The failing items of {version} are listed without {items} on questions of the "
+                "study's test split: a judge must not be tuned on those.",
                 version=version.name,
                 items=item_count(tested),
             )

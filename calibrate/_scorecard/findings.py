@@ -12,6 +12,7 @@ from calibrate._scorecard.pairing import Pairs
 from calibrate._scorecard.versions import Version
 from calibrate.core.intervals import Interval, estimate_of
 from calibrate.results.scorecard import Answer, CardGate, Moved, Moves, Row, Status, gate_status
+from calibrate.rubrics.samples import texts_of
 
 
 def gates_of(
@@ -55,7 +56,7 @@ def look_first(
             low[row.criterion] |= row.is_main and rate is not None and rate < floor
     weak = dropped if any(dropped.values()) else low
     rubrics = {each.name: str(each.profiles[0].factors.get("rubric", "")) for each in criteria}
-    return where_to_look(weak, rubrics) if any(weak.values()) else None
+    return where_to_look(weak, rubrics, fell=weak is dropped) if any(weak.values()) else None
 
 
 def moves_of(
@@ -68,11 +69,16 @@ def moves_of(
         text = samples[column].iat[pairs.rows[version.name][place]] if column in samples else None
         return text if isinstance(text, str) else None
 
-    def answer(version: Version, place: int) -> Answer:
-        row = pairs.rows[version.name][place]
+    def passages(version: Version, place: int) -> list[str]:
+        row = version.samples.iloc[pairs.rows[version.name][place]]
+        return list(texts_of({"contexts": row.get("contexts")}, "contexts"))
+
+    def answer(version: Version, other: Version, place: int) -> Answer:
+        row, found_here = pairs.rows[version.name][place], passages(version, place)
         return Answer(
             id=str(cell(version, "id", place)),
             answer=cell(version, "answer", place),
+            passages=None if found_here == passages(other, place) else found_here,
             reason=judging.said[version.name].reasons[row],
             label={1.0: "pass", 0.0: "fail"}.get(found[version.name].label[row]),
         )
@@ -84,8 +90,8 @@ def moves_of(
             [
                 Moved(
                     question=cell(version, "question", place),
-                    before=answer(first, place),
-                    after=answer(version, place),
+                    before=answer(first, version, place),
+                    after=answer(version, first, place),
                 )
                 for place in np.flatnonzero(moved).tolist()
             ]

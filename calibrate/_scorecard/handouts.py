@@ -11,10 +11,12 @@ from calibrate._scorecard.judges import Criterion
 from calibrate._scorecard.same_text import in_study
 from calibrate._scorecard.versions import Version
 from calibrate.core.arrays import Flags
+from calibrate.core.records import ALONE
 from calibrate.core.scored_columns import QUEUE
 from calibrate.data.schema.label_notes import NOTES
 from calibrate.queues.pool import in_split
 from calibrate.results.scorecard import Handout
+from calibrate.study.load import Study
 
 
 def handouts_for(
@@ -33,8 +35,11 @@ def handouts_for(
         ("failing", "failing", "failing", "dev"),
     ):
         if (chosen := items[purpose]).any():
-            file = f"{name}-{version.file_stem}.jsonl"
-            commands = _commands(criteria, folder / file, version) if split == "test" else []
+            file, table = f"{name}-{version.file_stem}.jsonl", samples
+            stem = version.file_stem if split == "test" else Path(file).stem
+            commands = _commands(criteria, folder / file, stem)
+            if split == "dev":
+                table = samples.assign(id=_ids_for_study(version, criteria[0].study))
             handout = Handout.model_validate(
                 {
                     "purpose": purpose,
@@ -44,25 +49,35 @@ def handouts_for(
                     "commands": commands,
                 }
             )
-            yield handout, samples[chosen].assign(**{QUEUE: mark}, split=split)
+            yield handout, table[chosen].assign(**{QUEUE: mark}, split=split)
 
 
 def kept_for_test(version: Version, criteria: Sequence[Criterion]) -> Flags:
-    """The study's test items. Moving the failing ones to dev would leave easy ones to test on."""
+    """The study's test items, and other answers to their questions or in their groups.
+
+    Moving the failing ones to dev would leave easy ones to test on, or tune a judge on its test.
+    """
     kept = np.zeros(len(version.samples), bool)
     for study in (each.study for each in criteria):
         if study.sampling or "split" in study.dataset.samples:
-            tested = version.samples["id"].isin(in_split(study.dataset.samples, "test"))
-            kept |= tested.to_numpy() & in_study(version, study)
+            own, every = version.samples, study.dataset.samples
+            tested = every[every["id"].isin(in_split(every, "test"))]
+            kept |= own["id"].isin(tested["id"]).to_numpy() & in_study(version, study)
+            for column in {"question", "group"} & {*own.columns} & {*tested.columns}:
+                named = tested[column].dropna().astype("str")
+                kept |= own[column].isin(named[~named.str.startswith(ALONE)]).to_numpy()
     return kept
 
 
-def labels_file(version: str) -> str:
-    return f"labels-{version}.csv"
+def _ids_for_study(version: Version, study: Study) -> "pd.Series[str]":
+    """An id that the study uses for another answer gets the version's name, so that both fit."""
+    ids = version.samples["id"]
+    taken = ids.isin(study.dataset.samples["id"]) & ~in_study(version, study)
+    return ids.mask(taken, ids + f"-{version.file_stem}")
 
 
-def _commands(criteria: Sequence[Criterion], path: Path, version: Version) -> list[str]:
-    study, sheet = criteria[0].study, f"sheet-{version.file_stem}.xlsx"
+def _commands(criteria: Sequence[Criterion], path: Path, stem: str) -> list[str]:
+    study, sheet = criteria[0].study, f"sheet-{stem}.xlsx"
     asking = ["--study", str(study.path)]
     if not study.criterion:
         rubric = criteria[0].rubric or "RUBRIC"
@@ -72,7 +87,7 @@ def _commands(criteria: Sequence[Criterion], path: Path, version: Version) -> li
         shlex.join(["calibrate", "labels", *words])
         for words in (
             ["sheet", str(path), *asking, "--out", sheet],
-            ["import", sheet, "--out", labels_file(version.file_stem)],
+            ["import", sheet, "--out", f"labels-{stem}.csv"],
         )
     ]
 

@@ -23,6 +23,7 @@ from calibrate.metrics.items import decision_scale
 from calibrate.report.standings import standings
 from calibrate.results.findings import Findings
 from calibrate.results.result_file import criteria_in
+from calibrate.results.scorecard import Standing
 from calibrate.results.sources import ResultSource, findings_of
 from calibrate.rubrics.rubric import load_rubric
 from calibrate.study.load import Study, criteria_of, load_study
@@ -39,6 +40,12 @@ class Criterion:
     deployed: DeployedJudge | None
     """None for a judge whose verdicts on these very answers are recorded in the study."""
     objections: tuple[str, ...]
+    lapse: Standing | None = None
+    """What became of its certificate, if it had one that is `expired` or `withdrawn`."""
+
+    @property
+    def standing(self) -> Standing:
+        return (self.lapse or "uncertified") if self.objections else "certified"
 
     @property
     def rubric(self) -> str | None:
@@ -200,7 +207,17 @@ def _with_judge(study: Study, result: Result | None, judge: str) -> Criterion:
     name = study.criterion or (load_rubric(rubrics[0]).name if rubrics else None)
     name = name or str(recorded_by(study, judge).judges[0].factors.get("rubric", judge))
     findings = result.findings if result and not result.findings.result.waiting else None
-    return Criterion(name, study, findings, judge, deployed, tuple(reasons))
+    lapse = _lapse(study, result, judge) if result and findings and reasons else None
+    return Criterion(name, study, findings, judge, deployed, tuple(reasons), lapse)
+
+
+def _lapse(study: Study, result: Result, judge: str) -> Standing | None:
+    tested = result.findings.result
+    if (certificate := tested.judge(judge).certificate) is None:
+        return None
+    if withdrawals(result, tested, judge, study.path):
+        return "withdrawn"
+    return "expired" if certificate.expired else None
 
 
 def _objections(study: Study, result: Result, judge: str) -> list[str]:

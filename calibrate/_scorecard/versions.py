@@ -9,11 +9,12 @@ from typing import TypeAlias
 
 import pandas as pd
 
+from calibrate._scorecard.traces import load_answers
 from calibrate.core.errors import InputError
 from calibrate.core.messages import msg
 from calibrate.core.packed_lists import unpacked
 from calibrate.data.options import ReadOptions, TableSource
-from calibrate.data.schema.samples import load_samples, samples_frame, with_other_id
+from calibrate.data.schema.samples import samples_frame, with_other_id
 
 Sources: TypeAlias = "TableSource | Sequence[TableSource] | Mapping[str, TableSource]"
 """Tables, perhaps by name. Among paths, `NAME=PATH` names one too."""
@@ -44,7 +45,7 @@ def read_versions(answers: Sources, options: ReadOptions) -> list[Version]:
     if not sources:
         raise InputError(msg("Give the answers of at least one version."))
     versions = [
-        Version(name, source, _read(source, options))
+        Version(name, source, _read(name, source, options))
         for name, (_, source) in zip(_names(sources), sources, strict=True)
     ]
     stems = [version.file_stem.casefold() for version in versions]
@@ -60,8 +61,14 @@ def read_versions(answers: Sources, options: ReadOptions) -> list[Version]:
     return versions
 
 
-def _read(source: TableSource, options: ReadOptions) -> pd.DataFrame:
-    return unpacked(samples_frame(with_other_id(load_samples(source, options))))
+def _read(name: str, source: TableSource, options: ReadOptions) -> pd.DataFrame:
+    table, left_out = load_answers(source, options)
+    samples = unpacked(samples_frame(with_other_id(table)))
+    samples.attrs["warnings"] = [
+        *samples.attrs.get("warnings", ()),
+        *(msg("{name}: {error}", name=name, error=each) for each in left_out),
+    ]
+    return samples
 
 
 def _named(source: TableSource) -> tuple[str | None, TableSource]:

@@ -27,8 +27,8 @@ def scorecard(
     answers: Annotated[
         list[str],
         typer.Argument(
-            help="A samples file for each version, the one to compare with first. "
-            "NAME=FILE names a version."
+            help="A samples file or an export of traces for each version, the one to compare "
+            "with first. NAME=FILE names a version."
         ),
     ],
     study: Annotated[Path, typer.Option(help="The study file with the criteria and the judges.")],
@@ -141,7 +141,7 @@ def scorecard(
     elif markdown:
         typer.echo(found.to_markdown(language=language), nl=False)
     else:
-        console().print(as_terminal(card_sheet(found.card()), language))
+        console().print(as_terminal(card_sheet(found.card(), examples=False), language))
         for line in _last_lines(found, study):
             console().print(plain(localize(language, line)), soft_wrap=True)
     raise typer.Exit(0 if found.passed else 1)
@@ -155,9 +155,10 @@ def _last_lines(found: "Scorecard", study: Path) -> Iterator[str]:
     if found.set_aside:
         yield msg("What the folder held before is kept in {path}", path=found.set_aside)
     card = found.card()
-    for handout in card.handouts:
+    to_label = [each for each in card.handouts if each.purpose == "to_label"]
+    for handout in to_label:
         yield from (msg("Next: {command}", command=each) for each in handout.commands)
-    if any(handout.commands for handout in card.handouts):
+    if to_label:
         yield msg("Then run this command again, with --labels for each file of labels.")
     elif any(each.objections for each in card.criteria):
         yield msg("Next: {command}", command=shlex.join(["calibrate", "run", str(study)]))

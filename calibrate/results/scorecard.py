@@ -12,7 +12,7 @@ from calibrate.results.fields import Record, Text, Value
 SCORECARD_FORMAT = 1
 
 Status = Literal["passed", "failed", "inconclusive"]
-Standing = Literal["certified", "uncertified", "unknown"]
+Standing = Literal["certified", "uncertified", "expired", "withdrawn", "unknown"]
 Pairing = Literal["id", "question"]
 
 
@@ -76,6 +76,10 @@ class CardCriterion(Record):
     """Why the judge counts as uncertified."""
     usage: dict[str, Usage] = Field(default_factory=dict)
 
+    @property
+    def doubted(self) -> bool:
+        return self.standing not in ("certified", "unknown")
+
 
 class CardGate(Record):
     gate: str
@@ -93,6 +97,8 @@ class Answer(Record):
 
     id: str
     answer: str | None = None
+    passages: list[str] | None = None
+    """Only where the versions retrieved different ones."""
     reason: str | None = None
     label: str | None = None
 
@@ -149,7 +155,7 @@ class Card(Record):
         """The same with nothing that could quote a sample or a reply."""
 
         def bare(items: list[Moved]) -> list[Moved]:
-            kept = {"answer": None, "reason": None}
+            kept = {"answer": None, "passages": None, "reason": None}
             return [
                 Moved(
                     before=m.before.model_copy(update=kept), after=m.after.model_copy(update=kept)

@@ -37,8 +37,12 @@ def answer_lines(card: Card) -> Iterator[str]:
     """The clear differences, the gates that were not passed, and how far to trust it all."""
     yield from (gate_line(card, gate) for gate in card.gates if gate.status != "passed")
     clear = [(row, name) for row in card.rows for name in row.figures if _side(row, name)]
-    smaller = [(row, name) for row, name in clear if not row.is_main]
-    for row, name in [*(each for each in clear if each[0].is_main), *smaller[:_MOST_NAMED]]:
+    main = [(row, name) for row, name in clear if row.is_main]
+    told = {(row.criterion, name, _side(row, name)) for row, name in main}
+    # A slice that only follows its criterion is no news.
+    news = [(r, name) for r, name in clear if (r.criterion, name, _side(r, name)) not in told]
+    named = [*main, *news[:_MOST_NAMED]]
+    for row, name in named:
         change = row.figures[name].change
         assert change
         assert isinstance(change.difference, Interval)
@@ -49,7 +53,7 @@ def answer_lines(card: Card) -> Iterator[str]:
             subject=_subject(row),
             change=change_text(change.difference, points=not row.measure),
         )
-    if more := len(smaller[_MOST_NAMED:]):
+    if more := len(clear) - len(named):
         yield plural(
             "The tables mark {n:,} more clear difference.",
             "The tables mark {n:,} more clear differences.",
@@ -168,7 +172,7 @@ def _unverified(card: Card) -> list[str]:
     return [
         row.criterion
         for row in card.main_rows
-        if card.criterion(row.criterion).standing == "uncertified" and _uncorrected(row)
+        if card.criterion(row.criterion).doubted and _uncorrected(row)
     ]
 
 

@@ -1,7 +1,7 @@
 """A card's figures as tables, with a column for each version."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from calibrate.core.intervals import Interval
 from calibrate.core.messages import Message, joined, listed, msg, msg_in, plural
@@ -12,6 +12,11 @@ _SIDES = {
     1: ("good", msg("clearly better")),
     0: ("", msg("no clear difference")),
     -1: ("bad", msg("clearly worse")),
+}
+_STANDINGS = {
+    "uncertified": msg("judge uncertified"),
+    "expired": msg("certificate expired"),
+    "withdrawn": msg("certificate withdrawn"),
 }
 _MEASURES = {"mrr": "MRR", "ndcg": "NDCG"}
 
@@ -41,6 +46,12 @@ class Grid:
     corner: str
     versions: Sequence[str]
     rows: Sequence[tuple[str, Sequence[Cell]]]
+    marks: Sequence[str] = ()
+    """Those that all its figures share, and that are therefore not beside each."""
+
+    @property
+    def lead(self) -> str:
+        return msg("Every figure here: {marks}.", marks=listed(self.marks)) if self.marks else ""
 
     @property
     def table(self) -> Table:
@@ -63,11 +74,14 @@ def retrieval_grids(card: Card) -> Iterator[Grid]:
         rows = [r for r in card.rows if r.criterion == criterion.name and not r.column]
         if named := [(measure_name(row.measure), row) for row in rows if row.measure]:
             heading = msg("Retrieval, by the marks of {name}", name=criterion.name)
-            yield _grid(card, heading, msg("Measure"), named)
+            yield _marked_once(_grid(card, heading, msg("Measure"), named))
 
 
-def slice_grids(card: Card) -> Iterator[Grid]:
-    """One for each column and criterion, and another for its retrieval measures."""
+def slice_grids(card: Card, *, retrieval: bool = True) -> Iterator[Grid]:
+    """One for each column and criterion, and another for its retrieval measures.
+
+    Without `retrieval`, the latter come only if they hold a clear difference.
+    """
     tables: dict[tuple[str, str, bool], list[tuple[str, Row]]] = {}
     for row in card.rows:
         if row.column is not None and row.figures:
@@ -78,7 +92,9 @@ def slice_grids(card: Card) -> Iterator[Grid]:
     for (column, criterion, measures), named in tables.items():
         subject = msg("{name}: retrieval", name=criterion) if measures else criterion
         heading = msg("{subject}, by {column}", subject=subject, column=column)
-        yield _grid(card, heading, column, named)
+        grid = _marked_once(_grid(card, heading, column, named))
+        if retrieval or not measures or grid.clear:
+            yield grid
 
 
 def measure_name(measure: str) -> str:
@@ -108,6 +124,17 @@ def _grid(card: Card, heading: str, corner: str, named: Sequence[tuple[str, Row]
     return Grid(heading, corner, versions, rows)
 
 
+def _marked_once(grid: Grid) -> Grid:
+    figures = [cell for _, cells in grid.rows for cell in cells if cell.bar]
+    first = figures[0].marks if figures else ()
+    shared = [mark for mark in first if all(mark in cell.marks for cell in figures)]
+    rows = [
+        (name, [replace(c, marks=[m for m in c.marks if m not in shared]) for c in cells])
+        for name, cells in grid.rows
+    ]
+    return replace(grid, rows=rows, marks=shared)
+
+
 def _cell(card: Card, row: Row, version: str) -> Cell:
     if (figure := row.figures.get(version)) is None:
         return Cell()
@@ -115,8 +142,8 @@ def _cell(card: Card, row: Row, version: str) -> Cell:
         return Cell(marks=[msg("no verdict")])
     form = "{:.2f}" if row.measure else "{:.1%}"
     marks = [] if figure.corrected else [msg("uncorrected")]
-    if card.criterion(row.criterion).standing == "uncertified":
-        marks.append(msg("judge uncertified"))
+    if doubt := _STANDINGS.get(card.criterion(row.criterion).standing):
+        marks.append(doubt)
     tone, words = _SIDES[figure.change.side if figure.change else 0]
     return Cell(
         form.format(value.estimate),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from calibrate.core.messages import Message, msg, plural
+from calibrate.core.messages import Message, msg, plural, sentences
 from calibrate.report.scorecard.answer import answer_lines, gate_line, headline
 from calibrate.report.scorecard.grids import main_grid, retrieval_grids, slice_grids
 from calibrate.report.sheets.sheet import Section, Sheet
@@ -40,19 +40,22 @@ def card_page(card: Card, language: str, *, whole_page: bool = True) -> str:
     )
 
 
-def card_sheet(card: Card) -> Sheet:
+def card_sheet(card: Card, *, examples: bool = True) -> Sheet:
+    """Without `examples`, the questions that got worse and better are only counted."""
     main = main_grid(card)
     sections = [Section(main.heading, _how_to_read(card), main.table)]
     if passed := [gate_line(card, gate) for gate in card.gates if gate.status == "passed"]:
         sections.append(Section(msg("Gates"), lines=passed))
-    for grid in (*retrieval_grids(card), *slice_grids(card)):
-        sections.append(Section(grid.heading, table=grid.table))
-    sections += [
-        Section(_moved(moves), lines=[*_some_moves(moves)])
-        for moves in card.moves
-        if moves.worse or moves.better
-    ]
-    judges = [line for c in card.criteria for line in (_about_judge(c), *c.objections[:1])]
+    for grid in (*retrieval_grids(card), *slice_grids(card, retrieval=False)):
+        sections.append(Section(grid.heading, grid.lead, grid.table))
+    moved = [each for each in card.moves if each.worse or each.better]
+    if examples:
+        sections += [Section(_moved(each), lines=[*_some_moves(each)]) for each in moved]
+    elif moved:
+        sections.append(
+            Section(msg("Questions that got worse or better"), lines=[*map(_moved, moved)])
+        )
+    judges = [sentences(_about_judge(each), *each.objections[:1]) for each in card.criteria]
     sections.append(Section(msg("What it rests on"), lines=[*judges, *card.warnings]))
     if card.handouts:
         sections.append(Section(msg("What to label"), lines=[*map(_about_handout, card.handouts)]))
@@ -103,7 +106,7 @@ def _about_judge(criterion: CardCriterion) -> Message:
     names = {"name": criterion.name, "judge": criterion.judge}
     if criterion.standing == "certified":
         return msg("{name} was judged by {judge}, which is certified.", **names)
-    if criterion.standing == "uncertified":
+    if criterion.doubted:
         return msg("{name} was judged by {judge}, which is not certified.", **names)
     return msg("{name} was judged by {judge}.", **names)
 

@@ -20,7 +20,7 @@ _STYLES = {"passed": "bold green", "inconclusive": "yellow", "failed": "red"}
 def estimates_view(found: Estimates, card: Card, language: str = "en") -> RenderableType:
     """Any slices, each metric's rate with its gates, and then where to look first."""
     lines = [line for name, each in found.metrics.items() for line in _lines(name, each, language)]
-    if sections := [Section(grid.heading, table=grid.table) for grid in slice_grids(card)]:
+    if sections := [Section(grid.heading, grid.lead, grid.table) for grid in slice_grids(card)]:
         lines.insert(0, as_terminal(Sheet("", "unsure", "", (), sections), language))
     if found.look_first:
         lines += ["", plain(localize(language, found.look_first), "bold")]
