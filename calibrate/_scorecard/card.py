@@ -12,7 +12,7 @@ from calibrate._estimate import queued
 from calibrate._estimate.figures import Figures, Judged, Part
 from calibrate._estimate.random_labels import item_count
 from calibrate._scorecard.findings import gates_of, look_first, moves_of
-from calibrate._scorecard.handouts import handouts_for, kept_for_test
+from calibrate._scorecard.handouts import handouts_for, ids_for_study, kept_for_test
 from calibrate._scorecard.judging import Judging
 from calibrate._scorecard.labels import Found
 from calibrate._scorecard.pairing import Pairs
@@ -158,7 +158,10 @@ def _judged(plan: Plan, judging: Judging, version: Version, notes: _Notes) -> Ju
 
 
 def _to_hand_out(version: Version, judgings: Sequence[Judging], notes: _Notes) -> dict[str, Flags]:
-    failing = np.any(notes.failing[version.name], axis=0)
+    study = judgings[0].criterion.study
+    ids = ids_for_study(version, study)
+    joined_study = (ids != version.samples["id"]) & ids.isin(study.dataset.samples["id"])
+    failing = np.any(notes.failing[version.name], axis=0) & ~joined_study.to_numpy()
     tested = failing & kept_for_test(version, [each.criterion for each in judgings])
     if tested.any():
         notes.warnings.append(

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from calibrate._scorecard.judges import Criterion
-from calibrate._scorecard.same_text import in_study
+from calibrate._scorecard.same_text import fingerprinted, in_study
 from calibrate._scorecard.versions import Version
 from calibrate.core.arrays import Flags
 from calibrate.core.records import ALONE
 from calibrate.core.scored_columns import QUEUE
+from calibrate.data.importers.cases import digest
+from calibrate.data.schema.judged_text import JUDGED
 from calibrate.data.schema.label_notes import NOTES
 from calibrate.queues.pool import in_split
 from calibrate.results.scorecard import Handout
@@ -39,7 +41,7 @@ def handouts_for(
             stem = version.file_stem if split == "test" else Path(file).stem
             commands = _commands(criteria, folder / file, stem)
             if split == "dev":
-                table = samples.assign(id=_ids_for_study(version, criteria[0].study))
+                table = samples.assign(id=ids_for_study(version, criteria[0].study))
             handout = Handout.model_validate(
                 {
                     "purpose": purpose,
@@ -69,11 +71,12 @@ def kept_for_test(version: Version, criteria: Sequence[Criterion]) -> Flags:
     return kept
 
 
-def _ids_for_study(version: Version, study: Study) -> "pd.Series[str]":
-    """An id that the study uses for another answer gets the version's name, so that both fit."""
+def ids_for_study(version: Version, study: Study) -> "pd.Series[str]":
+    """An id that the study uses for another answer gets a suffix, so that both fit in it."""
     ids = version.samples["id"]
     taken = ids.isin(study.dataset.samples["id"]) & ~in_study(version, study)
-    return ids.mask(taken, ids + f"-{version.file_stem}")
+    texts = fingerprinted(version.samples)[JUDGED]
+    return ids.mask(taken, ids + "-" + texts.map(digest).str[:6])
 
 
 def _commands(criteria: Sequence[Criterion], path: Path, stem: str) -> list[str]:

@@ -2,6 +2,7 @@ import functools
 import json
 import re
 import shutil
+from datetime import date
 from pathlib import Path
 
 import pandas as pd
@@ -86,7 +87,7 @@ def test_a_certified_judge_finds_a_drop_names_its_questions_and_fails_the_gate(m
 
     assert ran.status == 1
     assert "new failed a gate" in ran.said
-    assert "Low faithfulness points to generation" in ran.said
+    assert "The drop in faithfulness points to generation" in ran.said
     content = json.loads(Path("card/scorecard.json").read_text(encoding="utf-8"))
     assert (content["format"], content["criteria"][0]["standing"]) == (1, "certified")
     new = content["rows"][0]["figures"]["new"]
@@ -103,17 +104,27 @@ def test_a_certified_judge_finds_a_drop_names_its_questions_and_fails_the_gate(m
     assert (len(failing), set(failing["split"])) == (36, {"dev"})
 
 
-@pytest.mark.parametrize("change", ["expired", "edited"])
-def test_a_lapsed_certificate_passes_no_gate(make, days_later, change):
-    assert make(answers(), result="result", min_rate=0.9).passed
-    if change == "expired":
+@pytest.mark.parametrize("standing", ["expired", "withdrawn", "uncertified"])
+def test_a_lapsed_certificate_passes_no_gate(make, days_later, standing):
+    if standing == "expired":
+        assert make(answers(40), result="result", min_rate=0.9).passed
         days_later(800)
+    elif standing == "withdrawn":
+        unseen = Path("samples.jsonl").read_text().replace("WRONG", "SUBTLE")
+        Path("later.jsonl").write_text(unseen)
+        Path("later.yaml").write_text(
+            Path("study.yaml").read_text().replace("samples.j", "later.j")
+        )
+        shutil.move("study.yaml", "first.yaml")
+        calibrate.run(shutil.move("later.yaml", "study.yaml"), round="q2")
+        shutil.move("first.yaml", "study.yaml")
     else:
         Path("card_judge.py").write_text(JUDGE.replace("WRONG", "WRON"))
-    card = make(answers(), result="result", min_rate=0.9)
+    card = make(answers(40), result="result", min_rate=0.9)
     assert not card.passed
     assert card.to_dict()["gates"][0]["unverified"]
-    assert "judge uncertified" in card.to_markdown()
+    assert card.to_dict()["criteria"][0]["standing"] == standing
+    assert re.search(rf"uncorrected, \w+ {standing} \|", card.to_markdown())
 
 
 def test_day_one_is_marked_and_its_own_commands_lead_to_corrected_rates(make, cli):
@@ -196,6 +207,37 @@ def test_the_studys_test_items_are_not_handed_out_for_tuning(make):
     Path("day.yaml").write_text(f"samples: new.jsonl\njudges: [{FUNCTION}]")
     make("new.jsonl", study="day.yaml")
     assert pd.read_json("card/failing-new.jsonl", lines=True)["id"].tolist() == [*new["id"][:20:2]]
+
+
+def test_failing_items_join_a_study_of_other_answers_to_the_same_questions(make):
+    save(old=answers(8).assign(split=["dev", "test"] * 4), new=answers(8, wrong=4))
+    Path("day.yaml").write_text(f"samples: old.jsonl\njudges: [{FUNCTION}]")
+    make("new.jsonl", study="day.yaml")
+    failing = pd.read_json(shutil.copy("card/failing-new.jsonl", "."), lines=True)
+    assert failing["question"].tolist() == ["What about item 0?", "What about item 2?"]
+    Path("day.yaml").write_text(f"samples: [old.jsonl, failing-new.jsonl]\njudges: [{FUNCTION}]")
+    make("new.jsonl", study="day.yaml")
+    assert not Path("card/failing-new.jsonl").exists()
+
+
+def test_exported_traces_are_read_as_import_reads_them(make):
+    exports = Path(__file__).parent.parent / "importing" / "exports"
+    imported = calibrate.import_traces(exports / "phoenix-spans.parquet", out="traces").samples
+    card = make([imported, exports / "langfuse-observations.json"]).to_dict()
+    assert [(each["items"], each["paired"]) for each in card["versions"]] == [(3, None), (3, 3)]
+    read, expected = (
+        pd.read_json(path, lines=True)[["question", "contexts", "answer"]].sort_values("question")
+        for path in ("card/to-label-langfuse-observations.jsonl", imported)
+    )
+    assert read.to_dict("records") == expected.to_dict("records")
+
+
+def test_a_cautioned_certificate_is_said_to_be(make, days_later):
+    expires = calibrate.Result.load("result").findings.result.judge("j").certificate.expires_on
+    days_later((expires - date.today()).days - 3)
+    card = make(answers(10), result="result")
+    assert card.to_dict()["criteria"][0]["standing"] == "certified"
+    assert str(expires) in said(card)
 
 
 def test_items_are_paired_by_id_or_else_by_question_and_misfits_are_named(make):
@@ -295,7 +337,7 @@ def test_criteria_share_one_budget_resume_and_give_retrieval_measures(two_criter
     assert table["labelled"].tolist()[:2] == [0, 1]
     measures = table.dropna(subset="measure").set_index("measure")["estimate"].to_dict()
     assert measures == pytest.approx({"precision@1": 0, "mrr": 0.5, "ndcg": 0.6309}, abs=1e-4)
-    assert "Low found points to retrieval" in card.to_dict()["versions"][1]["look_first"]
+    assert "The drop in found points to retrieval" in card.to_dict()["versions"][1]["look_first"]
     failed = figures(card)["v2"]
     assert (failed["failures"], failed["value"]["estimate"]) == (1, 1)
     assert failed["value"]["low"] == pytest.approx(0.6152, abs=1e-4)  # Clopper-Pearson, 11 of 12.

@@ -22,12 +22,19 @@ _MEASURES = {"mrr": "MRR", "ndcg": "NDCG"}
 
 
 @dataclass(frozen=True)
+class Mark:
+    """How far to trust a figure."""
+
+    words: str
+    tone: str = "unsure"
+
+
+@dataclass(frozen=True)
 class Cell:
     value: str = "–"
     range: str = ""
     bar: Interval | None = None
-    marks: Sequence[str] = ()
-    """Why the figure deserves less trust."""
+    marks: Sequence[Mark] = ()
     basis: str = ""
     change: str = ""
     finding: str = ""
@@ -37,7 +44,8 @@ class Cell:
     def text(self) -> Message:
         figure = _ranged(self.value, self.range) if self.range else self.value
         changed = [listed([self.change, self.finding])] if self.change else []
-        return joined(listed([figure, *self.marks]), *changed, by=msg_in("between clauses", "; "))
+        marked = listed([figure, *(mark.words for mark in self.marks)])
+        return joined(marked, *changed, by=msg_in("between clauses", "; "))
 
 
 @dataclass(frozen=True)
@@ -46,12 +54,13 @@ class Grid:
     corner: str
     versions: Sequence[str]
     rows: Sequence[tuple[str, Sequence[Cell]]]
-    marks: Sequence[str] = ()
+    marks: Sequence[Mark] = ()
     """Those that all its figures share, and that are therefore not beside each."""
 
     @property
     def lead(self) -> str:
-        return msg("Every figure here: {marks}.", marks=listed(self.marks)) if self.marks else ""
+        marks = [mark.words for mark in self.marks]
+        return msg("Every figure here: {marks}.", marks=listed(marks)) if marks else ""
 
     @property
     def table(self) -> Table:
@@ -139,11 +148,11 @@ def _cell(card: Card, row: Row, version: str) -> Cell:
     if (figure := row.figures.get(version)) is None:
         return Cell()
     if not isinstance(value := figure.value, Interval):
-        return Cell(marks=[msg("no verdict")])
+        return Cell(marks=[Mark(msg("no verdict"))])
     form = "{:.2f}" if row.measure else "{:.1%}"
-    marks = [] if figure.corrected else [msg("uncorrected")]
+    marks = [Mark(msg("corrected"), "") if figure.corrected else Mark(msg("uncorrected"))]
     if doubt := _STANDINGS.get(card.criterion(row.criterion).standing):
-        marks.append(doubt)
+        marks.append(Mark(doubt))
     tone, words = _SIDES[figure.change.side if figure.change else 0]
     return Cell(
         form.format(value.estimate),
