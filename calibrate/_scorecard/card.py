@@ -107,7 +107,7 @@ def make_card(plan: Plan, judgings: Sequence[Judging]) -> tuple[Card, dict[str, 
             for each in judgings
             for moves in moves_of(each, versions, plan.pairs, plan.labels[each.criterion.name])
         ],
-        handouts=[handout for handout, _ in handouts],
+        handouts=sorted((each for each, _ in handouts), key=lambda h: h.purpose != "to_label"),
         method=[*dict.fromkeys([*_method(plan), *notes.method])],
         warnings=[
             *dict.fromkeys(

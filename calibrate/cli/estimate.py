@@ -9,8 +9,9 @@ import calibrate
 from calibrate.cli import _options as options
 from calibrate.cli._output import show_columns_read
 from calibrate.cli._showing import AsMarkdown, HtmlFile, Language
+from calibrate.cli._speech import say
 from calibrate.core.errors import InputError
-from calibrate.core.messages import localize, msg, parse_language, plural
+from calibrate.core.messages import msg, parse_language, plural
 
 app = typer.Typer()
 
@@ -124,7 +125,7 @@ def estimate(
             show_columns_read(line, language)
         console().print(estimates_view(found, found.card(), language))
         if html is not None:
-            typer.echo(localize(language, msg("Page: {path}", path=html)))
+            say(msg("Page: {path}", path=html))
     raise typer.Exit(0 if found.passed else 1)
 
 

@@ -8,7 +8,8 @@ import typer
 import calibrate
 from calibrate.cli import _options as options
 from calibrate.cli._showing import Language
-from calibrate.core.messages import localize, msg, parse_language
+from calibrate.cli._speech import say
+from calibrate.core.messages import msg, parse_language
 
 app = typer.Typer()
 
@@ -69,7 +70,7 @@ def score(
             batch=batch,
             wait=not no_wait,
             progress=display.update,
-            notify=lambda warning: display.notify(localize(language, warning)),
+            notify=display.notify,
             **reading,
         )
     if as_json:
@@ -83,5 +84,4 @@ def score(
     ]
     if summary.set_aside:
         lines.append(msg("What the folder held before is kept in {path}", path=summary.set_aside))
-    for line in lines:
-        typer.echo(localize(language, line))
+    say(*lines)

@@ -10,8 +10,9 @@ import typer
 import calibrate
 from calibrate.cli import _options as options
 from calibrate.cli._showing import AsMarkdown, Language
+from calibrate.cli._speech import command_line, say
 from calibrate.core.errors import InputError
-from calibrate.core.messages import localize, msg, parse_language
+from calibrate.core.messages import msg, parse_language
 
 if TYPE_CHECKING:
     from calibrate._scorecard.result import Scorecard
@@ -104,7 +105,7 @@ def scorecard(
     from calibrate.cli._progress import progress_display
     from calibrate.report.scorecard.views import card_sheet
     from calibrate.report.sheets.sheet import as_terminal
-    from calibrate.report.terminal.text import console, plain
+    from calibrate.report.terminal.text import console
     from calibrate.results.result_file import to_json
 
     language = parse_language(language)
@@ -130,7 +131,7 @@ def scorecard(
             batch=batch,
             wait=not no_wait,
             progress=display.update,
-            notify=lambda warning: display.notify(localize(language, warning)),
+            notify=display.notify,
             **reading,
         )
     if isinstance(found, Preview):
@@ -142,8 +143,7 @@ def scorecard(
         typer.echo(found.to_markdown(language=language), nl=False)
     else:
         console().print(as_terminal(card_sheet(found.card(), examples=False), language))
-        for line in _last_lines(found, study):
-            console().print(plain(localize(language, line)), soft_wrap=True)
+        say(*_last_lines(found, study))
     raise typer.Exit(0 if found.passed else 1)
 
 
@@ -157,8 +157,9 @@ def _last_lines(found: "Scorecard", study: Path) -> Iterator[str]:
     card = found.card()
     to_label = [each for each in card.handouts if each.purpose == "to_label"]
     for handout in to_label:
-        yield from (msg("Next: {command}", command=each) for each in handout.commands)
+        for command in handout.commands:
+            yield msg("Next: {command}", command=command_line(*shlex.split(command)[1:]))
     if to_label:
         yield msg("Then run this command again, with --labels for each file of labels.")
     elif any(each.objections for each in card.criteria):
-        yield msg("Next: {command}", command=shlex.join(["calibrate", "run", str(study)]))
+        yield msg("Next: {command}", command=command_line("run", study))

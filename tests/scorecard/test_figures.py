@@ -44,7 +44,7 @@ def test_a_slice_of_an_estimate_is_the_estimate_on_its_items(tables):
     assert (bare.value.low, bare.value.high) == pytest.approx(binomtest(75, 100).proportion_ci())
 
 
-def test_estimate_gives_a_page_and_markdown_and_replaces_only_its_own_page(tables, cli):
+def test_estimate_gives_a_page_and_markdown_and_replaces_only_a_page(tables, cli):
     command = ["estimate", "labels.csv", "verdicts.csv", "--slice", "语言"]
     assert "未校正" in cli(*command, "--language", "zh", "--html", "page.html").said
     ran = cli(*command, "--baseline", "verdicts.csv", "--markdown", "--html", "page.html")

@@ -136,7 +136,7 @@ def test_day_one_is_marked_and_its_own_commands_lead_to_corrected_rates(make, cl
     assert repr(card) == "<Scorecard: Provisional: Too little evidence to pass new>"
     assert run(allow_uncertified=True).passed
 
-    handout = card.to_dict()["handouts"][2]
+    handout = card.to_dict()["handouts"][1]
     sheet, gather = (command.split()[1:] for command in handout["commands"])
     assert cli(*sheet).status == 0
 
@@ -292,7 +292,7 @@ def test_no_file_of_the_users_is_replaced(make):
     assert (card.set_aside / "failing-v1.jsonl").read_text() == "my labels"
     assert not Path("card/failing-v1.jsonl").exists()
     with pytest.raises(calibrate.InputError, match="left as it is"):
-        card.save_html("mine/report.html")
+        card.save_html("samples.jsonl")
 
 
 @pytest.fixture

@@ -35,7 +35,8 @@ def headline(card: Card) -> tuple[Tone, str]:
 
 def answer_lines(card: Card) -> Iterator[str]:
     """The clear differences, the gates that were not passed, and how far to trust it all."""
-    yield from (gate_line(card, gate) for gate in card.gates if gate.status != "passed")
+    for status in ("failed", "inconclusive"):
+        yield from (gate_line(card, gate) for gate in card.gates if gate.status == status)
     clear = [(row, name) for row in card.rows for name in row.figures if _side(row, name)]
     main = [(row, name) for row, name in clear if row.is_main]
     told = {(row.criterion, name, _side(row, name)) for row, name in main}
