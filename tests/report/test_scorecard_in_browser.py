@@ -16,8 +16,9 @@ FAULTS = """() => {
         if (clipped || each.getBoundingClientRect().right > width) faults.push(each.outerHTML);
     }
     const texts = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
+    const words = /(?<!\\w)[-+]?\\d[\\d.]*%?|[A-Za-z]{2,}/g;
     while (texts.nextNode()) {
-        for (const word of texts.currentNode.data.matchAll(/(?<!\\w)[-+]?\\d[\\d.]*%?|[A-Za-z]{2,}/g)) {
+        for (const word of texts.currentNode.data.matchAll(words)) {
             const range = document.createRange();
             range.setStart(texts.currentNode, word.index);
             range.setEnd(texts.currentNode, word.index + word[0].length);
