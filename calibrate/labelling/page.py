@@ -16,6 +16,8 @@ from calibrate.labelling.form import Form, Question
 _STAMP = re.compile(r'idAttr="(calibrate(?:1_([\w-]+)|2)_[0-9a-f]{12})"')
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _WORD_JOINER = "\u2060"
+_LETTER_KEYS = [held + key for held in ("", "shift+") for key in "qwetasdfgzxcvbyiopjklnm"]
+"""The letters that Label Studio itself gives to choices."""
 _STYLE = """
 .pair { display: grid; grid-template-columns: 1fr 1fr; gap: 12px; }
 .shown, .judged, .ask { padding: 4px 12px 10px; margin-bottom: 12px; border-radius: 6px; }
@@ -42,6 +44,10 @@ def label_config(form: Form) -> str:
     _add_texts(texts, form)
     for place, question in enumerate(form.questions):
         _add_question(SubElement(asks, "View", className="ask"), form, question, place)
+    if form.is_joint and any(each.scale.task == "graded" for each in form.questions):
+        # Digits would run on through the questions, so that the key 4 might choose the grade 1.
+        for option, key in zip(page.iter("Choice"), _LETTER_KEYS, strict=False):
+            option.set("hotkey", key)
     indent(page)
     return tostring(page, encoding="unicode")
 

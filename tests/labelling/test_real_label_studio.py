@@ -148,7 +148,7 @@ def test_a_label_given_in_the_browser_comes_back(task, studio, url, page, cli, t
 
     cli("labels", "pull", title, "--out", tmp_path / "labels.csv")
     assert labels_by_rater(tmp_path / "labels.csv") == {OWNER: one.right_labels}
-    assert read_labels(tmp_path / "labels.csv").table["comment"].tolist() == ["Sure."]
+    assert pd.read_csv(tmp_path / "labels.csv")["comment"].tolist() == ["Sure."]
 
 
 @pytest.mark.parametrize(
@@ -179,9 +179,14 @@ def test_several_questions_with_comments_come_back(
         labels = [binary.label_for(shown), graded.label_for(shown), "pass" if waiting else "skip"]
         for place, (name, label) in enumerate(zip(names, labels, strict=True)):
             ask = page.locator(".ask").nth(place)
-            ask.locator("label").nth(
+            choice = ask.locator("label").nth(
                 {"pass": 0, "fail": 1, "skip": 2, "1": 0, "4": 3}[label]
-            ).click()
+            )
+            if label.isdecimal():  # By the key that the page shows.
+                ask.locator("h4").click()
+                page.keyboard.press(re.search(r"\[([a-z])\]", choice.inner_text())[1])
+            else:
+                choice.click()
             comment = f"{item}，{name}" if place < 2 else ""
             ask.get_by_placeholder(hint).fill(comment)
             expected += [] if label == "skip" else [(item, name, label, comment)]
