@@ -4,6 +4,7 @@ import re
 
 import pandas as pd
 import yaml
+from openpyxl import load_workbook
 
 from calibrate.rubrics.rubric import load_rubric
 from tests.calling.labs import AGREEMENT_ONLY
@@ -34,6 +35,17 @@ def sheet(items, criteria=RUBRICS):
         }
         for n in range(items)
     )
+
+
+def filled_in(path):
+    """A blind sheet of all four criteria, answered rightly."""
+    book = load_workbook(path)
+    for cells in book.worksheets[1].iter_rows(min_row=3):
+        number = int(re.search(r"#(\d+)", " ".join(str(cell.value) for cell in cells))[1])
+        for cell, name in zip(cells, RUBRICS, strict=False):
+            cell.value = label(number, name)
+    book.save(path)
+    return path
 
 
 def right_except_on(*criteria):

@@ -10,7 +10,7 @@ import calibrate
 from calibrate import InputError, StoppedError
 from tests.calling.labs import NO_GATES
 from tests.calling.scripted_server import error
-from tests.criteria.criteria_labs import RUBRICS, right_except_on, sheet, write_lab
+from tests.criteria.criteria_labs import RUBRICS, filled_in, right_except_on, sheet, write_lab
 
 TWO = dict(list(RUBRICS.items())[:2])
 LAZY = {"name": "lazy", "model": "builtin/always-pass"}
@@ -25,7 +25,9 @@ def gpt(server, tmp_path, monkeypatch):
 
 
 def test_four_criteria_from_one_sheet_to_four_decisions_with_one_run(gpt, server, tmp_path, cli):
-    study = write_lab(tmp_path, sheet(32), [gpt])
+    study = write_lab(tmp_path, sheet(32, []), [gpt], labels="labels.csv")
+    calibrate.labels_sheet("sheet.csv", study=study, out="blind.xlsx")
+    calibrate.labels_import(filled_in("blind.xlsx"), out="labels.csv")
     ran = cli("run", study, "--out", "out")
     assert (ran.status, len(server.asked)) == (0, 4 * 32)
     assert "3 of 4 criteria can be judged unattended" in ran.said
@@ -52,8 +54,9 @@ def test_four_criteria_from_one_sheet_to_four_decisions_with_one_run(gpt, server
         calibrate.audit("out/faithful", "out/relevant")
     assert "4 个评估维度中有 3 个" in cli("report", "out", "--language", "zh").said
 
-    changed = pd.read_csv("sheet.csv").assign(relevant="pass")
-    changed.to_csv("sheet.csv", index=False)
+    changed = pd.read_csv("labels.csv")
+    changed.loc[changed["criterion"] == "relevant", "label"] = "pass"
+    changed.to_csv("labels.csv", index=False)
     assert calibrate.check("out/faithful", "gpt", study=study)
     assert "labels changed" in calibrate.check("out/relevant", "gpt", study=study).reasons[0]
 

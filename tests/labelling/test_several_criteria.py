@@ -254,6 +254,8 @@ def test_an_export_of_a_page_of_several_questions(export, queue):
     ]
     form = make_form(criteria, samples)
     controls = [each.get("name") for each in fromstring(page.label_config(form)).iter("Choices")]
+    keys = [each.get("hotkey") for each in fromstring(page.label_config(form)).iter("Choice")]
+    assert keys == [*"qwetasdf"]  # A digit would be taken for a grade.
     tasks, flat = [], []
     for number, item in enumerate(blind_items(form, samples)):
         data = page.task_data(form, item)
