@@ -75,13 +75,16 @@ def run(
         >>> result.certified
         []
     """
-    no_call = localize(parse_language(language), _NO_CALL)
+    spoken = parse_language(language)
     options = RunOptions(round=round, budget=budget, batch=batch, wait=wait, progress=progress)
     options.check()
     plans = [plan_run(each, split, options, early_stop=early_stop) for each in load_studies(study)]
     names = [plan.study.criterion for plan in plans]
     for folder in (out, *(folder_for(out, name) for name in names)):
         check_out(folder)
+    # Where `labels next` has asked the judges already, no call is what one expects.
+    asked_before = round is None and (split is not None or plans[0].study.sampling is not None)
+    no_call = "" if asked_before else localize(spoken, _NO_CALL)
     found = ask_together(plans, options, notify, early_stop=early_stop, if_no_call=no_call)
     every = with_queue_drawn([Asked(p, *each, round) for p, each in zip(plans, found, strict=True)])
     results, stops = {}, []

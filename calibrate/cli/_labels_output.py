@@ -15,12 +15,16 @@ if TYPE_CHECKING:
     from calibrate.labelling.studio import Pushed
 
 _MAX_LISTED = 20
+_OVERLAP = 20
 _LABELS = "labels.csv"
 
 
-def show_chosen(chosen: "Chosen", out: Path, study: Path | None) -> None:
+def show_chosen(chosen: "Chosen", out: Path, study: Path | None, divided: bool) -> None:
     say(chosen.summary, warnings=chosen.warnings)
-    _say_how_to_label(out, study, chosen.criteria)
+    if chosen.sheets is None:
+        _say_how_to_label(out, study, chosen.criteria)
+    else:
+        show_sheets(chosen.sheets, divided)
 
 
 def show_pushed(pushed: "Pushed", url: str | None) -> None:
@@ -44,7 +48,7 @@ def show_sheets(written: "Sheets", divided: bool) -> None:
     say(*_asked(written.criteria), warnings=written.warnings)
     for path, count in zip(written.paths, written.counts, strict=True):
         say(msg("{path}: {count:,} to label.", path=path, count=count))
-    if written.paths[1:] and not divided:
+    if written.paths[1:] and not divided and written.items > _OVERLAP:
         say(
             msg(
                 "Each has all the items, in another order. To divide them instead, add "
@@ -89,11 +93,8 @@ def show_merged(merged: "Merged") -> None:
     if merged.earlier_copy is not None:
         say(msg("The file as it was is kept in {path}", path=merged.earlier_copy))
     if merged.total:
-        say(
-            msg(
-                "Next: calibrate run STUDY, with a study whose 'labels' is {path}", path=merged.path
-            )
-        )
+        run = command_line("run", "STUDY", *(["--split", "dev"] if merged.dev_only else []))
+        say(msg("Next: {run}, with a study whose 'labels' is {path}", run=run, path=merged.path))
     else:
         say(msg("Next: the same command again, once raters have given labels."))
 

@@ -45,4 +45,4 @@ def import_traces(
         criteria = (word for name in imported.criteria for word in ("--criterion", name))
         say_next("certify", imported.samples, *tables, *criteria)
     else:
-        say_next("labels", "next", imported.samples, "--out", "batch.jsonl")
+        say_next("split", imported.samples, "--dev", 0.2, "--out", "samples.jsonl")

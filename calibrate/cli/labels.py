@@ -50,7 +50,9 @@ Verdicts = Annotated[Path | None, typer.Option(help="A table of the judges' verd
 @labels_app.command("next")
 @options.reads(*options.FOR_VERDICTS)
 def next_items(
-    out: Annotated[Path, typer.Option(help="A new file for the chosen samples.")],
+    out: Annotated[
+        Path, typer.Option(help="A new file for the chosen samples; with --rater, an xlsx file.")
+    ],
     source: Source = None,
     study: Annotated[
         Path | None,
@@ -58,6 +60,14 @@ def next_items(
             help="Choose for this study, by its queue if it has one. Its judges may be asked first."
         ),
     ] = None,
+    raters: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--rater", metavar="NAME", help="With --study: write this person's blind sheet."
+        ),
+    ] = None,
+    overlap: Overlap = None,
+    language: Language = "en",
     between: Annotated[
         tuple[str, str] | None,
         typer.Option(
@@ -97,6 +107,9 @@ def next_items(
             progress=display.update,
             notify=display.notify,
             out=out,
+            raters=raters or (),
+            overlap=overlap,
+            language=language,
             count=count,
             split=split,
             disagreements=disagreements,
@@ -109,7 +122,7 @@ def next_items(
             pass_at=pass_at,
             **reading,
         )
-    output.show_chosen(chosen, out, study)
+    output.show_chosen(chosen, out, study, divided=overlap is not None)
 
 
 @labels_app.command()

@@ -34,4 +34,5 @@ def split(
     counts = table["split"].value_counts()
     sizes = {part: counts.get(part, 0) for part in ("dev", "test")}
     say(msg("{path}: {dev:,} dev and {test:,} test items.", path=out, **sizes))
-    say_next("labels", "next", out, "--out", "batch.jsonl")
+    say(msg("Name this file under `samples` in your study."))
+    say_next("labels", "next", "--study", "STUDY", "--disagreements", "--out", "dev.jsonl")

@@ -154,6 +154,8 @@ class Look:
     pool_slices: Sequence["Flags"] = ()
     pool_verdicts: Sequence["Ints"] = ()
     """What is known of the unlabelled items, for `SamplingDesign.stratified`."""
+    later: tuple[str, ...] = ()
+    """The ids that only the looks after the next wait for."""
 
     @property
     def ids(self) -> list[str]:

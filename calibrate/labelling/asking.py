@@ -14,6 +14,7 @@ from calibrate.data.options import FilePath, ReadOptions, TableSource, source_na
 from calibrate.data.schema.criterion_options import Scales, picked, scale_of_each
 from calibrate.data.schema.label_notes import distinct_criteria
 from calibrate.data.schema.samples import read_samples
+from calibrate.judges.config import JudgeConfig
 from calibrate.labelling.blind import blindness_warnings
 from calibrate.labelling.form import Criterion, Form, make_form
 from calibrate.rubrics.questions import stale_translation_warnings
@@ -57,15 +58,15 @@ def prepare(
         if only:
             raise InputError(msg("--criterion picks among the criteria of a --study."))
         criteria = _from_rubrics(rubrics, scale, language)
+        frame = read_samples(samples, options)
     else:
         if scale:
             raise InputError(msg("A study names its own scales. Leave out --scale."))
         path = Path(study).expanduser()
         file = read_study_file(path)
-        criteria, homes = _from_study(file, path, only, language)
-        options = _as_the_study_reads(samples, file, path.parent, options)
+        frame = read_samples(samples, _as_the_study_reads(samples, file, path.parent, options))
+        criteria, homes = _from_study(file, path, only, language, pairs="answer_a" in frame)
         labels, notes = _where_labels_go(homes, path)
-    frame = read_samples(samples, options)
     try:
         form = make_form(criteria, frame)
     except InputError as error:
@@ -96,14 +97,14 @@ def _from_rubrics(typed: list[FilePath], scale: Scales, language: str) -> list[C
 
 
 def _from_study(
-    file: StudyFile, path: Path, only: str | Sequence[str], language: str
+    file: StudyFile, path: Path, only: str | Sequence[str], language: str, *, pairs: bool
 ) -> tuple[list[Criterion], set[str | None]]:
     """And the labels file of each. The study is not loaded, since it may have no labels yet."""
     criteria, homes = [], set()
     for name in picked(only, criteria_of(path) or [""]):
         chosen = choose(file, path, name or None)
         own = chosen.applied_to(file) if chosen else file
-        typed = chosen.entry.rubric if chosen else _rubric_of_judges(file, path)
+        typed = chosen.entry.rubric if chosen else _rubric_of_judges(file, path, pairs)
         if typed is None:
             raise InputError(
                 msg(
@@ -119,13 +120,22 @@ def _from_study(
     return criteria, homes
 
 
-def _rubric_of_judges(file: StudyFile, path: Path) -> str:
+def _rubric_of_judges(file: StudyFile, path: Path, pairs: bool) -> str:
+    entries = read_entries(file.judges, str(path), path.parent)
     found = {
         rubric_path(str(typed), path.parent, entry.home)
-        for entry in read_entries(file.judges, str(path), path.parent)
+        for entry in entries
         for given in [entry.settings.get("rubric") or []]
         for typed in (given if isinstance(given, list) else [given])
     }
+    on_default = [
+        str(each.settings["model"])
+        for each in entries
+        if "model" in each.settings and not {"rubric", "recorded"} & set(each.settings)
+    ]
+    # A baseline or a function beside judges with a rubric answers their question.
+    if any(not (found and model.startswith(("builtin/", "python/"))) for model in on_default):
+        found.add("pairwise" if pairs else JudgeConfig.model_fields["rubric"].default)
     if len(found) != 1:
         raise InputError(
             msg(

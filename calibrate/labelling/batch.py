@@ -1,7 +1,7 @@
 """Items of a study that are handed out together, and asking its judges in order to choose them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from calibrate._run.asking import ask_together
 from calibrate._run.outage import Outage
@@ -28,6 +28,12 @@ class Asking:
 
     progress: ProgressCallback | None
     notify: Callable[[str], None]
+    told: set[str] = field(default_factory=set)
+    """What `notify` has heard, which need not be said again."""
+
+    def _tell(self, message: str) -> None:
+        self.told.add(message)
+        self.notify(message)
 
     def about(self, plan: RunPlan, round_name: str | None = None) -> tuple[Verdicts, Outage]:
         return self.about_each([plan], round_name)[0]
@@ -41,9 +47,7 @@ class Asking:
                     "The judges first see {count:,} samples. Stored replies are reused.", count=rows
                 )
             )
-        return ask_together(
-            plans, RunOptions(round=round_name, progress=self.progress), self.notify
-        )
+        return ask_together(plans, RunOptions(round=round_name, progress=self.progress), self._tell)
 
     def in_full(self, plan: RunPlan, round_name: str | None) -> Verdicts:
         """A call with no reply would look like a difference, so none may be missing."""

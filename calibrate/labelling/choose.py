@@ -2,15 +2,17 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from calibrate.core.errors import InputError
-from calibrate.core.messages import msg
+from calibrate.core.messages import msg, parse_language
 from calibrate.data.options import FilePath, RowFilter, TableSource, read_options, source_name
 from calibrate.data.schema.criterion_options import Scales
 from calibrate.labelling.batch import Asking
 from calibrate.labelling.chosen import Chosen, refuse_existing, write_new
 from calibrate.labelling.draw import draw
 from calibrate.labelling.from_study import from_study
+from calibrate.labelling.hand_out import labels_sheet, sheet_paths
 from calibrate.labelling.so_far import read_so_far, refuse_with_study
 from calibrate.runner.run_state import ProgressCallback
 
@@ -23,6 +25,9 @@ def labels_next(
     study: FilePath | None = None,
     between: tuple[str, str] | None = None,
     out: FilePath | None = None,
+    raters: str | Sequence[str] = (),
+    overlap: int | None = None,
+    language: str = "en",
     count: int | None = None,
     split: str | None = None,
     disagreements: bool = False,
@@ -54,6 +59,10 @@ def labels_next(
             they differ are chosen, for `compare` or `audit`. The first `count`, or 60, is the
             planned number of labels.
         out: A new file for the chosen samples. Unset, nothing is written.
+        raters: With a study, people's names. Each then gets a blind sheet, named after `out`,
+            as from `labels_sheet`.
+        overlap: Give every rater this many common items, and divide the rest. Unset, each gets all.
+        language: What raters read: `en` or `zh`.
         count: How many to choose. Unset, 100; for a queue, what its next look needs; for a
             study's `disagreements`, 20.
         split: Draw from `dev` or `test`. Unset, from test where the samples have a split.
@@ -77,7 +86,8 @@ def labels_next(
         notify: Likewise.
 
     Returns:
-        The chosen `samples` as a DataFrame, a `summary` of the draw, and any `warnings`.
+        The chosen `samples` as a DataFrame, a `summary` of the draw, any `warnings`, and the
+        raters' `sheets`.
 
     Raises:
         InputError: A table cannot be read, no item is left to choose, or `out` exists.
@@ -92,16 +102,30 @@ def labels_next(
     if (source is None) == (study is None):
         raise InputError(msg("Name either the samples to draw from, or a study (--study)."))
     _check_between(between, study, split, disagreements or bool(feedback))
+    _check_sheets(study, out, raters, overlap, language)
     if study is not None:
         refuse_with_study(labels, verdicts, scale, pass_at)
-        refuse_existing(out)
+        refuse_existing(None if raters else out)
         only = [criteria] if isinstance(criteria, str) else list(criteria)
         asking = Asking(progress, notify)
         chosen = from_study(
             study, only, between, count, seed, split, disagreements, feedback, asking
         )
-        write_new(chosen.samples, out)
-        return chosen
+        unheard = tuple(each for each in chosen.warnings if each not in asking.told)
+        chosen = replace(chosen, warnings=unheard)
+        if not raters or out is None:
+            write_new(chosen.samples, out)
+            return chosen
+        sheets = labels_sheet(
+            chosen.samples,
+            study=study,
+            criteria=chosen.criteria,
+            out=out,
+            language=language,
+            raters=raters,
+            overlap=overlap,
+        )
+        return replace(chosen, sheets=sheets)
     assert source is not None
     options = read_options(
         columns=columns,
@@ -118,6 +142,27 @@ def labels_next(
     chosen = draw(so_far, where, count, seed, split, disagreements, feedback)
     write_new(chosen.samples, out)
     return chosen
+
+
+def _check_sheets(
+    study: object,
+    out: FilePath | None,
+    raters: str | Sequence[str],
+    overlap: int | None,
+    language: str,
+) -> None:
+    """Before any judge is paid."""
+    parse_language(language)
+    if not raters and overlap is None:
+        return
+    if study is None or out is None:
+        raise InputError(
+            msg(
+                "Blind sheets need --out, and a --study that says what to ask. Without a study, "
+                "choose the items first, and give them to `calibrate labels sheet`."
+            )
+        )
+    sheet_paths(out, raters, overlap)
 
 
 def _check_between(between: object, study: object, split: str | None, for_dev: bool) -> None:

@@ -12,6 +12,7 @@ from calibrate.core.messages import msg
 from calibrate.core.packed_lists import unpacked
 from calibrate.data.formats.write import write_table
 from calibrate.data.options import FilePath
+from calibrate.labelling.hand_out import Sheets
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Chosen:
     warnings: tuple[str, ...]
     criteria: tuple[str, ...] = field(default=(), kw_only=True)
     """Those of a study that need the labels, if not all do."""
+    sheets: "Sheets | None" = field(default=None, kw_only=True)
+    """The blind sheets, where raters were named."""
 
 
 def in_part(samples: pd.DataFrame, part: str | None) -> Flags:

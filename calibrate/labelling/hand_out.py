@@ -82,6 +82,17 @@ def labels_sheet(
     options = read_options(
         columns=columns, encoding=encoding, sheet=sheet, rows=rows, records=records
     )
+    paths = sheet_paths(out, raters, overlap)
+    asked = prepare(samples, rubric, study, criteria, scale, language, options)
+    shares = divide(asked.samples, len(paths), overlap)
+    for (path, rater), share in zip(paths.items(), shares, strict=True):
+        write_sheet(asked.form, blind_items(asked.form, share), rater, path)
+    items, counts = len(asked.samples), tuple(map(len, shares))
+    return Sheets(tuple(paths), items, asked.warnings, counts, asked.scales, asked.labels)
+
+
+def sheet_paths(out: FilePath, raters: str | Sequence[str], overlap: int | None) -> dict[Path, str]:
+    """Each workbook to be written, with its rater's name."""
     out, raters = Path(out).expanduser(), [raters] if isinstance(raters, str) else raters
     if out.suffix.lower() != ".xlsx":
         raise InputError(msg("{out}: the sheet is a workbook. Name it .xlsx.", out=out))
@@ -98,9 +109,4 @@ def labels_sheet(
                 msg("{path} exists, and may hold labels. Choose another --out.", path=path)
             )
     check_overlap(overlap, len(names), msg("Name each with --rater."))
-    asked = prepare(samples, rubric, study, criteria, scale, language, options)
-    shares = divide(asked.samples, len(paths), overlap)
-    for path, rater, share in zip(paths, names or [""], shares, strict=True):
-        write_sheet(asked.form, blind_items(asked.form, share), rater, path)
-    items, counts = len(asked.samples), tuple(map(len, shares))
-    return Sheets(tuple(paths), items, asked.warnings, counts, asked.scales, asked.labels)
+    return dict(zip(paths, names or [""], strict=True))

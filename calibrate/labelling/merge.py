@@ -35,6 +35,8 @@ class Merged:
     warnings: tuple[str, ...]
     criteria: Mapping[str, int]
     """How many labels the file holds for each criterion that it names."""
+    dev_only: bool = False
+    """Whether all of the file's labels are marked as of dev items."""
 
 
 def merge_labels(
@@ -89,6 +91,7 @@ def _merge(arrived: list[Labels], path: Path, update: bool, warnings: list[str])
         earlier_copy=None if is_same else rewrite(path, rows.frame, frame),
         warnings=tuple(dict.fromkeys([*warnings, *(w for each in changes for w in each.warnings)])),
         criteria=_counts(replace(rows, frame=frame)),
+        dev_only="split" in frame and bool(frame["split"].eq("dev").all()),
     )
 
 

@@ -1,7 +1,6 @@
 """The next items to label by a study's queue, which serves all of its criteria."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from os import PathLike
 
 from calibrate._run.run_plan import plan_pool
@@ -16,7 +15,7 @@ from calibrate.study.load import Study
 
 
 def queue_batch(path: str | PathLike[str], count: int | None, asking: Asking) -> Batch:
-    """What the next look still needs. Shuffled, since the queue's order follows its strata."""
+    """What the next look still needs, or `count`. Shuffled, as the queue follows its strata."""
     studies = load_studies(path)
     assert studies[0].sampling is not None
     if studies[0].sampling.queue is None:
@@ -29,10 +28,11 @@ def queue_batch(path: str | PathLike[str], count: int | None, asking: Asking) ->
             )
         )
     study, look = waiting[0]
-    wanted = {item for _, each in waiting for item in each.missing}
-    look = replace(look, missing=tuple(item for item in look.queue.ids if item in wanted))
-    ids = shuffled(look.missing[:count], look.queue.name)
-    summary = _summary(study, look, len(ids), several=len(studies) > 1)
+    wanted = {item for _, each in waiting for item in (*each.missing, *each.later)}
+    goal = _goal(look, wanted, count)
+    missing = [item for item in look.queue.ids[:goal] if item in wanted]
+    ids = shuffled(missing[:count], look.queue.name)
+    summary = _summary(study, look, len(ids), len(missing), goal, several=len(studies) > 1)
     warnings = [*dict.fromkeys(each for study, _ in waiting for each in study.dataset.warnings)]
     needed = [str(study.criterion) for study, _ in waiting] if len(waiting) < len(studies) else []
     if needed:
@@ -49,16 +49,25 @@ def _waiting(studies: Sequence[Study]) -> list[tuple[Study, Look]]:
     return [pair for pair in open_ if pair[1].count == least]
 
 
-def _summary(study: Study, look: Look, chosen: int, *, several: bool) -> str:
+def _goal(look: Look, wanted: set[str], count: int | None) -> int:
+    """The look that `count` items work toward. Every look is paid for, so any may be skipped."""
+    ahead = [size for size in look.queue.looks if size > look.count]
+    enough = (n for n in ahead if len(wanted.intersection(look.queue.ids[:n])) >= (count or 0))
+    return next(enough, ahead[-1])
+
+
+def _summary(
+    study: Study, look: Look, chosen: int, missing: int, goal: int, *, several: bool
+) -> str:
     assert study.sampling is not None
     summary = plural(
         "Chose {count:,} of the {n:,} item that the decision at {look:,} labels still needs. "
         "Commit {path} with the study.",
         "Chose {count:,} of the {n:,} items that the decision at {look:,} labels still needs. "
         "Commit {path} with the study.",
-        len(look.missing),
+        missing,
         count=chosen,
-        look=look.next_count,
+        look=goal,
         path=study.sampling.path,
     )
     if not look.count:

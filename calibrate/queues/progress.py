@@ -22,6 +22,7 @@ def at_look(dataset: Dataset, queue: LabelQueue, limit: int | None = None) -> Da
     count = max((n for n in queue.looks if n <= min(unbroken, limit or unbroken)), default=0)
     look = Look(queue, count, ())
     missing = [item for item in queue.ids[: look.next_count or 0] if item not in done]
+    later = [item for item in queue.ids[look.next_count or count :] if item not in done]
     labels = labels[labels["id"].isin([*look.ids, *in_split(dataset.samples, "dev")])]
     table = Table("samples", dataset.samples)
     return replace(
@@ -29,7 +30,7 @@ def at_look(dataset: Dataset, queue: LabelQueue, limit: int | None = None) -> Da
         samples=with_same_text_grouped(table, dataset.samples, labels["id"]),
         labels=labels.reset_index(drop=True),
         skipped=dataset.skipped.intersection(look.ids),
-        look=replace(look, missing=tuple(missing)),
+        look=replace(look, missing=tuple(missing), later=tuple(later)),
         warnings=(*dataset.warnings, *table.warnings),
     )
 

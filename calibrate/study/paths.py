@@ -1,5 +1,6 @@
 """The paths that a study gives."""
 
+import os
 from pathlib import Path
 
 
@@ -8,8 +9,10 @@ def resolve(folder: Path, typed: str, fallback: Path | None = None) -> Path:
     # A study that was written on Windows must run in CI too.
     relative = Path(typed.replace("\\", "/")).expanduser()
     if fallback and not (folder / relative).exists() and (fallback / relative).exists():
-        return fallback / relative
-    return folder / relative
+        folder = fallback
+    short = Path(os.path.normpath(folder / relative))  # `labels.csv`, not `judges/../labels.csv`
+    is_same = os.path.realpath(short) == os.path.realpath(folder / relative)
+    return short if is_same else folder / relative
 
 
 def rubric_path(typed: str, folder: Path, fallback: Path | None = None) -> str:
