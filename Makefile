@@ -7,7 +7,7 @@ BIN := .venv/bin
 ONE_THREAD := OPENBLAS_NUM_THREADS=1
 
 .PHONY: demo demo-local install notebooks label-studio example schema messages lint
-.PHONY: test test-package test-browser test-label-studio test-real-server test-local-models
+.PHONY: test test-package test-browser test-label-studio test-real-server test-local-models test-tutorial
 
 demo: $(UV)
 	$(SYNC) --no-dev --no-compile-bytecode
@@ -61,6 +61,10 @@ test-browser: $(UV)
 test-label-studio: $(UV)
 	$(SYNC) --extra label-studio
 	$(BIN)/pytest --quiet -m live tests/labelling
+
+test-tutorial: $(UV)
+	$(SYNC)
+	$(ONE_THREAD) $(BIN)/pytest --quiet -m live tests/package/test_tutorial.py
 
 test-real-server: $(UV)
 	$(SYNC)

@@ -29,7 +29,7 @@ for name in ("py.typed", "_demo/studies/llmbar.yaml", "data/public/figures/llmba
 asked, recorded = (calibrate.Result.load(f"reports/{name}") for name in ("run", "certify"))
 assert recorded.to_frame()["agreement"].to_dict() == asked.to_frame()["agreement"].to_dict()
 assert Path("reports/certify/report.html").stat().st_size > 10_000
-assert len(list(Path("notebooks").glob("*.ipynb"))) == 3
+assert len(list(Path("notebooks").glob("*.ipynb"))) == 4
 PYTHON
 }
 

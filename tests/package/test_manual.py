@@ -12,9 +12,9 @@ from tests.conftest import ROOT
 from tests.judges.helpers import blocks_of
 
 STARTER = ROOT / "human_labels" / "starter"
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# The guide to fewer labels needs a rater: tests/queues/test_guide.py.
-RUN_ELSEWHERE = {"fewer-labels.md"}
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+# These need raters: test_tutorial.py.
+RUN_ELSEWHERE = {"tutorial.md", "tutorial.zh.md"}
 
 
 def blocks(page):
@@ -63,6 +63,7 @@ def run_command(cli, line):
     assert (program, outcome.status) == ("calibrate", 0), f"{line}\n{outcome.out}{outcome.err}"
     if redirection:
         Path(redirection[0].strip('"$')).write_text(outcome.out, encoding="utf-8")
+    return outcome
 
 
 @pytest.mark.parametrize("page", [*filter(is_runnable, PAGES)], ids=lambda page: page.name)

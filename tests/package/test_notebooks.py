@@ -22,6 +22,10 @@ assert effects["rubric"][0]["better"] == "new" and effects["reasoning_first"][0]
 assert calibrate.audit(q2, q1).outcome == "steady" and audit.outcome == "alarm"
 assert "length_bias" in audit.to_dict()["judges"]["simulated"]["clearly_worse"]
 """,
+    "4-labelling-on-a-budget.ipynb": """
+assert not at_random.certified and result.certified == ["best"] and look <= 150
+assert (verdicts[labels["id"]] == truth[labels["id"]]).mean() < (verdicts == truth).mean() - 0.02
+""",
 }
 NOTEBOOKS = sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb"))
 

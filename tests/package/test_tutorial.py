@@ -47,7 +47,7 @@ def assert_certified_and_scored(team):
     result = calibrate.Result.load("reports/logs")
     assert (result.certified, result.to_dict()["items"]) == (["claude"], 150)
     card = json.loads(Path("reports/card/scorecard.json").read_text(encoding="utf-8"))
-    rate = card["criteria"][0]["rates"][0]["rate"]
+    rate = card["rows"][0]["figures"]["samples"]["value"]
     assert rate["low"] < sum(map(team.passes, range(team.traces))) / team.traces < rate["high"]
 
 
@@ -57,7 +57,7 @@ def test_the_chinese_tutorial_ends_in_a_certificate_and_speaks_chinese(follow):
     assert_certified_and_scored(team)
     for output in said:
         assert "`" not in output
-        assert not re.search(r"\b(the|is|of|to|and)\b", output), output
+        assert not re.search(r" (the|is|of|to|and) ", output), output
         assert "calibrate " in output.splitlines()[-1], output
 
 

@@ -55,6 +55,26 @@ def test_run_says_what_remains_and_the_next_command(cli):
     assert not Path("calibrate-ledger.jsonl").exists()
 
 
+def test_a_count_may_go_past_the_next_look():
+    assert len(label_next(count=60)) == 60
+    chosen = calibrate.labels_next(study="study.yaml", count=40)
+    queue = calibrate.LabelQueue.load("study.queue.json")
+    assert sorted(chosen.samples["id"]) == sorted(queue.ids[60:100])
+    assert chosen.summary.startswith("Chose 40 of the 40 items that the decision at 100 labels")
+    assert len(label_next(count=9999)) == 140
+
+
+def test_sheets_are_checked_before_a_queue_is_drawn():
+    for options, fault in [
+        ({"out": "batch.jsonl", "raters": "ann"}, "Name it .xlsx"),
+        ({"out": "batch.xlsx", "raters": "ann", "overlap": 5}, "two or more raters"),
+        ({"raters": "ann"}, "need --out"),
+    ]:
+        with pytest.raises(calibrate.InputError, match=fault):
+            calibrate.labels_next(study="study.yaml", **options)
+    assert not Path("study.queue.json").exists()
+
+
 def test_planned_looks_are_one_look_and_a_certificate_outlasts_them():
     batch = label_next()
     queue = calibrate.LabelQueue.load("study.queue.json")
