@@ -11,6 +11,7 @@ from calibrate.core.intervals import advantage, side_of, tidy
 from calibrate.core.messages import Message, msg
 from calibrate.core.records import JudgeProfile
 from calibrate.core.secrets import shown_configuration
+from calibrate.data.column_names import SAMPLES
 from calibrate.metrics.differences import MetricDifference, difference_apart, difference_in
 from calibrate.metrics.judged import JudgedItems
 from calibrate.metrics.labels_needed import fewest_that_pass
@@ -89,7 +90,7 @@ def side_by_side(findings: Findings, a: JudgedItems, b: JudgedItems) -> dict[str
         "settings": {name: AAndB(one, other) for name, one, other in settings},
         "rubric_diff": rubric_diff(a.judge.configuration, b.judge.configuration),
         "pairwise": a.items.pairwise,
-        "slice_columns": list(findings.result.judges[a.judge.name].slices),
+        "slice_columns": _slice_columns(findings, a.judge.name),
         "fixed": changed_items(findings, a, b, b_is_better=True),
         "broken": changed_items(findings, a, b, b_is_better=False),
     }
@@ -104,6 +105,13 @@ def failed_calls(*sides: JudgedItems) -> Iterator[Message]:
                 failed=failed,
                 calls=side.calls.codes.size,
             )
+
+
+def _slice_columns(findings: Findings, judge: str) -> list[str]:
+    """Labels chosen where two judges differ give no figures by slice, so any column may serve."""
+    if findings.dataset.between:
+        return [column for column in findings.dataset.samples.columns if column not in SAMPLES]
+    return list(findings.result.judges[judge].slices)
 
 
 def _costs(a: float | None, b: float | None) -> Costs:

@@ -10,7 +10,7 @@ from calibrate._compare.rubric_diff import rubric_diff
 from calibrate.core.messages import localize, msg
 from calibrate.report.sheets.names import without_shared
 from calibrate.report.sheets.sheet import Sheet, as_html, as_markdown
-from tests.analysis.studies import balanced, samples, verdicts
+from tests.analysis.studies import balanced, samples, verdicts, wrong_on_every
 from tests.report.comparisons import NEW, OLD, grid, in_both_orders
 from tests.report.results import words
 
@@ -55,6 +55,13 @@ def test_an_improvement_is_a_gain_and_the_json_keeps_its_sign(comparison):
     assert comparison.to_dict()["differences"]["agreement"]["estimate"] == pytest.approx(-0.1)
     assert "| Figure | old | new | Gain |" in comparison.to_markdown()
     assert "| Agreement | 70.0% | 80.0% | \\+10.0 points (" in comparison.to_markdown()
+
+
+def test_a_change_for_the_worse_gets_no_green_mark():
+    labels = balanced(60)
+    both = pd.concat([verdicts(labels, "old"), verdicts(wrong_on_every(labels, 3), "new")])
+    found = calibrate.compare(calibrate.certify(samples(labels), verdicts=both), "old", "new")
+    assert found.to_markdown().startswith("## ❌ old wins: the change makes it worse")
 
 
 @pytest.mark.parametrize("favoured", [0, 1])

@@ -89,6 +89,12 @@ def test_items_are_folded_and_filter_by_change_label_and_slice(opened, compariso
     assert calls == ["✗ said B", "✗ said B", "✓ said A", "✗ said B"]
 
 
+def test_labels_chosen_where_two_judges_differ_filter_by_slice_too(opened, answers):
+    page = opened(answers[1])
+    page.select_option("[name=slice]", index=2)
+    assert {int(each) % 2 for each in listed(page)} == {1}
+
+
 def test_search_reads_samples_and_explanations_and_no_captions(opened, comparison):
     page = opened(comparison)
     page.fill("[type=search]", "退货 1-ba-13.")

@@ -33,6 +33,8 @@ def compare_sheet(found: ComparisonResult, *, text: bool) -> Sheet:
 def _headline(found: ComparisonResult) -> tuple[Tone, Message]:
     if (winner := found.winner) is None:
         return "unsure", msg("No winner: the difference could be chance")
+    if winner == found.a:  # A green mark on a pull request would speak for the change.
+        return "bad", msg("{winner} wins: the change makes it worse", winner=winner)
     tone: Tone = "unsure" if found.clearly_worse[winner] else "good"
     return tone, msg("{winner} wins", winner=winner)
 
