@@ -8,10 +8,10 @@ from collections.abc import Iterable
 
 HAN = "[\u4e00-\u9fff]"
 FULL_WIDTH = "[，。、：；？！（）“”]"
-# Each matches the characters on the two sides of a seam.
-_APART = re.compile(f"{HAN}[A-Za-z0-9]|[A-Za-z0-9%]{HAN}")
-_PUNCTUATED = re.compile(f"{FULL_WIDTH}[^ ]|[^ ]{FULL_WIDTH}")
-_ALL_CHINESE = re.compile(HAN * 2)
+# Each matches the characters on the two sides of a seam. They are slow to compile, so that waits.
+_APART = f"{HAN}[A-Za-z0-9]|[A-Za-z0-9%]{HAN}"
+_PUNCTUATED = f"{FULL_WIDTH}[^ ]|[^ ]{FULL_WIDTH}"
+_ALL_CHINESE = HAN * 2
 
 
 def spaced(pieces: Iterable[tuple[str, str]]) -> str:
@@ -19,7 +19,7 @@ def spaced(pieces: Iterable[tuple[str, str]]) -> str:
     text = ""
     for words, field in pieces:
         if words == " ":  # It may part two names.
-            text += field if _PUNCTUATED.fullmatch(text[-1:] + field[:1]) else f" {field}"
+            text += field if re.fullmatch(_PUNCTUATED, text[-1:] + field[:1]) else f" {field}"
             continue
         before, after = words.startswith(" "), words.endswith(" ")
         core = words[before : len(words) - after]
@@ -30,8 +30,8 @@ def spaced(pieces: Iterable[tuple[str, str]]) -> str:
 def _joined(left: str, has_space: bool, right: str) -> str:
     seam = left[-1:] + right[:1]
     if left.count("`") % 2 == 0:
-        if _PUNCTUATED.fullmatch(seam) or _ALL_CHINESE.fullmatch(seam):
+        if re.fullmatch(_PUNCTUATED, seam) or re.fullmatch(_ALL_CHINESE, seam):
             has_space = False
-        elif _APART.fullmatch(seam):
+        elif re.fullmatch(_APART, seam):
             has_space = True
     return left + " " * has_space + right

@@ -59,7 +59,7 @@ def msg_in(context: str, text: str, /, **values: Any) -> Message:
 
 def plural(one: str, many: str, n: int, /, **values: Any) -> Message:
     """As `msg`, in the form that fits the count, which is the field `{n}`."""
-    return _filled(lambda catalogue: catalogue.ngettext(one, many, n), {"n": n, **values})
+    return _filled(lambda catalogue: catalogue.ngettext(one, many, int(n)), {"n": n, **values})
 
 
 def joined(*parts: str, by: str = "") -> Message:
