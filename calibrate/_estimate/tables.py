@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate.core.errors import InputError, suggest
-from calibrate.core.messages import msg
+from calibrate.core.messages import all_of, msg
 from calibrate.core.records import Dataset, Verdicts
 from calibrate.core.scales import BINARY, Scale
 from calibrate.core.scored_columns import QUEUE, UNSURE_VERDICT
@@ -195,7 +195,7 @@ def _joined(tables: list[Table], labelled: "pd.Series[str]", options: ReadOption
     items = stacked.groupby("id", sort=False).first().reset_index()
     if "split" in items:
         items["split"] = items["split"].fillna("test")
-    table = Table(" and ".join(dict.fromkeys(table.name for table in tables)), items, "item")
+    table = Table(all_of(dict.fromkeys(table.name for table in tables)), items, "item")
     check_named_columns(table, ["group", "split"], options)
     return samples_frame(replace(table, frame=items.set_axis(items.index + 1)))
 

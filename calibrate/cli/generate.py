@@ -9,7 +9,7 @@ import typer
 import calibrate
 from calibrate.cli import _options as options
 from calibrate.core.errors import CalibrateError, StoppedError
-from calibrate.core.messages import localize, msg, parse_language
+from calibrate.core.messages import msg, parse_language
 
 if TYPE_CHECKING:
     from calibrate._generate.result import Generated
@@ -58,12 +58,12 @@ def generate(
 ) -> None:
     """Write test questions from your documents, and have your RAG system answer them."""
     from calibrate.cli._progress import progress_display
-    from calibrate.report.terminal.text import plain
+    from calibrate.report.terminal.text import in_terminal, plain
 
     spoken = parse_language(language)
 
     def say(line: str, err: bool = False) -> None:
-        typer.echo(plain(localize(spoken, line)).plain, err=err)
+        typer.echo(plain(in_terminal(spoken, line)).plain, err=err)
 
     try:
         with progress_display() as display:
@@ -80,7 +80,7 @@ def generate(
                 **reading,
             )
     except CalibrateError as error:
-        error.args = (localize(spoken, error.args[0]),)
+        error.args = (in_terminal(spoken, error.args[0]),)
         raise
     if made.forecast and (prompt := made.forecast.prompt):
         for line in f"-- system\n{prompt.system}\n-- user\n{prompt.user}\n".split("\n"):

@@ -8,7 +8,7 @@ import typer
 import calibrate
 from calibrate.cli._options import MONEY, AsJson, Budget
 from calibrate.cli._showing import Language
-from calibrate.core.messages import joined, localize, msg, parse_language, plural
+from calibrate.core.messages import joined, msg, parse_language, plural
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -55,7 +55,7 @@ def improve(
 ) -> None:
     """Group a judge's errors on dev items by cause, and have a model revise its rubric."""
     from calibrate.cli._progress import progress_display
-    from calibrate.report.terminal.text import console, plain
+    from calibrate.report.terminal.text import console, in_terminal, plain
     from calibrate.results.result_file import to_json
 
     spoken = parse_language(language)
@@ -74,7 +74,7 @@ def improve(
         typer.echo(to_json(found.to_dict()), nl=False)
         return
     for line, style in _lines(found):
-        console().print(plain(localize(spoken, line), style), soft_wrap=True)
+        console().print(plain(in_terminal(spoken, line), style), soft_wrap=True)
 
 
 def _lines(found: "Improvement") -> "Iterator[tuple[str, str]]":

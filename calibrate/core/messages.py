@@ -172,11 +172,6 @@ def parse_language(typed: str) -> str:
     return code
 
 
-def counted(count: int, noun: str) -> str:
-    """`1 row`, `2 rows`, for text that stays in English. A message uses `plural`."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _filled(template: Callable[[NullTranslations], str], values: Mapping[str, Any]) -> Message:
     values = {
         name: message_of(value) if isinstance(value, BaseException) else value

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from calibrate.core.messages import Message, edited, msg, plural
+from calibrate.core.messages import Message, edited, listed, msg, plural
 from calibrate.core.records import FAILURE_WORDS
 from calibrate.judges.chat.server_errors import one_line
 from calibrate.judges.interface import ParsedReply
@@ -40,7 +40,7 @@ class ReplySummary:
                 "The model behind '{name}' changed between calls: {models}. Name a dated "
                 "snapshot, or ask afresh with --round.",
                 name=name,
-                models=", ".join(f"{model} ({calls:,})" for model, calls in self.models.items()),
+                models=listed(f"{model} ({calls:,})" for model, calls in self.models.items()),
             )
         for warning, calls in self.warnings.items():
             yield plural(

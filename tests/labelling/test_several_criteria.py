@@ -74,7 +74,7 @@ def test_one_sheet_gives_each_criterion_its_labels_and_comments(language, cli):
         "--out",
         "s.xlsx",
     )
-    assert "faithful (binary), 切题 (1-4)" in made.out
+    assert "faithful (binary), 切题 (1-4)" in made.out.replace("、", ", ")
     book = load_workbook("s.xlsx")
     assert len(item_rows(book)) == 12
     assert [

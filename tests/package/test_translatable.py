@@ -7,7 +7,6 @@ from calibrate.core.messages import LOCALES
 
 PACKAGE = LOCALES.parent
 SAYING = (ast.Call, ast.keyword, ast.Assign, ast.AugAssign, ast.AnnAssign)
-EXEMPT = ("_certify", "_deploy", "labelling", "_improve")
 
 
 def name_of(node):
@@ -74,8 +73,7 @@ def test_every_error_and_warning_is_a_message():
     found = [
         f"{path.relative_to(PACKAGE)}:{line}"
         for path, code in sources.items()
-        if path.relative_to(PACKAGE).parts[0] not in EXEMPT
-        and re.search(r"raise |Error\(|warn|noti[cf]", code)
+        if re.search(r"raise |Error\(|warn|noti[cf]", code)
         for line in plain_lines(code, errors)
     ]
     assert found == []

@@ -2,9 +2,10 @@
 
 from rich.text import Text
 
-from calibrate.core.messages import localize, msg
+from calibrate.core.messages import msg
 from calibrate.metrics.registry import written
 from calibrate.report.standings import Standing
+from calibrate.report.terminal.text import in_terminal
 from calibrate.report.wording import status_mark, status_word
 
 STYLES = {
@@ -37,4 +38,4 @@ def gate_cell(judge: Standing, name: str) -> Text:
 
 
 def status_cell(judge: Standing, language: str) -> Text:
-    return Text(localize(language, status_word(judge.status)), STYLES[judge.status])
+    return Text(in_terminal(language, status_word(judge.status)), STYLES[judge.status])

@@ -8,12 +8,12 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from calibrate.core.messages import Message, joined, localize, msg
+from calibrate.core.messages import Message, joined, msg
 from calibrate.core.policy import Policy
 from calibrate.metrics.registry import written, written_limit
 from calibrate.report.standings import BIASES, Standing, defined, standings
 from calibrate.report.terminal.cells import BIAS_KEY, HEADINGS, gate_cell, status_cell
-from calibrate.report.terminal.text import plain
+from calibrate.report.terminal.text import in_terminal, plain
 from calibrate.report.wording import heading
 from calibrate.results.demo import DemoResult
 from calibrate.results.factors import FactorEffect
@@ -24,7 +24,7 @@ _ALL_SHOWN = 4
 
 
 def demo_view(demo: DemoResult, language: str) -> RenderableType:
-    t = partial(localize, language)
+    t = partial(in_terminal, language)
     parts: list[RenderableType] = []
     for name, study in demo.results.items():
         parts += [plain(t(_title(name, study)), "bold"), plain(t(_policy(name, study)))]
@@ -84,7 +84,7 @@ def _table(study: StudyResult, language: str, *, headings: bool) -> Table:
     table = Table(box=None, padding=0, show_header=headings, header_style="dim")
     names = [msg("Judge"), msg("Decision"), heading("agreement"), heading("kappa")]
     for name, width in zip([*names, *(HEADINGS[bias] for bias in BIASES)], _WIDTHS, strict=True):
-        table.add_column(localize(language, name), width=width, no_wrap=True)
+        table.add_column(in_terminal(language, name), width=width, no_wrap=True)
     for judge in _telling(standings(study)):
         figures = [written(metric, judge.estimate(metric)) for metric in study.main_metrics]
         biases = [gate_cell(judge, name) if name in judge.gates else "-" for name in BIASES]
@@ -133,7 +133,7 @@ def _self_preference(study: StudyResult) -> Iterator[Message]:
 
 
 def _ending(demo: DemoResult, language: str) -> Iterator[RenderableType]:
-    t, folder = partial(localize, language), demo.folders["llmbar"]
+    t, folder = partial(in_terminal, language), demo.folders["llmbar"]
     yield plain("$ " + shlex.join(["calibrate", "check", str(folder), "--judge", demo.checked]))
     if demo.check_reasons:
         yield plain(t(joined(*demo.check_reasons, by=" ")), "bold red")

@@ -6,11 +6,11 @@ from functools import partial
 from rich.console import Group, RenderableType
 
 from calibrate.core.intervals import Interval, side_of
-from calibrate.core.messages import localize, msg
+from calibrate.core.messages import msg
 from calibrate.report.scorecard.answer import gate_outcome, gate_rule
 from calibrate.report.scorecard.grids import change_text, finding, rate_text, slice_grids
 from calibrate.report.sheets.sheet import Section, Sheet, as_terminal
-from calibrate.report.terminal.text import bullets, plain
+from calibrate.report.terminal.text import bullets, in_terminal, plain
 from calibrate.results.estimate import Estimate, Estimates
 from calibrate.results.scorecard import Card
 
@@ -23,12 +23,12 @@ def estimates_view(found: Estimates, card: Card, language: str = "en") -> Render
     if sections := [Section(grid.heading, grid.lead, grid.table) for grid in slice_grids(card)]:
         lines.insert(0, as_terminal(Sheet("", "unsure", "", (), sections), language))
     if found.look_first:
-        lines += ["", plain(localize(language, found.look_first), "bold")]
+        lines += ["", plain(in_terminal(language, found.look_first), "bold")]
     return Group(*lines)
 
 
 def _lines(name: str, found: Estimate, language: str) -> Iterator[RenderableType]:
-    words = partial(localize, language)
+    words = partial(in_terminal, language)
     head = msg(
         "{name}: {what} {rate}, at {level:g}% confidence",
         name=name,

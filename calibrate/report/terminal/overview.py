@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from calibrate.core.intervals import Interval
-from calibrate.core.messages import joined, listed, localize, msg, plural
+from calibrate.core.messages import joined, listed, msg, plural
 from calibrate.metrics.registry import written
 from calibrate.report.overview import CriterionRow, Glance
 from calibrate.report.terminal.cells import MAX_IN_FULL, MAX_ROWS, STYLES
@@ -63,7 +63,7 @@ def _by_sentence(said: dict[str, list[str]]) -> list[str]:
 def _table(language: str, *headings: str) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
     for heading in headings:
-        table.add_column(plain(localize(language, heading)), overflow="fold")
+        table.add_column(plain(in_terminal(language, heading)), overflow="fold")
     return table
 
 
@@ -77,7 +77,7 @@ def _judges(rows: list[CriterionRow], kept: list[str], language: str) -> Table:
 def _cell(row: CriterionRow, name: str, language: str) -> Text:
     if (judge := row.summary.judges.get(name)) is None:
         return Text("-")
-    cell = Text(localize(language, status_word(judge.status)), STYLES[judge.status])
+    cell = Text(in_terminal(language, status_word(judge.status)), STYLES[judge.status])
     if isinstance(judge.agreement, Interval):
         cell.append(f" {written(row.metric, judge.agreement.estimate)}", "default")
     return cell

@@ -8,16 +8,16 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from calibrate.core.intervals import Interval
-from calibrate.core.messages import Message, joined, localize, msg
+from calibrate.core.messages import Message, joined, msg
 from calibrate.metrics.registry import written
 from calibrate.report.planted import PlantedRow, about_planted, described, planted_rows
 from calibrate.report.standings import Standing
-from calibrate.report.terminal.text import bullets, plain
+from calibrate.report.terminal.text import bullets, in_terminal, plain
 from calibrate.report.wording import before_another
 
 
 def planted_view(judges: Sequence[Standing], language: str) -> Iterator[RenderableType]:
-    t = partial(localize, language)
+    t = partial(in_terminal, language)
     if not (rows := planted_rows(judges)):
         return
     yield Text("\n" + t(msg("Planted faults")), "bold")

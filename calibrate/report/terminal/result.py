@@ -14,7 +14,6 @@ from calibrate.core.messages import (
     Message,
     joined,
     listed,
-    localize,
     msg,
     msg_in,
     plural,
@@ -60,7 +59,7 @@ def result_view(subject: Subject, language: str) -> RenderableType:
     if len(judges) > MAX_IN_FULL:
         return _short_view(subject, judges, language)
     return Group(
-        plain(localize(language, _heading(study))),
+        plain(in_terminal(language, _heading(study))),
         _agreement_table(study, judges, language),
         *_gap_table(study, judges, language),
         *_bias_table(study, judges, language),
@@ -98,7 +97,7 @@ def _short_table(study: StudyResult, judges: Sequence[Standing], language: str) 
     priced = any(judge.result.cost_per_1000 for judge in judges)
     headings = [HEADINGS.get(metric, heading(metric)), *([msg("Per 1,000")] if priced else [])]
     table = _table(language, msg("Decision"), *headings)
-    table.add_column(localize(language, msg("Held back by")))
+    table.add_column(in_terminal(language, msg("Held back by")))
     for judge in judges:
         cost, found = judge.result.cost_per_1000, defined(judge.result.metrics[metric])
         table.add_row(
@@ -106,7 +105,7 @@ def _short_table(study: StudyResult, judges: Sequence[Standing], language: str) 
             status_cell(judge, language),
             written(metric, found.estimate) if found else "-",
             *(["-" if cost is None else money(cost)] if priced else []),
-            plain(localize(language, _held_back_by(judge))),
+            plain(in_terminal(language, _held_back_by(judge))),
         )
     return table
 
@@ -154,14 +153,14 @@ def _heading(study: StudyResult) -> Message:
 
 def _table(language: str, *headings: str) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
-    table.add_column(localize(language, msg("Judge")), overflow="fold")
+    table.add_column(in_terminal(language, msg("Judge")), overflow="fold")
     for words in headings:
-        table.add_column(localize(language, words), no_wrap=True)
+        table.add_column(in_terminal(language, words), no_wrap=True)
     return table
 
 
 def _agreement_table(study: StudyResult, judges: Sequence[Standing], language: str) -> Group:
-    t, metrics = partial(localize, language), study.main_metrics
+    t, metrics = partial(in_terminal, language), study.main_metrics
     headings = [HEADINGS.get(metric, heading(metric)) for metric in metrics]
     table = _table(language, msg("Decision"), *headings)
     for judge in judges:
@@ -209,9 +208,9 @@ def _gap_table(
         "-" if gap is None else written(name, estimate_of(gap.parts["rater"]) or 0)
         for name, gap in zip(scored, levels, strict=True)
     ]
-    table.add_row(localize(language, msg("one rater's level")), *cells, style="dim")
+    table.add_row(in_terminal(language, msg("one rater's level")), *cells, style="dim")
     key = msg("Gap: 0 is level with a rater. ✓ passed, ? too close to tell, ✗ failed.")
-    yield from (Text(), table, Text(localize(language, key), "dim"), Text())
+    yield from (Text(), table, Text(in_terminal(language, key), "dim"), Text())
 
 
 def _bias_table(
@@ -236,9 +235,9 @@ def _bias_table(
         table.add_row(plain(judge.name), *cells)
     yield table
     if biased:
-        yield Text(localize(language, BIAS_KEY), "dim")
+        yield Text(in_terminal(language, BIAS_KEY), "dim")
     for name in study.policy.decide_by_probe:
-        yield Text(localize(language, by_its_probe(name)), "dim")
+        yield Text(in_terminal(language, by_its_probe(name)), "dim")
     yield Text()
 
 
@@ -269,7 +268,7 @@ def _warnings(
     shown = list(warnings[:most])
     if more := len(warnings) - len(shown):
         shown.append(plural("{n:,} more is in the report.", "{n:,} more are in the report.", more))
-    yield Text("\n" + localize(language, msg("Warnings")), style="bold yellow")
+    yield Text("\n" + in_terminal(language, msg("Warnings")), style="bold yellow")
     yield bullets(in_terminal(language, warning) for warning in shown)
 
 

@@ -5,14 +5,14 @@ from functools import partial
 
 from rich.console import Group, RenderableType
 
-from calibrate.core.messages import listed, localize, msg
-from calibrate.report.terminal.text import bullets, plain
+from calibrate.core.messages import listed, msg
+from calibrate.report.terminal.text import bullets, in_terminal, plain
 from calibrate.report.wording import label_word
 from calibrate.results.score import ScoreSummary
 
 
 def score_view(summary: ScoreSummary, language: str = "en") -> RenderableType:
-    words = partial(localize, language)
+    words = partial(in_terminal, language)
     items, escalated = summary.items, summary.escalated
     head = msg(
         "{judge} decided {decided:,} of {items:,} items and escalated {escalated:,} ({share:.0%}).",
