@@ -43,6 +43,8 @@ class World:
     judges: int = 1
     careless: tuple[float, ...] = ()
     """Further raters, whom the true gap leaves out: the share of items on which each guesses."""
+    absent: int = 0
+    """Careful raters who set the true gap, and whose labels the study lacks."""
 
 
 WORLDS = (
@@ -66,6 +68,9 @@ WORLDS = (
     World("One rater guesses, beside four", 400, raters=4, careless=(1,)),
     World("One guesses on half, beside two", 400, careless=(0.5,)),
     World("One guesses on a quarter, beside two", 400, careless=(0.25,)),
+    World("One rater guesses, beside one", 400, careless=(1,), absent=1),
+    World("One guesses on half, beside one", 400, careless=(0.5,), absent=1),
+    World("One guesses on a quarter, beside one", 400, careless=(0.25,), absent=1),
 )
 
 
@@ -95,7 +100,7 @@ class Population:
             for share in world.careless
             for own in [self._rater()]
         ]
-        self.labels = np.column_stack([careful, *guesses])
+        self.labels = np.column_stack([careful[:, world.absent :], *guesses])
 
     def _other(self, labels: Ints) -> Ints:
         count = len(self.scale.labels)

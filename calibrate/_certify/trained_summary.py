@@ -1,9 +1,10 @@
 """What a trained judge learned, in plain words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from calibrate.core.messages import Message, joined, listed, msg, plural, sentences
-from calibrate.ensembles.model import Model, Weights
+from calibrate.ensembles.model import Model, Term, Weights
 from calibrate.ensembles.text_features import FEATURES
 
 
@@ -31,10 +32,10 @@ def about_trained(model: Model, *, dev_only: bool) -> Message:
 
 
 def _weighed(model: Model, weights: Weights) -> Iterator[Message]:
-    terms = [*weights.judges.items(), *((FEATURES[n], term) for n, term in weights.text.items())]
-    total = sum(term.weight for _, term in terms)
-    terms.sort(key=lambda each: -each[1].weight)
-    shares = (joined(name, f" {term.weight / total:.0%}") for name, term in terms)
+    total = sum(term.weight for term in (*weights.judges.values(), *weights.text.values()))
+    shares = _shares(weights.judges, total)
+    if text := {FEATURES[name]: term for name, term in weights.text.items()}:
+        shares.append(msg("text features ({shares})", shares=listed(_shares(text, total))))
     yield msg(
         "Trained on {items:,} dev items, it weighs {shares}.",
         items=model.dev_items,
@@ -51,6 +52,11 @@ def _weighed(model: Model, weights: Weights) -> Iterator[Message]:
         weighted=model.weighted_kappa,
         single=model.single_kappa,
     )
+
+
+def _shares(terms: Mapping[Any, Term], total: float) -> list[Message]:
+    ranked = sorted(terms.items(), key=lambda each: -each[1].weight)
+    return [joined(name, f" {term.weight / total:.0%}") for name, term in ranked]
 
 
 def _alone(model: Model) -> Iterator[Message]:

@@ -32,6 +32,7 @@ class DevItems:
     marks: list[str]
     """For each, a hash by which it is known again under another id."""
     test_marks: frozenset[str]
+    """Those of the test samples, and of all that share a group with one."""
     left_out: int
     """Labelled dev items that share a group, or their text, with a test sample."""
 
@@ -42,7 +43,8 @@ class DevItems:
         given = pd.factorize(samples["group" if "group" in samples else "id"])[0]
         groups = joined_groups(given, np.arange(len(samples)), pd.factorize(marks)[0])
         labelled = is_dev & samples["id"].isin(dataset.labels["id"]).to_numpy(bool)
-        rows = np.flatnonzero(labelled & ~np.isin(groups, groups[~is_dev]))
+        near_test = np.isin(groups, groups[~is_dev])
+        rows = np.flatnonzero(labelled & ~near_test)
         rows = rows[np.argsort(samples["id"].to_numpy(object)[rows])]
         kept = samples.iloc[rows].drop(columns="split", errors="ignore").reset_index(drop=True)
         labels = dataset.labels[dataset.labels["id"].isin(kept["id"])]
@@ -52,7 +54,7 @@ class DevItems:
             Dataset(kept, labels, dataset.scale, dataset.pass_at),
             pd.factorize(names, sort=True)[0],
             marks[rows].tolist(),
-            frozenset(marks[~is_dev]),
+            frozenset(marks[near_test]),
             int(labelled.sum()) - len(rows),
         )
 
@@ -77,7 +79,8 @@ class DevItems:
                 msg(
                     "Judge '{judge}' is trained on labelled dev items. It needs at least {fewest} "
                     "in {folds} groups, and has {count:,} in {groups:,}.{shared} `calibrate split` "
-                    "sets dev items aside; label 50 to 200 of them.",
+                    "sets dev items aside, and `calibrate labels next SAMPLES --split dev` draws "
+                    "some of them. Label 50 to 200.",
                     judge=judge,
                     fewest=FEWEST_ITEMS,
                     folds=FOLDS,

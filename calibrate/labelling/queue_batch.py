@@ -34,6 +34,14 @@ def queue_batch(path: str | PathLike[str], count: int | None, asking: Asking) ->
     ids = shuffled(missing[:count], look.queue.name)
     summary = _summary(study, look, len(ids), len(missing), goal, several=len(studies) > 1)
     warnings = [*dict.fromkeys(each for study, _ in waiting for each in study.dataset.warnings)]
+    if any(each.policy.max_gap_to_raters is not None for each, _ in waiting):
+        warnings.append(
+            msg(
+                "`max_gap_to_raters` needs two labels for each item. Give `labels sheet` two "
+                "`--rater` names, or `labels push` `--raters 2`, and bring in both people's labels "
+                "before you run the study again."
+            )
+        )
     needed = [str(study.criterion) for study, _ in waiting] if len(waiting) < len(studies) else []
     if needed:
         only = msg("These items are needed only for {names}.", names=listed(needed))

@@ -246,6 +246,13 @@ def _preference_for_own(judged: JudgedItems, *, family: bool) -> Found:
     items = judged.items
     if items.generators is None:
         return NotApplicable(msg("the samples name no generator"))
+    if not judged.judge.model_names and "members" in judged.judge.configuration:
+        return Undefined(
+            msg(
+                "the samples name their generators but the model of one of its members is not "
+                "named; give that member `own_names` in the study"
+            )
+        )
     if not judged.judge.model_names:
         return Undefined(
             msg(

@@ -21,7 +21,7 @@ from calibrate.stats.shares import vote_counts
 FEW_PAIRED = 100
 """With fewer items that have two raters, an estimate says little of what more would show."""
 
-_CARELESS_BY = 0.2
+_CARELESS_BY = 0.1
 _UNLIKE_BY = 0.05
 _LEVEL = 0.025
 _MIN_RATER_ITEMS = 5

@@ -11,6 +11,7 @@ from sklearn.metrics import cohen_kappa_score, recall_score
 import calibrate
 from benchmarks.raters import World, rates
 from calibrate.core.errors import InputError
+from calibrate.data.public.figures import FIGURES
 from tests.analysis.studies import entry, estimates, result, samples, verdicts, width
 from tests.queues.pools import pool, words
 
@@ -239,19 +240,18 @@ def test_plan_says_what_it_cannot_plan():
         ("pandalm", {"scale": "pairwise"}, {("gpt-3.5-turbo", "agreement_gap"): -0.231}),
     ],
 )
-def test_known_answers(public_data, name, options, known):
-    judges = public(public_data, name, {judge for judge, _ in known}, **options)
+def test_known_answers(name, options, known):
+    judges = public(FIGURES / name, {judge for judge, _ in known}, **options)
     found = {(judge, gap): estimates(judges[judge])[gap] for judge, gap in known}
     assert found == pytest.approx(known, abs=6e-4)
 
 
 def test_a_real_crowd_has_a_careless_rater(public_data):
-    [judge] = public(public_data, "cebab-stars", {"gpt-4o"}, scale="1-5").values()
+    [judge] = public(public_data / "data" / "cebab-stars", {"gpt-4o"}, scale="1-5").values()
     assert "at a kappa of -0.07, where they reach 0.85" in judge["reasons"][0]
 
 
-def public(public_data, name, judges, **options):
-    folder = public_data / "data" / name
+def public(folder, judges, **options):
     rows = pd.read_csv(folder / "verdicts.csv", dtype=str).query("judge in @judges")
     given = rows[["id"]].drop_duplicates(), rows, folder / "labels.csv"
     return result(*given, policy=POLICY, **options)["judges"]

@@ -7,6 +7,7 @@ import pytest
 import calibrate
 from calibrate._run.api import ask_judges
 from calibrate._run.run_plan import plan_run
+from calibrate.ensembles.frozen import read_frozen
 from calibrate.results.sources import findings_of
 from calibrate.runner.run_state import RunOptions
 from tests.calling.labs import NO_GATES, pair_samples
@@ -94,9 +95,26 @@ def test_a_new_round_keeps_the_numbers_so_that_an_audit_sees_drift(tmp_path, mon
     assert calibrate.audit(later, first).to_dict()["judges"]["learned"]["outcome"] == "alarm"
     assert "withdrawn" in calibrate.check(first, "learned", study=path).reasons[0]
 
-    study(tmp_path, [items()[0] | {"split": "test", "id": "renamed"}, *items()[1:]])
-    plan = plan_run(path, None, RunOptions(round="last"), early_stop=False)
-    assert plan.training.to_fit() == ["learned"], "it was trained on what is now a test item"
+    renamed = [items()[0] | {"split": "test", "id": "renamed"}, *items()[1:]]
+    joined = [row | {"group": "s0" if row["id"] == "s99" else row["id"]} for row in items()]
+    for rows in (renamed, joined):
+        plan = plan_run(study(tmp_path, rows), None, RunOptions(round="last"), early_stop=False)
+        assert plan.training.to_fit() == ["learned"], "it was trained on what is now near test"
+
+
+def test_each_criterion_trains_its_own(tmp_path):
+    rows = [
+        row | {"contexts": "x", "tone": "pass" if labs.right(row) > 0.5 else "fail"}
+        for row in items(30, 5)
+    ]
+    for row in rows:
+        row["faithful"] = row.pop("label")
+    criteria = {"faithful": {"rubric": "faithfulness"}, "tone": {"rubric": "answer-relevance"}}
+
+    calibrate.run(study(tmp_path, rows, criteria=criteria, policy=NO_GATES))
+
+    needed = {e.criterion: e.model.needed for e in read_frozen(tmp_path / "study.trained.json")}
+    assert needed == {"faithful": ["left", "right"], "tone": ["right"]}
 
 
 def test_on_dev_no_item_is_judged_by_a_model_that_saw_its_label(tmp_path):
@@ -239,6 +257,7 @@ def test_text_features_are_read_afresh_under_a_probe_and_needed_to_score(tmp_pat
 
     found = result.to_dict()["judges"]
     assert found["learned"]["metrics"]["agreement"]["estimate"] == 1
+    assert "it weighs text features (" in summary(result)
     assert found["blind"]["metrics"]["padding_bias"]["estimate"] == 0
     assert found["learned"]["metrics"]["padding_bias"]["estimate"] == -0.5
     new = labs.unlabelled(rows[:4])
