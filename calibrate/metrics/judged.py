@@ -1,7 +1,7 @@
 """Labelled items with one judge's calls on them: what every metric is measured on."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,8 @@ class JudgedItems:
     calls: Calls
     seen: Flags
     """False for the items that a judge stopped early never saw."""
+    whole: "JudgedItems | None" = field(default=None, repr=False)
+    """What this is a part of."""
 
     @classmethod
     def of(cls, judge: JudgeProfile, items: Items, calls: Calls, dataset: Dataset) -> "JudgedItems":
@@ -49,9 +51,8 @@ class JudgedItems:
     def subset(self, kept: Flags) -> "JudgedItems":
         if kept.all():
             return self
-        return JudgedItems(
-            self.judge, self.items.subset(kept), self.calls.take(kept), self.seen[kept]
-        )
+        items, calls = self.items.subset(kept), self.calls.take(kept)
+        return JudgedItems(self.judge, items, calls, self.seen[kept], self.whole or self)
 
     @cached_property
     def shares(self) -> Floats:
@@ -63,7 +64,12 @@ class JudgedItems:
         """Why it cannot be compared with one rater on these items, if that is so."""
         if (panel := self.items.panel) is None:
             return ONE_RATER
-        return panel.objection or panel.unlike_the_rest(self.shares)
+        whole = self.whole or self  # A part has too few items to show an uneven pair.
+        return panel.objection or panel.unlike_the_rest(self.shares) or whole._uneven_pair
+
+    @cached_property
+    def _uneven_pair(self) -> str | None:
+        return self.items.panel.uneven_pair(self.shares) if self.items.panel else None
 
     @property
     def agreement(self) -> Floats:

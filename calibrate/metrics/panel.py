@@ -13,6 +13,7 @@ from calibrate.core.policy import MIN_RATER_ALPHA
 from calibrate.design.sampling import SamplingDesign
 from calibrate.metrics.registry import written
 from calibrate.stats.agreement import item_agreement, kappa
+from calibrate.stats.differences import difference
 from calibrate.stats.gaps import Turns
 from calibrate.stats.means import proportion
 from calibrate.stats.raters import Ratings, krippendorff_alpha
@@ -115,6 +116,37 @@ class Panel:
             "others too",
             paired=written("agreement", found[1]),
             single=written("agreement", found[0]),
+        )
+
+    def uneven_pair(self, judge: Floats) -> Message | None:
+        """Of two raters, neither shows which is careless. The judge serves as a third opinion."""
+        ratings = self.ratings
+        of_two = (self.votes.sum(axis=1) == 2)[ratings.item]
+        pair = np.argsort(-np.bincount(ratings.rater[of_two], minlength=2), kind="stable")[:2]
+        given = np.full((2, len(self.votes)), -1)
+        for own, rater in zip(given, pair, strict=True):
+            theirs = of_two & (ratings.rater == rater)
+            own[ratings.item[theirs]] = ratings.label[theirs]
+        shared = (given >= 0).all(axis=0)
+        if 2 * shared.sum() <= self.paired.sum():  # Then `careless` has others to go by.
+            return None
+        design, one_label = self.design.subset(shared), np.eye(self.votes.shape[1])
+        each = [kappa(one_label[own[shared]], judge[shared], weighted=self.graded) for own in given]
+        values = [one.estimate(design) or 0 for one in each]
+        worse, better = np.argsort(values)
+        if values[better] - values[worse] <= _CARELESS_BY:
+            return None
+        lead = difference(each[better], each[worse], design, _LEVEL)
+        if not isinstance(lead, Interval) or lead.low <= 0:
+            return None
+        return msg(
+            "the judge agrees with {one} at a kappa of {high}, but with {other} at only {low}, so "
+            "one of the two may be careless, which would lower the bar; have a third person label "
+            "at least half of their items",
+            one=self.names[pair[better]],
+            high=written("kappa", values[better]),
+            other=self.names[pair[worse]],
+            low=written("kappa", values[worse]),
         )
 
     @cached_property

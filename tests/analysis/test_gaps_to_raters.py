@@ -140,6 +140,7 @@ def test_a_floor_that_is_typed_still_holds():
         ((0.3, 0.3), "agree too little beyond chance"),
         ((0.05, 0.05, 0.05, 0.05, 0.5), "r4 agrees with the others at a kappa of"),
         ((0.05, 0.3, 0.05), "r1 agrees with the others at a kappa of"),
+        ((0.2, 0.03), "the judge agrees with r1 at a kappa of"),
     ],
 )
 def test_raters_who_can_set_no_bar_are_refused(errors, why):
@@ -155,6 +156,12 @@ def test_a_required_slice_needs_careful_raters_of_its_own():
     given = tables(judge, one, two, lang=["zh"] * 150 + ["en"] * 450)
     gates = entry(*given, policy=POLICY | {"required_slices": {"lang": ["zh"]}})["gates"]
     assert (gates["kappa_gap"], gates["kappa_gap[lang=zh]"]) == ("passed", "unmeasured")
+
+
+def test_a_share_does_not_escape_the_doubt_about_one_of_two_raters():
+    table, rows, labels = tables(*voices(400, 0, 0.03, 0.15))
+    rows["confidence"] = [0.9] * 120 + [0.6] * 280
+    assert not entry(table, rows, labels, policy=POLICY | {"escalate": True})["certificate"]
 
 
 def test_second_labels_on_the_easy_items_alone_are_refused():
