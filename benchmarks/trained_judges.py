@@ -167,8 +167,8 @@ def wrong_certificates(world: World, fits: int) -> tuple[int, int]:
     return wrong[0], wrong[1]
 
 
-def guarantee(fits: str = "100") -> None:
-    print("| Members | Dev items | Test items | Group size | Trained on dev | Trained on test |")
+def guarantee(fits: str = "200") -> None:
+    print("| Members | Dev | Test | Group size | Wrongly certified | If trained on test |")
     print("|--:|--:|--:|--:|--:|--:|")
     for world in WORLDS:
         frozen, leaky = np.array(wrong_certificates(world, int(fits))) / int(fits)

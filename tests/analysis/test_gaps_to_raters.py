@@ -92,7 +92,7 @@ def test_with_no_disagreement_the_bound_is_clopper_and_pearsons():
 
 
 def test_groups_widen_the_gaps():
-    said = [np.repeat(each, 4) for each in voices(50, 0.08, 0.08, 0.08)]
+    said = [np.repeat(each, 4) for each in voices(50, 0.08, 0.08, 0.08, 0.08)]
     alone, grouped = (
         entry(*tables(*said, **columns), policy=POLICY)["metrics"]["kappa_gap"]
         for columns in ({}, {"group": np.arange(200) // 4})
@@ -152,7 +152,7 @@ def test_raters_who_can_set_no_bar_are_refused(errors, why):
 
 def test_a_required_slice_needs_careful_raters_of_its_own():
     judge, one, two, guess = voices(600, 0, 0.03, 0.03, 0.5)
-    two[:150] = guess[:150]
+    one[:150], two[:150] = guess[:150], guess[150:300]
     given = tables(judge, one, two, lang=["zh"] * 150 + ["en"] * 450)
     gates = entry(*given, policy=POLICY | {"required_slices": {"lang": ["zh"]}})["gates"]
     assert (gates["kappa_gap"], gates["kappa_gap[lang=zh]"]) == ("passed", "unmeasured")
@@ -222,6 +222,17 @@ def test_a_run_stops_a_hopeless_judge_and_check_sees_a_wider_margin(tmp_path):
     assert calibrate.check(outcome, "j", study=study)
     study.write_text(text.replace("0.05", "0.1"))
     assert "max_gap_to_raters changed" in calibrate.check(outcome, "j", study=study).reasons[0]
+
+
+def test_a_queues_batch_asks_for_two_raters(cli, tmp_path):
+    table, rows, _ = pool(200)
+    table.to_csv(tmp_path / "samples.csv", index=False)
+    rows[rows["judge"] == "good"].to_csv(tmp_path / "verdicts.csv", index=False)
+    study = tmp_path / "study.yaml"
+    study.write_text("""{samples: samples.csv, judges: [{recorded: verdicts.csv}],
+    sampling: {size: 80}, policy: {max_gap_to_raters: 0.05}}""")
+    said = cli("labels", "next", "--study", study, "--out", tmp_path / "batch.jsonl").said
+    assert "needs two labels for each item" in said
 
 
 def test_plan_says_what_it_cannot_plan():

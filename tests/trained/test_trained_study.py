@@ -102,6 +102,12 @@ def test_a_new_round_keeps_the_numbers_so_that_an_audit_sees_drift(tmp_path, mon
         assert plan.training.to_fit() == ["learned"], "it was trained on what is now near test"
 
 
+def test_self_preference_asks_for_the_models_of_its_members(tmp_path):
+    rows = [row | {"generator": f"model-{n % 2}"} for n, row in enumerate(items(30, 10))]
+    found = run(tmp_path, rows).to_dict()["judges"]["learned"]["metrics"]["self_preference"]
+    assert "give that member `own_names`" in found["reason"]
+
+
 def test_each_criterion_trains_its_own(tmp_path):
     rows = [
         row | {"contexts": "x", "tone": "pass" if labs.right(row) > 0.5 else "fail"}
