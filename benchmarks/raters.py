@@ -1,4 +1,4 @@
-"""False certificates under `max_gap_to_raters`: `python -m benchmarks.raters [STUDIES]`.
+"""False certificates under `max_gap_to_raters`: `python -m benchmarks.raters [N [N_CARELESS]]`.
 
 Each world is a population with known gaps. Its judges are raters who make extra errors, just enough
 to miss one limit. A study samples groups from it, and counts as wrong if that one gate passes,
@@ -64,6 +64,8 @@ WORLDS = (
     World("Kappa, groups of five", 2000, "kappa_gap", group_size=5, raters=3),
     World("Five judges", 400, judges=5),
     World("Five judges, groups of five", 1000, judges=5, group_size=5),
+)
+CARELESS = (
     World("One rater guesses, beside two", 400, careless=(1,)),
     World("One rater guesses, beside four", 400, raters=4, careless=(1,)),
     World("One guesses on half, beside two", 400, careless=(0.5,)),
@@ -146,11 +148,12 @@ def rates(world: World, studies: int) -> tuple[float, float]:
     return float(passed), float(refused)
 
 
-def main(studies: int = 1000) -> None:
-    print("| World | Items | Passed wrongly | Raters refused |\n|---|--:|--:|--:|")
-    for world in WORLDS:
-        passed, refused = rates(world, studies)
-        print(f"| {world.name} | {world.items:,} | {passed:.1%} | {refused:.1%} |", flush=True)
+def main(studies: int = 1000, careless: int = 400) -> None:
+    for worlds, count in ((WORLDS, studies), (CARELESS, careless)):
+        print("\n| World | Items | Passed wrongly | Raters refused |\n|---|--:|--:|--:|")
+        for world in worlds:
+            passed, refused = rates(world, count)
+            print(f"| {world.name} | {world.items:,} | {passed:.1%} | {refused:.1%} |", flush=True)
 
 
 if __name__ == "__main__":

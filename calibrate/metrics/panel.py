@@ -127,7 +127,7 @@ class Panel:
         for own, rater in zip(given, pair, strict=True):
             theirs = of_two & (ratings.rater == rater)
             own[ratings.item[theirs]] = ratings.label[theirs]
-        shared = (given >= 0).all(axis=0)
+        shared = np.asarray((given >= 0).all(axis=0))
         if 2 * shared.sum() <= self.paired.sum():  # Then `careless` has others to go by.
             return None
         design, one_label = self.design.subset(shared), np.eye(self.votes.shape[1])
