@@ -98,6 +98,8 @@ def labels_review(
         so_far = read_so_far(source, labels, verdicts, criteria, scale, pass_at, options)
         where = source_name(source, "samples")
     if all(each.dataset.labels.empty for each in so_far):
+        if study is not None:
+            raise InputError(msg("{table}: no item has a label yet.", table=where))
         raise InputError(
             msg("{where}: no item has a label yet. Give the labels with --labels.", where=where)
         )

@@ -156,7 +156,8 @@ class Glance:
     def _own_limits(self) -> Iterator[Message]:
         """A reader would take "certified" to mean the same in every column."""
         policies = [row.study.policy.model_dump(include=_LIMITS) for row in self.rows]
-        usual = max(policies, key=policies.count)
+        default = Policy().model_dump(include=_LIMITS)
+        usual = max(policies, key=lambda policy: (policies.count(policy), policy == default))
         for row, policy in zip(self.rows, policies, strict=True):
             own = [
                 f"`{key}: {json.dumps(value, ensure_ascii=False)}`"

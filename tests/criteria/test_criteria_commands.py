@@ -75,7 +75,7 @@ def test_what_is_printed_or_written_for_one_criterion_says_which(tmp_path, cli):
     criteria, policy = TWO | {"relevant": own}, NO_GATES | {"min_agreement": 0.2}
     study = write_lab(tmp_path, sheet(16, TWO), [LAZY], criteria, policy=policy)
     overview = calibrate.run(study, out="may")
-    assert "relevant has limits of its own: `min_agreement: 0.1`." in overview.glance.lines
+    assert "relevant has limits of its own: <code>min_agreement: 0.1</code>" in overview.to_html()
     assert "relevant: lazy may run" in cli("check", "may/relevant", "--judge", "lazy").said
     calibrate.run(study, out="june")
     audited = cli("audit", "june/faithful", "--baseline", "may/faithful")
