@@ -1,5 +1,6 @@
 """Commands other than `run`, on a study with criteria."""
 
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -77,7 +78,7 @@ def test_what_is_printed_or_written_for_one_criterion_says_which(tmp_path, cli):
     overview = calibrate.run(study, out="may")
     assert "relevant has limits of its own: <code>min_agreement: 0.1</code>" in overview.to_html()
     assert "relevant: lazy may run" in cli("check", "may/relevant", "--judge", "lazy").said
-    calibrate.run(study, out="june")
+    shutil.copytree("may", "june")
     audited = cli("audit", "june/faithful", "--baseline", "may/faithful")
     assert "june/faithful against may/faithful" in audited.said
     sheet(2, []).to_csv("new.csv", index=False)
