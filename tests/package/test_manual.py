@@ -76,9 +76,6 @@ def test_a_pages_commands_work_as_written(page, lab, cli):
         elif kind == "bash":
             for line in text.splitlines():
                 run_command(cli, line)
-        for line in re.findall(r"- run: (calibrate .*)", text):
-            run_command(cli, line)
-            assert "may run unattended" in Path("GITHUB_STEP_SUMMARY").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -55,6 +55,7 @@ def test_the_chinese_tutorial_ends_in_a_certificate_and_speaks_chinese(follow):
     team = Team(420, pass_rate=0.7, accuracy=ACCURACY | {"claude-haiku-5-5": 1})
     said = follow(CHINESE, team, pool=300)
     assert_certified_and_scored(team)
+    assert "可以无人值守运行" in Path("GITHUB_STEP_SUMMARY").read_text(encoding="utf-8")
     for output in said:
         assert "`" not in output
         assert not re.search(r" (the|is|of|to|and) ", output), output
