@@ -37,9 +37,9 @@ def read_by_criterion(source: TableSource, scale: Scales, options: ReadOptions) 
 def labels_by_criterion(table: Table, scale: Scales, options: ReadOptions) -> list[Labels]:
     tables = tables_by_criterion(table, options)
     scales = scale_of_each(scale, list(tables))
-    parts = read_each(
-        list(tables), lambda name: settled(tables[name], scales[name], options), scale_hints(scales)
-    )
+    # On a form of ours, each criterion's code holds its scale.
+    hints = {} if for_each_criterion(table) else scale_hints(scales)
+    parts = read_each([*tables], lambda name: settled(tables[name], scales[name], options), hints)
     return list(parts.values())
 
 

@@ -290,3 +290,9 @@ def test_an_export_of_a_page_of_several_questions(export, queue):
     commented = stored().dropna(subset="comment")
     assert (commented["comment"] == commented["id"]).sum() == 11
     assert (set(commented["criterion"]), stored()["judged"].isna().sum()) == ({"切题"}, 0)
+
+
+def test_a_wrong_grade_on_our_sheet_is_not_blamed_on_the_scale():
+    with pytest.raises(calibrate.InputError, match="'about 4' is not a label") as raised:
+        calibrate.labels_import(sheet(B="about 4"), out="labels.csv")
+    assert "--scale" not in str(raised.value)
