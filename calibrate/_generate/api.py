@@ -161,8 +161,9 @@ def _written(
     warnings = tuple(result.shortfall(writing))
     if not writing.kept:
         none = msg("No question could be kept, so no file was written.")
-        unheard = all(one.reason == "error" for one in writing.dropped)
-        raise (StoppedError if unheard else InputError)(joined(none, *summary, by="\n"))
+        if all(one.reason == "error" for one in writing.dropped):
+            raise StoppedError(joined(none, *summary, by="\n"))
+        raise InputError(joined(none, *summary, *warnings, by="\n"))
     dropped = pd.DataFrame(writing.dropped, columns=Dropped._fields)
     return Generated(writing.samples(config.model), dropped, (*summary,), warnings)
 

@@ -148,5 +148,7 @@ def _samples_of(study: Study) -> list[Path]:
     return [resolve(study.path.parent, typed) for typed in read_study_file(study.path).samples]
 
 
-def _command(*words: object) -> str:
-    return shlex.join(["calibrate", *map(str, words)])
+def _command(*words: object) -> Message:
+    """A command to paste, which goes on in the reader's language."""
+    line = shlex.join(["calibrate", *map(str, words)])
+    return Message(lambda code: line if code == "en" else f"{line} --language {code}")

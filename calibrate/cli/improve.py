@@ -7,8 +7,8 @@ import typer
 
 import calibrate
 from calibrate.cli._options import MONEY, AsJson, Budget
-from calibrate.cli._showing import Language
-from calibrate.core.messages import joined, msg, parse_language, plural
+from calibrate.cli._speech import in_words
+from calibrate.core.messages import joined, msg, plural
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -46,7 +46,6 @@ def improve(
         ),
     ] = None,
     as_json: AsJson = False,
-    language: Language = "en",
     budget: Budget = None,
     dry_run: Annotated[
         bool,
@@ -55,10 +54,9 @@ def improve(
 ) -> None:
     """Group a judge's errors on dev items by cause, and have a model revise its rubric."""
     from calibrate.cli._progress import progress_display
-    from calibrate.report.terminal.text import console, in_terminal, plain
+    from calibrate.report.terminal.text import console, plain
     from calibrate.results.result_file import to_json
 
-    spoken = parse_language(language)
     with progress_display() as display:
         found = calibrate.improve(
             study,
@@ -74,12 +72,12 @@ def improve(
         typer.echo(to_json(found.to_dict()), nl=False)
         return
     for line, style in _lines(found):
-        console().print(plain(in_terminal(spoken, line), style), soft_wrap=True)
+        console().print(plain(in_words(line), style), soft_wrap=True)
 
 
 def _lines(found: "Improvement") -> "Iterator[tuple[str, str]]":
     """The errors come first, so that the outcome is what stays on the screen."""
-    yield from ((warning, "yellow") for warning in found.warnings)
+    yield from ((msg("Warning: {warning}", warning=each), "yellow") for each in found.warnings)
     if found.price is None:
         heading = msg(
             "'{name}' differs from people on {errors:,} of {items:,} dev items.",
