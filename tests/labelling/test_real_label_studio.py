@@ -183,7 +183,7 @@ def test_several_questions_with_comments_come_back(
                 {"pass": 0, "fail": 1, "skip": 2, "1": 0, "4": 3}[label]
             )
             if label.isdecimal():  # By the key that the page shows.
-                ask.locator("h4").click()
+                ask.get_by_role("heading").first.click()
                 page.keyboard.press(re.search(r"\[([a-z])\]", choice.inner_text())[1])
             else:
                 choice.click()
