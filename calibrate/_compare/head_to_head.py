@@ -110,7 +110,8 @@ def failed_calls(*sides: JudgedItems) -> Iterator[Message]:
 def _slice_columns(findings: Findings, judge: str) -> list[str]:
     """Labels chosen where two judges differ give no figures by slice, so any column may serve."""
     if findings.dataset.between:
-        return [column for column in findings.dataset.samples.columns if column not in SAMPLES]
+        taken = {*SAMPLES, *findings.result.judges}
+        return [column for column in findings.dataset.samples.columns if column not in taken]
     return list(findings.result.judges[judge].slices)
 
 
