@@ -1,12 +1,13 @@
 """What the commands that make a result print at the end, and the options that shape it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from calibrate.cli._options import LANGUAGE_CODES
-from calibrate.cli._speech import say
+from calibrate.cli._speech import say, say_next
 from calibrate.core.messages import localize, msg, parse_language
 
 if TYPE_CHECKING:
@@ -44,20 +45,22 @@ def show_result(result: "Result | Overview", language: str = "en") -> None:
         say(msg("What the folder held before is kept in {path}", path=result.set_aside))
 
 
-def after_overview(overview: "Overview", study: Path | None = None) -> list[object]:
-    """The command that explains the first open criterion, or else that gates the first judge."""
-    assert overview.folder is not None
-    for name, judge in overview.recommended.items():
-        if judge is None:
-            return ["report", overview.folder / name]
-    name, judge = next(iter(overview.recommended.items()))
-    return [
-        "check",
-        overview.folder / name,
-        "--judge",
-        judge,
-        *(["--study", study] if study else []),
-    ]
+def say_what_follows(result: "Result | Overview", study: Path | None = None) -> None:
+    """Of several criteria, labels come first, then one that is still open, then the first."""
+    from calibrate import Overview
+    from calibrate.report.advice.next_command import next_command
+    from calibrate.report.subject import Subject
+
+    commands = []
+    for each in result.values() if isinstance(result, Overview) else [result]:
+        # A page hides where its files are, but this command must work as it is printed.
+        subject = replace(Subject.of(each.findings), folder=str(each.folder))
+        if study is not None:
+            subject = replace(
+                subject, origin=subject.origin.model_copy(update={"study": str(study)})
+            )
+        commands.append(next_command(subject))
+    say_next(*min(commands, key=lambda words: ("--study" not in words[:3], words[0] == "check")))
 
 
 def show_columns_read(columns: str, language: str = "en") -> None:

@@ -1,5 +1,6 @@
 """How `check`, `compare` and `audit` give their answers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from calibrate.cli._options import LANGUAGE_CODES
-from calibrate.cli._speech import say
+from calibrate.cli._speech import say, say_next
 from calibrate.core.errors import InputError
 from calibrate.core.messages import msg, parse_language
 
@@ -34,7 +35,8 @@ class Output:
     language: str
     text: bool = True
 
-    def show(self, answer: "Shown") -> None:
+    def show(self, answer: "Shown", then: Sequence[object]) -> None:
+        """`then` is the command that follows, which only the terminal's view names."""
         from calibrate.report.sheets.sheet import as_terminal
         from calibrate.report.terminal.text import console
         from calibrate.results.result_file import to_json
@@ -52,3 +54,4 @@ class Output:
             console().print(as_terminal(answer.sheet(text=self.text), language))
             if self.html is not None:
                 say(msg("Page: {path}", path=self.html))
+            say_next(*then)

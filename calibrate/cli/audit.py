@@ -29,5 +29,5 @@ def audit(
 ) -> None:
     """Hold a new result against an earlier one; exit 1 if a judge got worse. Calls no model."""
     found = calibrate.audit(folder, baseline)
-    Output(as_json, markdown, html, language).show(found)
+    Output(as_json, markdown, html, language).show(found, ["report", folder])
     raise typer.Exit(1 if found.alarm else 0)

@@ -7,8 +7,7 @@ import typer
 
 import calibrate
 from calibrate.cli import _options as options
-from calibrate.cli._output import Language, Text, after_overview, show_result
-from calibrate.cli._speech import say_next
+from calibrate.cli._output import Language, Text, say_what_follows, show_result
 from calibrate.core.policy import with_gap_to_raters
 
 app = typer.Typer()
@@ -83,5 +82,4 @@ def certify(
         **reading,
     )
     show_result(result, language)
-    if isinstance(result, calibrate.Overview):
-        say_next(*after_overview(result))
+    say_what_follows(result)

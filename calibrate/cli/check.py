@@ -33,5 +33,10 @@ def check(
 ) -> None:
     """Exit 0 only if a judge is certified, unexpired and unchanged. Calls no model."""
     found = calibrate.check(folder, judge, study=study, allow_escalation=allow_escalation)
-    Output(as_json, markdown, html, language).show(found)
+    then: list[object] = ["report", folder]
+    if found and study:
+        then = ["scorecard", "ANSWERS", "--study", study, "--result", folder, "--judge", judge]
+    elif found:
+        then = ["audit", "NEXT_QUARTER_DIR", "--baseline", folder]
+    Output(as_json, markdown, html, language).show(found, then)
     raise typer.Exit(0 if found else 1)

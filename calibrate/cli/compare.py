@@ -26,6 +26,6 @@ def compare(
     ] = True,
 ) -> None:
     """A/B test two judges on the same items; name none to compare a grid by factor."""
-    Output(as_json, markdown, html, language, text).show(
-        calibrate.compare(folder, judge_a, judge_b)
-    )
+    found = calibrate.compare(folder, judge_a, judge_b)
+    then = ["report", folder] if judge_a else ["compare", folder, "JUDGE_A", "JUDGE_B"]
+    Output(as_json, markdown, html, language, text).show(found, then)

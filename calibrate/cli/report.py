@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import calibrate
-from calibrate.cli._output import Language, Text, show_result
+from calibrate.cli._output import Language, Text, say_what_follows, show_result
 from calibrate.cli._showing import Folder
 from calibrate.cli._speech import say
 from calibrate.core.messages import msg
@@ -37,3 +37,4 @@ def report(
     else:
         result.save_html(html, language=language, text=text)
         say(msg("Report: {path}", path=html))
+    say_what_follows(result)

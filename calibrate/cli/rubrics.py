@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 import calibrate
+from calibrate.cli._speech import command_line, say, spoken
+from calibrate.core.messages import localize, msg
 
 app = typer.Typer()
 
@@ -23,4 +25,9 @@ def rubrics(
     ] = False,
 ) -> None:
     """List the built-in rubrics, or print one as a judge reads it."""
-    typer.echo(calibrate.describe_rubric(name, language=language, scale=scale, as_yaml=as_yaml))
+    described = calibrate.describe_rubric(name, language=language, scale=scale, as_yaml=as_yaml)
+    typer.echo(localize(spoken(), described))
+    if name and not as_yaml:
+        # On standard error, so that the rubric's text can be piped.
+        copy = command_line("rubrics", name, "--yaml")
+        say(msg("To edit a copy: {command} > my-rubric.yaml", command=copy), err=True)

@@ -8,8 +8,9 @@ import typer
 
 import calibrate
 from calibrate.cli._options import MONEY, Batch, Budget, NoWait
-from calibrate.cli._output import Language, Text, after_overview, show_result
-from calibrate.cli._speech import say_next
+from calibrate.cli._output import Language, Text, say_what_follows, show_result
+from calibrate.cli._speech import say, say_next
+from calibrate.core.messages import msg
 
 app = typer.Typer()
 
@@ -65,12 +66,14 @@ def run(
             study, round=round_name, split=split, budget=budget, batch=batch, early_stop=early_stop
         )
         show_preview(preview, budget)
+        say(msg("Next: the same command without --dry-run."))
         return
 
     if try_out:
         from calibrate.cli._tryout import show_tryout
 
         show_tryout(calibrate.try_judges(study, round=round_name, budget=budget))
+        say_next("run", study, *(["--round", round_name] if round_name else []))
         return
 
     from calibrate.cli._progress import progress_display
@@ -93,9 +96,4 @@ def run(
             notify=display.notify,
         )
     show_result(result, language)
-    each = result.values() if isinstance(result, calibrate.Overview) else [result]
-    queues = (one.findings.result.queue for one in each if not one.certified)
-    if looks := [q.next_look or 0 for q in queues if q and q.remaining and not q.between]:
-        say_next("labels", "next", "--study", study, "--out", f"batch-{min(looks)}.jsonl")
-    elif isinstance(result, calibrate.Overview):
-        say_next(*after_overview(result, study))
+    say_what_follows(result, study)

@@ -19,6 +19,10 @@ from calibrate.report.wording import before_another, money
 from calibrate.results.study import StudyResult
 
 _NONE_MAY_RUN = msg("No judge may run unattended")
+_HARD_ITEMS = msg(
+    "If these items were chosen because the judges differ on them, low figures are normal, and "
+    "only the order of the judges matters."
+)
 _EXPIRED = msg("Expired: no judge may run unattended")
 
 
@@ -89,6 +93,12 @@ def answer(subject: Subject, judges: Sequence[Standing]) -> Answer:
         lead = msg("One judge was tested: {name}.", name=name)
     elif study.policy.candidates and not study.dev_only:
         lead = msg("The first candidate is {name}, and no other can pass before it.", name=name)
+    if study.dev_only:
+        steps = steps_for_study(subject, best)
+        lines = [lead, _HARD_ITEMS] if judges[1:] else [lead]
+        return Answer(
+            "unsure", msg("Dev items certify nothing"), lines, result.reasons, steps=steps
+        )
     tone: Tone = "unsure" if best.status == "inconclusive" else "bad"
     return Answer(tone, _NONE_MAY_RUN, [lead], result.reasons, steps=steps_for_study(subject, best))
 

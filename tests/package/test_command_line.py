@@ -73,3 +73,25 @@ def test_html_replaces_an_earlier_page_or_an_empty_file(cli, lab):
     for language in ("en", "zh"):
         cli("check", "out", "--judge", "gpt", "--html", "page", "--language", language)
         assert f'lang="{language}' in (lab / "page").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("rows", "wrong", "follows"),
+    [
+        (80, 0, "check reports/sheet --judge gpt"),
+        (24, 1, "labels next LOGS --out more.jsonl"),
+        (80, 40, "labels review reports/sheet"),
+    ],
+)
+def test_a_result_ends_in_the_command_that_fits_its_decision(cli, lab, rows, wrong, follows):
+    lines = (f"{i},{i % 2},{i % 2 ^ (i < wrong)}\n" for i in range(rows))
+    (lab / "sheet.csv").write_text("id,label,gpt\n" + "".join(lines))
+    for command in (["certify", "sheet.csv", "--judge", "gpt"], ["report", "reports/sheet"]):
+        assert cli(*command).out.endswith(f"Next: calibrate {follows}\n")
+
+
+def test_json_and_markdown_name_no_next_command(cli, lab):
+    calibrate.certify("sheet.csv", judge="gpt", out="out")
+    assert "Next: calibrate audit" in cli("check", "out", "--judge", "gpt").out
+    for form in ("--json", "--markdown"):
+        assert "Next:" not in cli("check", "out", "--judge", "gpt", form).out

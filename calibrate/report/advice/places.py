@@ -4,6 +4,7 @@ import json
 import shlex
 
 from calibrate.core.messages import Message, msg
+from calibrate.report.standings import Standing
 from calibrate.report.subject import Subject
 
 
@@ -27,6 +28,12 @@ def result_folder(subject: Subject) -> str:
 
 def samples_file(subject: Subject) -> str:
     return next(iter(subject.origin.samples), "SAMPLES")
+
+
+def check_words(subject: Subject, judge: Standing) -> list[str]:
+    study = ["--study", study_file(subject)] if subject.from_study else []
+    share = ["--allow-escalation"] if judge.result.partial else []
+    return ["check", result_folder(subject), "--judge", judge.name, *study, *share]
 
 
 def is_asked(subject: Subject, judge: str) -> bool:

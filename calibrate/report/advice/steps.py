@@ -94,10 +94,9 @@ def _escalate(subject: Subject, judge: Standing) -> Iterator[Message]:
 def _put_to_use(subject: Subject, judge: Standing) -> Iterator[Message]:
     folder, profile = places.result_folder(subject), subject.profiles.get(judge.name)
     study = ["--study", places.study_file(subject)] if subject.from_study else []
-    share = ["--allow-escalation"] if judge.result.partial else []
     yield msg(
         "Put `{command}` in CI. It fails once the certificate no longer holds.",
-        command=command("check", folder, "--judge", judge.name, *study, *share),
+        command=command(*places.check_words(subject, judge)),
     )
     if profile is None or profile.recorded:
         return

@@ -56,7 +56,7 @@ def result_view(subject: Subject, language: str) -> RenderableType:
     judges = standings(study)
     if study.waiting:
         return Group(*_warnings(study.warnings, language), *_answer(subject, judges, language))
-    if len(judges) > MAX_IN_FULL:
+    if len(judges) > MAX_IN_FULL or (study.dev_only and judges[1:]):
         return _short_view(subject, judges, language)
     return Group(
         plain(in_terminal(language, _heading(study))),
@@ -78,7 +78,9 @@ def _short_view(subject: Subject, judges: Sequence[Standing], language: str) -> 
     others = [msg("{count:,} {status}", count=n, status=status_word(s)) for s, n in counts.items()]
     left_out = [msg("Not shown: {others}.", others=listed(others))] if others else []
     rest = msg("The report and result.json have every judge's figures and reasons.")
-    reasons = [] if best.status == "certified" else best.result.reasons[:_MAX_REASONS]
+    reasons = (
+        [] if best.status == "certified" or study.dev_only else best.result.reasons[:_MAX_REASONS]
+    )
     warnings = [*study.warnings]
     warnings += [joined(j.name, msg(": "), each) for j in judges for each in j.result.warnings]
     return Group(
@@ -254,7 +256,9 @@ def _reasons(
 ) -> Iterator[RenderableType]:
     for judge in judges:
         lines = [*judge.result.reasons, *notes(judge.result), *judge.result.warnings]
-        if judge is not judges[0]:  # The answer has the steps of the best.
+        if not judge.tested:  # Its turn has not come, so its gates would only distract.
+            lines = [*judge.result.reasons[:1], *judge.result.warnings]
+        elif judge is not judges[0]:  # The answer has the steps of the best.
             lines.append(msg("What to do: {step}", step=next_steps(subject, judge)[0]))
         yield Text.assemble(plain(judge.name, "bold"), ": ", status_cell(judge, language))
         yield bullets(in_terminal(language, line) for line in lines)
