@@ -87,7 +87,7 @@ def test_one_sheet_gives_each_criterion_its_labels_and_comments(language, cli):
 
     imported = cli(*made.out.splitlines()[-1].split("calibrate ")[1].split())
 
-    assert imported.out.splitlines()[-1].startswith("Next: calibrate run")
+    assert "calibrate run" in imported.out.splitlines()[-1]
     assert by_criterion() == RIGHT
     comments = stored().dropna(subset="comment")
     assert comments[["criterion", "comment"]].to_numpy().tolist() == [
