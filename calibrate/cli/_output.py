@@ -60,7 +60,10 @@ def say_what_follows(result: "Result | Overview", study: Path | None = None) -> 
                 subject, origin=subject.origin.model_copy(update={"study": str(study)})
             )
         commands.append(next_command(subject))
-    say_next(*min(commands, key=lambda words: ("--study" not in words[:3], words[0] == "check")))
+    if words := min(commands, key=lambda each: ("--study" not in each[:3], each[:1] == ["check"])):
+        say_next(*words)
+    else:
+        say(msg("Next: add what could not be measured, and decide again with run or certify."))
 
 
 def show_columns_read(columns: str, language: str = "en") -> None:

@@ -8,7 +8,14 @@ from calibrate.cli import app
 from calibrate.cli._root import with_subcommands
 
 CHINESE = re.compile("[\u4e00-\u9fff]")
-SHEET = "id,label,gpt\n" + "".join(f"{i},{i % 2},{i % 2}\n" for i in range(80))
+
+
+def sheet(rows, wrong=0):
+    lines = (f"{i},{10 + i // 2},{i % 2},{i % 2 ^ (i < wrong)}\n" for i in range(rows))
+    return "id,answer_length,label,gpt\n" + "".join(lines)
+
+
+SHEET = sheet(120)
 
 
 @pytest.fixture
@@ -78,14 +85,13 @@ def test_html_replaces_an_earlier_page_or_an_empty_file(cli, lab):
 @pytest.mark.parametrize(
     ("rows", "wrong", "follows"),
     [
-        (80, 0, "check reports/sheet --judge gpt"),
+        (120, 0, "check reports/sheet --judge gpt"),
         (24, 1, "labels next LOGS --out more.jsonl"),
         (80, 40, "labels review reports/sheet"),
     ],
 )
 def test_a_result_ends_in_the_command_that_fits_its_decision(cli, lab, rows, wrong, follows):
-    lines = (f"{i},{i % 2},{i % 2 ^ (i < wrong)}\n" for i in range(rows))
-    (lab / "sheet.csv").write_text("id,label,gpt\n" + "".join(lines))
+    (lab / "sheet.csv").write_text(sheet(rows, wrong))
     for command in (["certify", "sheet.csv", "--judge", "gpt"], ["report", "reports/sheet"]):
         assert cli(*command).out.endswith(f"Next: calibrate {follows}\n")
 

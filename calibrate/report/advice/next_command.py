@@ -6,6 +6,7 @@ from calibrate.report.subject import Subject
 
 
 def next_command(subject: Subject) -> list[str]:
+    """Empty where the data must be added to first."""
     study, folder = subject.study, places.result_folder(subject)
     if (queue := study.queue) and (sides := queue.between):
         if not queue.look:
@@ -32,6 +33,8 @@ def _for_the_best(subject: Subject, best: Standing) -> list[str]:
         if best.result.labels_needed and not queue:
             source = folder if subject.spare >= best.result.labels_needed else "LOGS"
             return ["labels", "next", source, "--out", "more.jsonl"]
+        if any(gate.status == "unmeasured" for gate in best.gates.values()):
+            return []
     if places.is_asked(subject, best.name):
         criterion = ["--criterion", study.criterion] if study.criterion else []
         return ["improve", places.study_file(subject), "--judge", best.name, *criterion]
