@@ -212,6 +212,9 @@ def test_a_command_keeps_its_arguments_and_options_and_needs_no_new_one(words):
         released = {"arguments": [optional], "options": options}
     if words == "calibrate split":
         released = released | {"arguments": ["many values, required"]}  # One file is still enough.
+    if words == "calibrate certify":  # One --scale still holds for all; several name a criterion.
+        options = released["options"] | {"--scale": "many values, default None"}
+        released = released | {"options": options}
     if words.startswith("calibrate labels "):
         # These may repeat, and a study may stand in for the rubric, or for what is reviewed.
         repeatable = {"--rubric", "--scale"} & released["options"].keys()
