@@ -60,6 +60,9 @@ def about_kept(writing: Writing) -> Iterator[Message]:
         unanswerable=kinds["unanswerable"],
     )
     for reason, times in Counter(one.reason for one in writing.dropped).most_common():
+        if reason == "truncated":  # Its text only says so again.
+            yield msg("Dropped {times:,}: {reason}.", times=times, reason=REASONS[reason])
+            continue
         first = next(one.text for one in writing.dropped if one.reason == reason)
         yield msg(
             "Dropped {times:,}: {reason}. For example: {text}",
