@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from calibrate.core.intervals import Interval
-from calibrate.core.messages import msg
+from calibrate.core.messages import msg, msg_in
 from calibrate.report.scorecard.shown import ShownCard
 from calibrate.results.estimate import BASELINE, CURRENT, Estimate, Estimates
 from calibrate.results.scorecard import (
@@ -16,6 +16,8 @@ from calibrate.results.scorecard import (
     Row,
 )
 
+_BASELINE = msg_in("a version of a system", "baseline")
+_CURRENT = msg_in("a version of a system", "current")
 _SLICES = msg(
     "A slice is corrected by its own random labels, where it has any. Each metric's differences "
     "by slice are corrected for their number."
@@ -35,13 +37,15 @@ class ShownEstimates(Estimates, ShownCard):
 def _card(metrics: Mapping[str, Estimate], look_first: str | None, text: bool) -> Card:
     found = list(metrics.values())
     baselines = [each.baseline for each in found if each.baseline]
-    versions = [CardVersion(name=BASELINE, items=each.items) for each in baselines[:1]]
+    versions = [
+        CardVersion(name=BASELINE, title=_BASELINE, items=each.items) for each in baselines[:1]
+    ]
     assumed = [line for each in found for line in each.assumptions]
     card = Card(
         confidence=found[0].confidence,
         versions=[
             *versions,
-            CardVersion(name=CURRENT, items=found[0].items, look_first=look_first),
+            CardVersion(name=CURRENT, title=_CURRENT, items=found[0].items, look_first=look_first),
         ],
         criteria=[
             CardCriterion(name=name, judge=each.judge, standing="unknown")

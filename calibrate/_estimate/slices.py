@@ -9,6 +9,7 @@ from calibrate.core.errors import InputError
 from calibrate.core.messages import msg
 from calibrate.core.records import EARLIER_TURNS
 from calibrate.data.column_names import TEXTS
+from calibrate.data.words import plain
 from calibrate.metrics.slices import BLANK, MAX_SLICE_VALUES
 
 _TEXT_COLUMNS = (*TEXTS, "contexts", "reference", "relevant_contexts", EARLIER_TURNS)
@@ -29,6 +30,8 @@ def parts_by(columns: Sequence[str], versions: Mapping[str, pd.DataFrame]) -> li
             name: own.get(name, borrowed).astype("str").fillna(BLANK).where(table["id"].notna())
             for name, table in versions.items()
         }
+        spelling = _usual_spellings(pd.concat(cells.values()))
+        cells = {name: each.map(spelling) for name, each in cells.items()}
         values = sorted(pd.concat(cells.values()).dropna().unique())
         if len(values) > MAX_SLICE_VALUES:
             raise InputError(
@@ -45,3 +48,10 @@ def parts_by(columns: Sequence[str], versions: Mapping[str, pd.DataFrame]) -> li
             for value in values
         ]
     return parts
+
+
+def _usual_spellings(cells: "pd.Series[str]") -> dict[str, str]:
+    """If `EN` in one version and `en` in another were two slices, neither would be compared."""
+    usual: dict[str, str] = {}
+    commonest_first = cells.value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    return {cell: usual.setdefault(plain(cell), cell) for cell in map(str, commonest_first.index)}

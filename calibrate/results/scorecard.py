@@ -66,6 +66,8 @@ class CardVersion(Record):
     """How many of its items the first version has too."""
     paired_by: Pairing | None = None
     look_first: Text | None = None
+    title: Text | None = Field(default=None, exclude=True)
+    """Words for a name that the user did not choose."""
 
 
 class CardCriterion(Record):
@@ -150,6 +152,9 @@ class Card(Record):
 
     def criterion(self, name: str) -> CardCriterion:
         return next(each for each in self.criteria if each.name == name)
+
+    def called(self, version: str) -> str:
+        return next((v.title for v in self.versions if v.name == version and v.title), version)
 
     def without_text(self) -> Self:
         """The same with nothing that could quote a sample or a reply."""

@@ -46,7 +46,9 @@ def test_a_slice_of_an_estimate_is_the_estimate_on_its_items(tables):
 
 def test_estimate_gives_a_page_and_markdown_and_replaces_only_a_page(tables, cli):
     command = ["estimate", "labels.csv", "verdicts.csv", "--slice", "语言"]
-    assert "未校正" in cli(*command, "--language", "zh", "--html", "page.html").said
+    said = cli(*command, "--language", "zh", "--html", "page.html").said
+    assert "未校正" in said
+    assert "当前版本" in said
     ran = cli(*command, "--baseline", "verdicts.csv", "--markdown", "--html", "page.html")
     assert r"| \<zh\> | 75.0% (65.3% to 83.1%), uncorrected |" in ran.out
     assert "&lt;zh&gt;" in Path("page.html").read_text(encoding="utf-8")

@@ -255,6 +255,14 @@ def test_items_are_paired_by_id_or_else_by_question_and_misfits_are_named(make):
         make([old, new.assign(question="Why?")])
 
 
+def test_a_slice_is_one_however_each_version_spells_it(make):
+    old = answers(8).assign(tier=[1, 2] * 4)
+    new = old.assign(language=old["language"].str.upper())[1:]
+    table = make([old, new], slices=["language", "tier"]).to_frame().query("version == 'v2'")[1:]
+    assert table["value"].tolist() == ["en", "zh", "1", "2"]
+    assert table["difference"].tolist() == [0] * 4
+
+
 def test_groups_widen_the_intervals(make):
     plain = [answers(wrong=10), answers(wrong=30)]
     alone = figures(make(plain))["v2"]

@@ -49,7 +49,7 @@ def answer_lines(card: Card) -> Iterator[str]:
         assert isinstance(change.difference, Interval)
         yield msg(
             "{version} is {finding} on {subject}: {change}.",
-            version=name,
+            version=card.called(name),
             finding=finding(change.side),
             subject=_subject(row),
             change=change_text(change.difference, points=not row.measure),
@@ -72,7 +72,7 @@ def answer_lines(card: Card) -> Iterator[str]:
                 first=card.versions[0].name,
             )
         if version.look_first:
-            yield msg("{name}: {advice}", name=version.name, advice=version.look_first)
+            yield msg("{name}: {advice}", name=card.called(version.name), advice=version.look_first)
     yield from _trust(card)
 
 
@@ -96,7 +96,7 @@ def gate_line(card: Card, gate: CardGate) -> Message:
     return msg(
         "{rule}, for {version} on {criterion}: {outcome}.",
         rule=gate_rule(gate.gate, gate.limit),
-        version=gate.version,
+        version=card.called(gate.version),
         criterion=gate.criterion,
         outcome=outcome,
     )
@@ -104,7 +104,8 @@ def gate_line(card: Card, gate: CardGate) -> Message:
 
 def _gated(card: Card) -> tuple[Tone, Message]:
     def having(*statuses: str) -> list[str]:
-        return list(dict.fromkeys(g.version for g in card.gates if g.status in statuses))
+        names = dict.fromkeys(g.version for g in card.gates if g.status in statuses)
+        return [*map(card.called, names)]
 
     if failed := having("failed"):
         return "bad", msg("{versions} failed a gate", versions=listed(failed))
@@ -117,9 +118,10 @@ def _compared(card: Card) -> tuple[Tone, Message]:
     first, *later = (version.name for version in card.versions)
     if not later:
         return "unsure", _lowest(card, first)
+    first = card.called(first)
     for rows in (card.main_rows, card.rows):
         worse, better = (
-            [name for name in later if any(_side(row, name) == side for row in rows)]
+            [card.called(name) for name in later if any(_side(row, name) == side for row in rows)]
             for side in (-1, 1)
         )
         if worse or better:

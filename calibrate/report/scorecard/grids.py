@@ -130,7 +130,7 @@ def finding(side: int) -> str:
 def _grid(card: Card, heading: str, corner: str, named: Sequence[tuple[str, Row]]) -> Grid:
     versions = [version.name for version in card.versions]
     rows = [(name, [_cell(card, row, each) for each in versions]) for name, row in named]
-    return Grid(heading, corner, versions, rows)
+    return Grid(heading, corner, [*map(card.called, versions)], rows)
 
 
 def _marked_once(grid: Grid) -> Grid:

@@ -69,7 +69,7 @@ def _how_to_read(card: Card) -> Message:
     return msg(
         "Each rate has its {level} interval. Differences are from {first}, on the same questions.",
         level=level,
-        first=card.versions[0].name,
+        first=card.called(card.versions[0].name),
     )
 
 
