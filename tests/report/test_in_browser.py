@@ -150,6 +150,15 @@ def test_on_a_phone_nothing_is_cut_off_or_broken_in_either_language(opened, page
     assert re.findall(spacing, sentences) == []
 
 
+def test_the_check_for_phones_finds_what_it_looks_for(page):
+    page.set_content(
+        '<main style="width: 40px"><p style="overflow-wrap: anywhere">faithfulness</p>'
+        '<div class="scroll" style="overflow: auto">completeness</div></main>'
+    )
+    faults = [fault.partition(":")[0] for fault in page.evaluate(PHONE_FAULTS)]
+    assert faults == ["scrolls", "broken", "cut off"]
+
+
 def test_it_prints_without_its_controls_and_says_that_the_list_is_filtered(opened):
     page = opened(three_decisions())
     page.select_option("[name=judge]", label="good (3)")

@@ -31,6 +31,9 @@ _LOWER_IS_BETTER = msg(
     "If a low number means a good answer, say so with `--lower-is-better` (`lower_is_better` in "
     "a study or in Python)."
 )
+_FRESH_ITEMS = msg(
+    "Certify the changed judge on items that you have not read; `calibrate split` sets some aside."
+)
 _MAX_MEMBERS = 5
 _DEV_LABELS = 60
 
@@ -77,10 +80,10 @@ def improve(subject: Subject, judge: Standing) -> Message:
     if not places.is_asked(subject, judge.name):
         change = msg(
             "Read where it disagrees with the labels, and change its prompt or model in the tool "
-            "that recorded its verdicts. Then record them again, and {rerun}.",
-            rerun=places.rerun(subject),
+            "that recorded its verdicts."
         )
-        return sentences(change, fresh_items(subject))
+        again = msg("Record new verdicts of the judge, and {rerun}.", rerun=places.rerun(subject))
+        return sentences(change, again if study.dev_items or study.dev_only else _FRESH_ITEMS)
     asks = ["--criterion", study.criterion] if study.criterion else []
     run = command("improve", path, "--judge", judge.name, *asks)
     if "prompt_format" in subject.profiles[judge.name].configuration:
@@ -97,16 +100,6 @@ def improve(subject: Subject, judge: Standing) -> Message:
             command=run,
         )
     return sentences(change, _dev_labels(subject))
-
-
-def fresh_items(subject: Subject) -> str:
-    """Nothing where the dev items are the only ones that the report lets anyone read."""
-    if subject.study.dev_items or subject.study.dev_only:
-        return ""
-    return msg(
-        "Certify the changed judge on items that you have not read; `calibrate split` sets some "
-        "aside."
-    )
 
 
 def train(subject: Subject) -> Iterator[Message]:

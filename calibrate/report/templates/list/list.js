@@ -62,7 +62,7 @@ document.querySelectorAll(".list").forEach((list, number) => {
       filters: set.map((control) => fill(filtered.dataset.each, {
         name: control.previousElementSibling.textContent,
         value: control.selectedOptions?.[0].text ?? control.value.trim(),
-      })).join(" "),
+      })).join("").trim(),
     });
   }
 
