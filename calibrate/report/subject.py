@@ -53,8 +53,11 @@ class Subject:
     @property
     def short_names(self) -> list[str]:
         """What tells its tab from another report's."""
-        files = [*self.origin.samples[:1], self.origin.study]
-        names = [self.criterion or self.origin.label_column, *map(file_name, filter(None, files))]
+        samples = [*map(file_name, self.origin.samples[:1])]
+        # Many a file is called samples.jsonl, so the study or the result's folder is named too.
+        place = file_name(self.origin.study or self.folder or "")
+        repeats = any(Path(name).stem == place for name in samples)
+        names = [self.criterion or self.origin.label_column, *samples, None if repeats else place]
         return list(filter(None, names))
 
 

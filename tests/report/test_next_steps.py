@@ -19,7 +19,7 @@ from calibrate.report.answer import answer
 from calibrate.report.standings import standings
 from calibrate.report.subject import Subject
 from calibrate.report.terminal.result import result_view
-from tests.analysis.studies import balanced, samples, verdicts, wrong_on_every
+from tests.analysis.studies import balanced, both_orders, pairs, samples, verdicts, wrong_on_every
 from tests.report import labs
 
 LABELS = balanced(200)
@@ -143,3 +143,13 @@ def test_the_commands_for_asked_judges_run_as_they_are_written(server, cli):
         print(code(close, "sampling:"), file=file)
     done = cli(*shlex.split(code(close, "calibrate labels next --study"))[1:])
     assert done.status == 0, done.said
+
+
+def test_the_line_for_a_judge_that_follows_the_order_can_be_pasted():
+    labels = ["a", "b"] * 100
+    first = [label if row % 3 else "a" for row, label in enumerate(labels)]
+    second = [label if row % 3 else "b" for row, label in enumerate(labels)]
+    table, rows = pairs(labels), both_orders(first, second)
+    line = code(steps_of(calibrate.run(recorded_study(table, rows))), "- {name:")
+    study = recorded_study(table, rows, judges=[{"recorded": "v.csv"}, *yaml.safe_load(line)])
+    assert calibrate.run(study).to_dict()["judges"]["j-both"]["gates"]["position_bias"] == "passed"

@@ -53,7 +53,7 @@ def is_enough(result: JudgeResult) -> bool:
 def _still_misses(result: JudgeResult, cut_off: CutOff) -> str:
     missed = [
         msg(
-            "{name} is {value} and must be {limit}",
+            "{name} is {value} and must reach {limit}",
             name=title(name),
             value=written(name, value, beside=gate.limit),
             limit=written_limit(name, gate.limit),

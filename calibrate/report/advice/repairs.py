@@ -51,12 +51,14 @@ def repairs(subject: Subject, judge: Standing) -> list[str]:
     ]
     if not missed and result.decision != "rejected" and not result.stopped:
         return []
-    remedies = [_remedy(subject, judge, gate) for gate in missed]
-    steps: list[str] = list(dict.fromkeys(filter(None, remedies)))
+    remedies = dict.fromkeys(filter(None, (metric_named(gate.metric).remedy for gate in missed)))
+    change = sentences(*remedies, improve(subject, judge))
+    flips = any(gate.metric == "position_bias" for gate in missed)
+    both_orders = _both_orders(subject, judge) if flips else None
     cut_off = cut_off_step(subject, judge)
-    if cut_off and is_enough(result):
-        return [cut_off, *steps]
-    return [*steps, improve(subject, judge), *filter(None, [cut_off])]
+    if cut_off and is_enough(result):  # It may mend the floors, but no bias.
+        return list(filter(None, [cut_off, change if remedies else None, both_orders]))
+    return list(filter(None, [change, both_orders, cut_off]))
 
 
 def is_reversed(judge: Standing) -> bool:
@@ -180,25 +182,8 @@ def _to_measure(subject: Subject, judge: Standing, gate: GateResult) -> Message 
     if metric.name == "position_bias" and places.is_asked(subject, judge.name):
         where = places.in_judge(subject, judge.name)
         return msg("Write `{line}` {where}.", line="swap: true", where=where)
-    add = msg(
-        "Add what is needed to measure {name}: {cause}.",
-        name=metric.title,
-        cause=_cause(judge, gate),
-    )
-    key = metric_named(gate.metric).limit
-    if gate.floor or key is None:
-        return add
-    waive = msg(
-        "A certificate can leave it out, if you write `{line}` {where}; the full guarantee then "
-        "needs fresh items.",
-        line=f"{key}: null",
-        where=places.under_policy(subject),
-    )
-    return sentences(add, waive)
-
-
-def _cause(judge: Standing, gate: GateResult) -> str:
-    return getattr(judge.result.metrics.get(gate.decided_by), "reason", status_word(gate.status))
+    cause = getattr(judge.result.metrics.get(metric.name), "reason", status_word(gate.status))
+    return msg("Add what is needed to measure {name}: {cause}.", name=metric.title, cause=cause)
 
 
 def _add(subject: Subject, judge: Standing, key: str, value: str) -> Message:
@@ -221,18 +206,15 @@ def _add(subject: Subject, judge: Standing, key: str, value: str) -> Message:
     )
 
 
-def _remedy(subject: Subject, judge: Standing, gate: GateResult) -> str | None:
-    study = subject.study
-    flips = gate.metric == "position_bias" and study.task == "pairwise"
-    if flips and subject.from_study and not judge.result.combined:
-        name = in_yaml(f"{judge.name}-both")
-        return msg(
-            "Its verdict depends on the order of the answers. To count only what it says in both "
-            "orders, write `{line}` {where}.",
-            line=f"- {{name: {name}, both_orders: {in_yaml(judge.name)}}}",
-            where=places.under_judges(subject),
-        )
-    return metric_named(gate.metric).remedy
+def _both_orders(subject: Subject, judge: Standing) -> Message | None:
+    if subject.study.task != "pairwise" or not subject.from_study or judge.result.combined:
+        return None
+    name = in_yaml(f"{judge.name}-both")
+    return msg(
+        "Or count only what it says in both orders: write `{line}` {where}.",
+        line=f"- {{name: {name}, both_orders: {in_yaml(judge.name)}}}",
+        where=places.under_judges(subject),
+    )
 
 
 def _dev_labels(subject: Subject) -> str:
