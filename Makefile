@@ -14,7 +14,7 @@ demo: $(UV)
 	@$(BIN)/calibrate demo
 
 demo-local: $(UV)
-	@echo "Installing. The first run also downloads torch and the NLI models."
+	@echo "Installing. The first run also downloads torch and an NLI model."
 	$(SYNC) --no-dev --extra local --no-compile-bytecode
 	$(BIN)/calibrate run judges/demo.yaml --out reports/demo-local
 

@@ -49,12 +49,13 @@ def write_part(source: Path, folder: Path, size: int) -> None:
         table[kept].to_csv(folder / path.name, index=False)
 
 
-def write_split(source: Path, folder: Path, dev_share: float) -> None:
-    """Half of the groups are test. Dev may be less than the other half, to save time."""
+def write_split(source: Path, folder: Path, dev_share: float, test_share: float) -> None:
+    """The shares are of groups. They may add up to less than 1, to save time."""
     folder.mkdir(parents=True, exist_ok=True)
     samples = pd.read_json(source / "samples.jsonl", lines=True, dtype=False)
     groups = samples.get("group", samples["id"])
-    is_dev, is_test = falls_in_dev(groups, dev_share, SEED), ~falls_in_dev(groups, 0.5, SEED)
+    is_dev = falls_in_dev(groups, dev_share, SEED)
+    is_test = ~falls_in_dev(groups, 1 - test_share, SEED)
     samples = samples.assign(split=["dev" if each else "test" for each in is_dev])[is_dev | is_test]
     samples.to_json(folder / "samples.jsonl", orient="records", lines=True)
     labels = pd.read_csv(source / "labels.csv", dtype=str)
@@ -88,10 +89,10 @@ def best_on_dev(folder: Path, settings: dict[str, Any], judge: dict[str, Any]) -
 
 
 def tuned(data: Path, work: Path) -> None:
-    sets = [(STARTER, 0.5, {}), (data / "mtrag", 0.3, {"scale": "1-4", "pass_at": 3})]
-    for source, dev_share, settings in sets:
+    sets = [(STARTER, (0.5, 0.5), {}), (data / "mtrag", (0.2, 0.2), {"scale": "1-4", "pass_at": 3})]
+    for source, shares, settings in sets:
         folder = work / f"{source.name}-split"
-        write_split(source, folder, dev_share)
+        write_split(source, folder, *shares)
         grids = ZERO_SHOT | {"aggregation": ["weakest", "mean"]}, OVERLAP
         run(folder, settings | {"judges": [best_on_dev(folder, settings, each) for each in grids]})
 

@@ -1,13 +1,14 @@
 # yaml-language-server: $schema=study.schema.json
-# The study behind `make demo-local`. It needs no key: NLI models run on this machine.
+# The study behind `make demo-local`. It needs no key: an NLI model runs on this machine.
 # The starter set is model-written and model-labelled, so this shows the method and certifies
 # nothing about your data.
 samples: ../human_labels/starter/samples.jsonl
 labels: ../human_labels/starter/labels.csv
 judges:
   - nli-deberta.yaml
-  - name: nli-minilm
-    model: hf/cross-encoder/nli-MiniLM2-L6-H768
+  - name: nli-weakest # The same replies, but one unsupported sentence fails the answer.
+    model: hf/MoritzLaurer/deberta-v3-base-zeroshot-v2.0
+    aggregation: weakest
   - name: word-overlap
     model: builtin/word-overlap
   - name: longer

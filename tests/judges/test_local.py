@@ -128,7 +128,10 @@ def test_aggregation_asks_for_the_other_method_and_shares_its_replies():
     claims = ["Great question!", "It contains vitamin C. It cures cancer."]
     side = {"claims": [{"text": t, "version": 0} for t in claims], "sources": sample["contexts"]}
     assert old.request(sample) == {"algorithm": 1, "weights": "1", "sides": [side]}
-    assert "aggregation" not in profile_of(old.config, old).configuration
+    certified = profile_of(old.config, old).configuration
+    assert "aggregation" not in certified
+    assert (certified["algorithm"], certified["score_threshold"]) == (1, 0.5)
+    assert profile_of(mean.config, mean).configuration["aggregation"] == "mean"
 
 
 @pytest.mark.parametrize(
