@@ -52,7 +52,7 @@ def test_a_loaded_result_is_its_result_json(rounds, name):
         ("first", "Kappa未检查：策略已豁免"),
         ("second", "明显低于要求的 50%"),
         ("second", "这些样本由模型标注"),
-        ("dev", "仅在 dev 样本上测量"),
+        ("dev", "即使是完美的评判器"),
     ],
 )
 def test_stored_reasons_still_come_out_in_chinese(rounds, cli, name, sentence):
