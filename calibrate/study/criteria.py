@@ -11,6 +11,7 @@ from calibrate.core.errors import InputError, suggest
 from calibrate.core.messages import listed, msg
 from calibrate.core.policy import Policy, load_policy
 from calibrate.core.scales import Scale
+from calibrate.core.yaml_files import read_yaml
 from calibrate.core.yaml_traps import refuse_retyped
 from calibrate.data.column_names import column_key
 from calibrate.data.schema.criterion_names import Among, Criterion, check_names
@@ -48,11 +49,15 @@ class Chosen:
         }
         return file.model_copy(update=changes)
 
-    def policy(self, shared: Policy, path: Path) -> Policy:
-        """Its own keys over the study's."""
+    def policy(self, shared: Any, path: Path) -> Policy:
+        """Its own keys over the study's, as typed: which floors hold follows from them all."""
         where = msg("{path}: {name}: policy", path=path, name=self.name)
-        own = read_policy(self.entry.policy, path.parent, where)
-        return shared.model_copy(update={key: getattr(own, key) for key in own.model_fields_set})
+        read_policy(self.entry.policy, path.parent, where)  # A mistake is named with its own file.
+        first, own = (
+            read_yaml(resolve(path.parent, each)) if isinstance(each, str) else each
+            for each in (shared, self.entry.policy)
+        )
+        return Policy.parse({**(first or {}), **(own or {})}, where)
 
 
 def criteria_of(path: str | PathLike[str]) -> tuple[str, ...]:

@@ -85,7 +85,7 @@ def load_study(
     folder, chosen = path.parent, choose(file, path, criterion)
     policy = read_policy(file.policy, folder, msg("{path}: policy", path=path))
     if chosen:
-        file, policy = chosen.applied_to(file), chosen.policy(policy, path)
+        file, policy = chosen.applied_to(file), chosen.policy(file.policy, path)
     options, among = _read_options(file), chosen.among if chosen else None
     criterion = chosen.name if chosen else None
     queued = bool(file.sampling) or labels_to_come or between_path(path, criterion).exists()

@@ -131,3 +131,26 @@ def test_who_answers_which_criterion(study):
 def test_mistakes_are_named(study, settings, name, problem):
     with pytest.raises(InputError, match=problem):
         load_study(study(**settings), criterion=name)
+
+
+GAP = {"max_gap_to_raters": 0.05}
+
+
+@pytest.mark.parametrize(
+    ("shared", "own", "floors"),
+    [
+        (GAP, {"max_gap_to_raters": None}, (0.9, 0.6, 0.7)),
+        ({"min_recall": 0.8}, GAP, (None, None, 0.8)),
+        (GAP, {"min_kappa": 0.5}, (None, 0.5, None)),
+    ],
+)
+def test_a_criterions_policy_drops_no_floor_in_silence(study, shared, own, floors):
+    path = study(criteria={"faithful": CRITERIA["faithful"] | {"policy": own}}, policy=shared)
+    policy = load_study(path).policy
+    assert (policy.min_agreement, policy.min_kappa, policy.min_recall) == floors
+
+
+def test_a_studys_only_criterion_takes_no_labels_that_answer_another(study):
+    table = {"id": ["w"], "label": ["pass"], "criterion": ["conciseness"]}
+    with pytest.raises(InputError, match="labels for 'conciseness' are not used"):
+        load_study(study(table, criteria=["faithfulness"]))

@@ -26,7 +26,7 @@ def own_labels(table: Table, among: Among, options: ReadOptions) -> tuple[Table,
     cells = table.values(header)
     whose = {cell: among.named(cell) for cell in cells.categories}
     columns = _own_columns(table, among)
-    if own.own_file and not columns and not any(whose.values()):
+    if own.own_file and not columns and not whose:
         return table, options
     named = np.asarray(cells.isin([cell for cell, each in whose.items() if each == own]))
     unnamed = np.asarray(cells.isna())
