@@ -5,7 +5,7 @@ from os import PathLike
 
 from calibrate._check.earlier_rules import earlier_rule_cautions
 from calibrate._check.result import Check
-from calibrate._check.validity import cautions, objections, withdrawals
+from calibrate._check.validity import cautions, left_behind, objections, withdrawals
 from calibrate.core.errors import InputError, NotCertifiedError
 from calibrate.core.messages import joined, msg
 from calibrate.results.certificate import Certificate
@@ -41,6 +41,8 @@ def check(
     reasons += withdrawals(result, decided, judge, study)
     if study is not None:
         reasons += _changes(result, judge, entry.certificate, study)
+    else:
+        reasons += left_behind(result, decided)
     warnings = cautions(entry.certificate, with_study=study is not None)
     missed = [entry.planted.caution] if entry.planted and entry.planted.caution else []
     said = (*missed, *earlier_rule_cautions(entry), *warnings)

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from calibrate.core.messages import msg
 from calibrate.ledger.file import read_ledger
-from calibrate.ledger.links import ledgers_of
+from calibrate.ledger.links import ledgers_of, own_ledger
 from calibrate.ledger.withdrawal import why_withdrawn
 from calibrate.metrics.registry import whole_share
 from calibrate.report.wording import status_word
 from calibrate.results.certificate import Certificate
 from calibrate.results.judge import JudgeResult
-from calibrate.results.sources import ResultSource
+from calibrate.results.result_file import OVERVIEW_FILE, criteria_in
+from calibrate.results.sources import ResultSource, folder_of
 from calibrate.results.study import StudyResult
 
 
@@ -43,6 +44,24 @@ def withdrawals(
     ledgers = ledgers_of(source, None if study is None else Path(study).expanduser())
     notice = why_withdrawn(read_ledger(*ledgers), result, judge)
     return [notice] if notice else []
+
+
+def left_behind(source: ResultSource, result: StudyResult) -> list[str]:
+    """A renamed criterion's old folder is never replaced, and so would pass until it expires."""
+    folder, ledger = folder_of(source), own_ledger(source)
+    if not (folder and ledger) or result.criterion != folder.resolve().name or ledger.exists():
+        return []
+    above = folder.resolve().parent
+    if not (above / OVERVIEW_FILE).exists() or result.criterion in criteria_in(above):
+        return []
+    return [
+        msg(
+            "A later run into {folder} had no criterion '{name}', so this result may be out of "
+            "date. Check the criterion's new folder, or give --study.",
+            folder=above,
+            name=result.criterion,
+        )
+    ]
 
 
 def cautions(certificate: Certificate | None, *, with_study: bool) -> Iterator[str]:

@@ -155,6 +155,8 @@ class RewriteCheck(_Part):
     """The same for the same two judges, labels and verdicts."""
     number: int
     """Its place among the checks on these dev items, which sets its share of the error rate."""
+    guidance: str = ""
+    """A fingerprint of the new guidance, by which a judge that was given it is known."""
 
 
 Entry = LabelSet | StatedPolicy | Try | Issued | Withdrawal | RewriteCheck

@@ -77,6 +77,10 @@ class HashedItems:
         places = self._places_with_any_columns
         return [(n, places[h]) for n, h in enumerate(earlier.columns[WHOLE]) if h in places]
 
+    def ids_in(self, earlier: LabelSet) -> list[str]:
+        """The ids, here, of the items that an earlier set has too."""
+        return sorted(self._samples["id"].iloc[[place for _, place in self.shared_with(earlier)]])
+
     def verdict_hashes(self, rows: pd.DataFrame) -> list[int]:
         """For each item, a hash of what one recorded judge said about it."""
         rows = rows[rows["failure"].isna() & rows["probe"].isna()]

@@ -12,12 +12,11 @@ from calibrate.core.records import History, Verdicts
 from calibrate.ledger.entries import Entry, Issued, Withdrawal
 from calibrate.ledger.file import Ledger, append, locked, read_ledger
 from calibrate.ledger.tries import Attempt, Tries
-from calibrate.ledger.withdrawal import certificate_key, judge_key, sentences, why_withdrawn
+from calibrate.ledger.withdrawal import certificate_key, judge_key, sentences, with_notices
 from calibrate.results.findings import Findings
 from calibrate.results.gates import GateResult
 from calibrate.results.judge import JudgeResult
 from calibrate.results.ledger_link import LedgerLink, relative_path
-from calibrate.results.study import StudyResult
 
 T = TypeVar("T")
 
@@ -69,7 +68,7 @@ def decide_and_record(
                 tested_at=max(tested),
                 round_began=min(began),
             )
-            result = _with_notices(findings.result, Ledger([*ledger, *entries]))
+            result = with_notices(findings.result, Ledger([*ledger, *entries]))
             findings = replace(findings, result=result, ledger=link)
         delivered = deliver(findings)
         append(path, entries)
@@ -111,12 +110,3 @@ def _kindest(gate: GateResult, judge: JudgeResult) -> float:
     if gate.slice or not isinstance(found, Interval):
         return limit
     return min(limit, found.high) if gate.floor else max(limit, found.low, -found.high)
-
-
-def _with_notices(result: StudyResult, ledger: Ledger) -> StudyResult:
-    """Running an old round again gives its old certificate, which may have been withdrawn."""
-    judges = dict(result.judges)
-    for name, judge in result.judges.items():
-        if notice := why_withdrawn(ledger, result, name):
-            judges[name] = judge.model_copy(update={"warnings": [*judge.warnings, notice]})
-    return result.model_copy(update={"judges": judges})

@@ -7,7 +7,7 @@ from calibrate.core.clock import now
 from calibrate.core.records import JudgeProfile
 from calibrate.ledger.entries import LabelSet, RewriteCheck
 from calibrate.ledger.file import append, locked, read_ledger
-from calibrate.ledger.tries import Attempt, Tries, related_sets
+from calibrate.ledger.tries import Attempt, Tries, guidance_key, related_sets
 
 
 def record_check(path: Path, attempt: Attempt, judges: Sequence[JudgeProfile], key: str) -> int:
@@ -26,6 +26,7 @@ def record_check(path: Path, attempt: Attempt, judges: Sequence[JudgeProfile], k
             label_set=attempt.dev.label_set.key,
             key=key,
             number=numbers.get(key, len(numbers) + 1),
+            guidance=guidance_key(judges[-1]),
         )
         tries = Tries(ledger, attempt, judges, None).entries([judge.name for judge in judges])
         append(path, [*tries, check])

@@ -20,8 +20,17 @@ from calibrate.core.messages import msg
 from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, History, JudgeProfile
 from calibrate.core.secrets import as_typed
+from calibrate.data.cells import quoted
 from calibrate.ledger.easing import easings
-from calibrate.ledger.entries import NO_LOOK, Entry, LabelSet, StatedPolicy, Try, key_of
+from calibrate.ledger.entries import (
+    NO_LOOK,
+    Entry,
+    LabelSet,
+    RewriteCheck,
+    StatedPolicy,
+    Try,
+    key_of,
+)
 from calibrate.ledger.file import Ledger
 from calibrate.ledger.item_hashes import HashedItems
 from calibrate.ledger.label_sets import KEPT_ITEMS, Shared, same_question, same_votes, shortened
@@ -73,6 +82,7 @@ class Tries:
         self._policies = {each.key: each.policy for each in ledger.all(StatedPolicy)}
         self._shared = related_sets(ledger.all(LabelSet), attempt.test)
         self._refuse_without_queue()
+        self._refuse_tuned_on_test(ledger.all(RewriteCheck))
         tries = ledger.all(Try)
         self._earlier = [each for each in tries if each.label_set in self._shared]
         # After every other line, even where two machines' clocks differ.
@@ -170,6 +180,22 @@ class Tries:
                     )
                 )
 
+    def _refuse_tuned_on_test(self, rewrites: Sequence[RewriteCheck]) -> None:
+        """A new split, or none, can turn the items that a rubric was fitted to into its test."""
+        for each in rewrites if self._attempt.tests else ():
+            tuned = [judge.name for judge in self._judges if guidance_key(judge) == each.guidance]
+            dev = self._sets.get(each.label_set)
+            if tuned and dev and (ids := self._attempt.test.ids_in(dev)):
+                raise InputError(
+                    msg(
+                        "`calibrate improve` rewrote the rubric of '{judge}' on items that are "
+                        "now test items ({ids}), so it would look better than it is. Restore the "
+                        "split in which they were dev, or take this judge out of the study.",
+                        judge=tuned[0],
+                        ids=quoted(ids),
+                    )
+                )
+
     def _first_policy(self, tries: Sequence[Try]) -> dict[str, Any]:
         stated = (self._policies[each.policy] for each in tries if each.policy in self._policies)
         return next(stated, self._policy.policy)
@@ -243,6 +269,11 @@ class Tries:
             return earlier.all_verdicts == key_of(verdicts)
         shared, said = self._shared[earlier.label_set], earlier.verdicts or ()
         return bool(shared) and all(said[then] == verdicts[place] for then, place in shared)
+
+
+def guidance_key(judge: JudgeProfile) -> str:
+    """The same whatever the judge's name and model, and however its rubric's lines are wrapped."""
+    return key_of(str(judge.configuration.get("rubric", {}).get("guidance")).split())
 
 
 def related_sets(sets: Sequence[LabelSet], test: HashedItems) -> dict[str, Shared]:

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from calibrate.core.messages import Message, joined, msg, restored, translations
+from calibrate.core.messages import Message, coded, joined, msg, restored, translations
 from calibrate.core.secrets import shown_configuration
 from calibrate.ledger.entries import Issued, Withdrawal, key_of
 from calibrate.ledger.file import Ledger
 from calibrate.ledger.label_sets import same_question, shared_items
 from calibrate.results.certificate import Certificate
-from calibrate.results.judge import JudgeResult
+from calibrate.results.judge import WITHDRAWN, JudgeResult
 from calibrate.results.study import StudyResult
 
 _MAX_REASONS = 2
@@ -57,8 +57,17 @@ def why_withdrawn(ledger: Ledger, result: StudyResult, name: str) -> Message | N
             continue
         follows = each.judge == own and _follows(ledger, each, issues, certificate)
         if key in each.certificates or (follows and _speaks_against(each, judge)):
-            return _notice(each)
+            return coded(WITHDRAWN, _notice(each))
     return None
+
+
+def with_notices(result: StudyResult, ledger: Ledger) -> StudyResult:
+    """Running an old round again gives its old certificate, which may have been withdrawn."""
+    judges = dict(result.judges)
+    for name, judge in result.judges.items():
+        if (notice := why_withdrawn(ledger, result, name)) and notice not in judge.warnings:
+            judges[name] = judge.model_copy(update={"warnings": [*judge.warnings, notice]})
+    return result.model_copy(update={"judges": judges})
 
 
 def _follows(

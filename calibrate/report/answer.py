@@ -68,6 +68,8 @@ def answer(subject: Subject, judges: Sequence[Standing]) -> Answer:
             not_checked=result.outside_scope,
             expires_on=expires_on,
         )
+    if best.withdrawal:
+        return Answer("bad", _NONE_MAY_RUN, [joined(name, msg(": "), best.withdrawal)])
     if best.expired:
         lead = msg(
             "{name} passed, but its certificate expired on {day}.", name=name, day=expires_on

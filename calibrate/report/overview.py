@@ -23,7 +23,8 @@ from calibrate.results.overview import (
 )
 from calibrate.results.study import StudyResult
 
-_LIMITS = {key for key in Policy.model_fields if key.startswith(("min_", "max_", "confidence"))}
+_LIMITS = {key for key in Policy.model_fields if key.startswith(("min_", "max_"))}
+_LIMITS |= {"confidence", "required_slices", "decide_by_probe"}
 
 
 @dataclass(frozen=True)
@@ -185,9 +186,10 @@ class Glance:
             count=count,
             any=f"{self.summary.error_of_any * 100:.3g}%",
         )
-        if self.summary.error_of_any > 0.05:
+        untested = all(row.study.waiting or row.study.dev_only for row in self.rows)
+        if untested and self.summary.error_of_any > 0.05:
             yield msg(
                 "To hold that to 5%, set `confidence: {confidence}` in the policy before the first "
-                "run. It takes more labels.",
+                "decision. It takes more labels.",
                 confidence=f"{ceil(round(1e4 - 500 / count, 6)) / 1e4:g}",
             )

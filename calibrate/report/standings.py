@@ -6,8 +6,9 @@ from datetime import date
 from math import inf
 
 from calibrate.core.intervals import Interval, Measured, estimate_of
+from calibrate.core.messages import code_of
 from calibrate.results.gates import GateResult
-from calibrate.results.judge import JudgeResult
+from calibrate.results.judge import WITHDRAWN, JudgeResult
 from calibrate.results.study import StudyResult
 
 BIASES = ("position_bias", "length_bias", "self_preference")
@@ -31,8 +32,15 @@ class Standing:
         return held is not None and (held.expires_on <= self.on if self.on else held.expired)
 
     @property
+    def withdrawal(self) -> str | None:
+        """When and why its certificate was withdrawn, if that is known."""
+        return next((each for each in self.result.warnings if code_of(each) == WITHDRAWN), None)
+
+    @property
     def status(self) -> str:
-        """The decision, or else `stopped`, `expired` or `measured`."""
+        """The decision, or else `stopped`, `withdrawn`, `expired` or `measured`."""
+        if self.withdrawal:
+            return "withdrawn"
         if self.result.stopped:
             return "stopped"
         if not self.tested and self.result.decision == "inconclusive":
@@ -83,11 +91,11 @@ def standings(study: StudyResult, on: date | None = None) -> list[Standing]:
     agreement, kappa = study.main_metrics
 
     def rank(judge: Standing) -> tuple[float, ...]:
-        result = judge.result
+        result, lapsed = judge.result, judge.expired or judge.withdrawal is not None
         return (
             judge.status != "certified",
-            judge.name != study.recommended or judge.expired,
-            -result.unattended.share if result.unattended and not judge.expired else 0,
+            judge.name != study.recommended or lapsed,
+            -result.unattended.share if result.unattended and not lapsed else 0,
             not judge.tested,
             ("certified", "inconclusive", "rejected").index(result.decision),
             result.stopped,

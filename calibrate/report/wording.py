@@ -13,6 +13,7 @@ _STATUSES = {
     "stopped": ("✗", msg("stopped")),
     "measured": ("–", msg("measured only")),
     "expired": ("!", msg("expired")),
+    "withdrawn": ("✗", msg("withdrawn")),
     "passed": ("✓", msg("passed")),
     "failed": ("✗", msg("failed")),
     "unmeasured": ("!", msg("not measured")),

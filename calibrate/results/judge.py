@@ -9,6 +9,9 @@ from calibrate.results.fields import Record, Text, Value
 from calibrate.results.gates import Gated, Gates
 from calibrate.results.planted import Planted
 
+WITHDRAWN = "withdrawn"
+"""The code of the warning that a judge's certificate was withdrawn."""
+
 
 class SliceResult(Gated):
     """The judge on the items that share one value of a column."""

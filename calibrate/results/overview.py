@@ -7,7 +7,7 @@ OVERVIEW_FORMAT = 1
 
 class JudgeSummary(Record):
     status: str
-    """The decision, or else `stopped`, `expired`, or `measured` where it was no candidate."""
+    """The decision, or else `stopped`, `expired`, `withdrawn`, or `measured` (no candidate)."""
     agreement: Value
     """On grades, within one grade."""
 

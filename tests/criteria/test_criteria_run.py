@@ -139,3 +139,26 @@ def test_a_single_result_in_the_folder_is_kept_and_names_stay_text(tmp_path):
     overview.save_html(tmp_path / "share.html", text=False)
     assert 'href="share_files/relevant/report.html"' in (tmp_path / "share.html").read_text("utf-8")
     assert (tmp_path / "share_files/relevant/report.html").exists()
+
+
+def test_a_withdrawn_judge_is_not_recommended_nor_passes_under_its_criterions_old_name(tmp_path):
+    def run(name, label, **options):
+        table = sheet(24, []).assign(**{name: [label] * 23 + ["fail"]}, other="pass")
+        criteria = {name: "faithfulness", "other": "conciseness"}
+        table["answer"] += label
+        table["question"] += label
+        return calibrate.run(write_lab(tmp_path, table, [LAZY], criteria), out=out, **options)
+
+    out = tmp_path / "out"
+    first = run("faithful", "pass")
+    assert first.recommended["faithful"] == "lazy"
+    assert "set `confidence" not in " ".join(first.glance.about_errors)
+    first.save(tmp_path / "kept")
+    run("faithful", "fail", round="later")
+    for overview in (calibrate.Overview.load(tmp_path / "kept"), run("faithful", "pass")):
+        assert overview.recommended == {"faithful": None, "other": "lazy"}
+        assert "was withdrawn" in overview.to_html()
+    assert calibrate.check(out / "faithful", "lazy").warnings
+    run("grounded", "fail", round="later")
+    assert "had no criterion 'faithful'" in calibrate.check(out / "faithful", "lazy").reasons[0]
+    assert calibrate.check(out / "other", "lazy")

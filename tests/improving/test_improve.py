@@ -80,6 +80,10 @@ def test_hidden_rules_are_learned_on_dev_and_gain_25_points_on_test(tmp_path, se
     before, after = (judge.metrics["agreement"].estimate for judge in judges.values())
     assert after - before >= 0.25
 
+    samples.drop(columns="split").to_json("samples.jsonl", orient="records", lines=True)
+    with pytest.raises(calibrate.InputError, match="'helpdesk-improved' on items that are now"):
+        calibrate.run(study)
+
 
 @pytest.mark.parametrize(("scale", "language"), [("1-5", "zh"), ("pairwise", "en")])
 def test_grades_pairs_and_chinese(scale, language, tmp_path, server, at_once, cli):

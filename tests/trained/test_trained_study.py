@@ -39,7 +39,10 @@ def test_it_is_certified_checked_and_scored_with_the_numbers_in_its_result(tmp_p
     assert stored["certificate"]["configuration"]["fitted"] == fitted(result)
 
     (tmp_path / "study.trained.json").unlink()
-    assert cli("check", out, "--judge", "learned", "--study", path).status == 0
+    checked = cli("check", out, "--judge", "learned", "--study", path)
+    assert checked.status == 0
+    assert "a model trained on dev labels" in checked.said
+    assert "combined=" not in checked.said
     labs.CALLS.clear()
     judge = pickle.loads(pickle.dumps(calibrate.load_judge(out, study=path, judge="learned")))
     scored = judge(labs.unlabelled(items()))

@@ -23,7 +23,7 @@ def next_command(subject: Subject) -> list[str]:
 
 def _for_the_best(subject: Subject, best: Standing) -> list[str]:
     study, queue, folder = subject.study, subject.study.queue, places.result_folder(subject)
-    if best.expired:
+    if best.expired or best.withdrawal:
         return _ask_afresh(subject, best)
     if best.result.certificate:
         return places.check_words(subject, best)
@@ -54,5 +54,5 @@ def _ask_afresh(subject: Subject, judge: Standing) -> list[str]:
     assert judge.result.certificate is not None
     if not subject.from_study:
         return ["certify", places.samples_file(subject), "--verdicts", "NEW_VERDICTS"]
-    name = f"after-{judge.result.certificate.expires_on}"
+    name = "NEW_NAME" if judge.withdrawal else f"after-{judge.result.certificate.expires_on}"
     return ["run", places.study_file(subject), "--round", name]

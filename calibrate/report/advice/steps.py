@@ -17,6 +17,8 @@ _SIGNS_OF_CONFIDENCE = ("flip_rate", "self_disagreement", "rank_correlation", "c
 
 def next_steps(subject: Subject, judge: Standing) -> list[str]:
     """Never empty."""
+    if judge.withdrawal:
+        return [judge.withdrawal]
     if judge.expired:
         return [_renew(subject, judge)]
     if judge.result.certificate:

@@ -13,6 +13,14 @@ from calibrate.results.certificate import Certificate
 from calibrate.results.judge import JudgeResult, Unattended
 
 _NAMED_APART = ("model", "endpoint", "rubric", "recorded", "factors", "members", "fitted")
+_OF_A_RECIPE = ("combined", "algorithm")
+
+_KINDS = {
+    "both_orders": msg("one judge, asked in both orders"),
+    "panel": msg("a panel, whose majority decides"),
+    "cascade": msg("a cascade, asked in turn"),
+    "trained": msg("a model trained on dev labels"),
+}
 
 
 def check_sheet(
@@ -82,11 +90,15 @@ def _facts(certificate: Certificate) -> Iterator[tuple[Message, str]]:
     rubric = configuration.get("rubric", {})
     settings = {k: v for k, v in configuration.items() if k not in _NAMED_APART and v is not None}
     settings |= configuration.get("factors", {})
+    recipe = configuration.get("combined", {})
+    settings = {k: v for k, v in settings.items() if not (recipe and k in _OF_A_RECIPE)}
+    settings |= {k: v for k, v in recipe.items() if k not in _KINDS}
     items, since, until = f"{tested.items:,}", certificate.issued_on, certificate.expires_on
     facts = {
         msg("Model"): configuration.get("model"),
         msg("Answered as"): ", ".join(certificate.answered_by),
         msg("Endpoint"): configuration.get("endpoint"),
+        msg("Combined as"): next((words for kind, words in _KINDS.items() if kind in recipe), None),
         msg("Members"): ", ".join(configuration.get("members", ())),
         msg("Rubric"): rubric.get("question"),
         msg("Settings"): ", ".join(f"{k}={setting(v)}" for k, v in settings.items()),

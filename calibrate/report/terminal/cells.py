@@ -12,7 +12,7 @@ STYLES = {
     **dict.fromkeys(("certified", "passed", "good"), "green"),
     **dict.fromkeys(("inconclusive", "unmeasured", "expired", "unsure"), "yellow"),
     "measured": "dim",
-    **dict.fromkeys(("rejected", "failed", "stopped", "bad"), "red"),
+    **dict.fromkeys(("rejected", "failed", "stopped", "withdrawn", "bad"), "red"),
 }
 HEADINGS = {
     "within_one": msg("Within one grade"),
