@@ -101,7 +101,7 @@ def make_card(plan: Plan, judgings: Sequence[Judging]) -> tuple[Card, dict[str, 
             for each in judgings
         ],
         rows=rows,
-        gates=list(gates_of(rows, plan.limits, trusted)),
+        gates=list(gates_of(rows, plan.limits, trusted, plan.pairs)),
         moves=[
             moves
             for each in judgings
@@ -163,7 +163,17 @@ def _to_hand_out(version: Version, judgings: Sequence[Judging], notes: _Notes) -
     joined_study = (ids != version.samples["id"]) & ids.isin(study.dataset.samples["id"])
     failing = np.any(notes.failing[version.name], axis=0) & ~joined_study.to_numpy()
     tested = failing & kept_for_test(version, [each.criterion for each in judgings])
-    if tested.any():
+    if tested.any() and not (study.sampling or "split" in study.dataset.samples):
+        notes.warnings.append(
+            msg(
+                "The failing items of {version} are listed without {items} on the study's own "
+                "questions. It has no split, so tuning on those would leave easy ones to test "
+                "on. Divide its samples first with `calibrate split`.",
+                version=version.name,
+                items=item_count(tested),
+            )
+        )
+    elif tested.any():
         notes.warnings.append(
             msg(
                 "The failing items of {version} are listed without {items} on questions of the "

@@ -11,12 +11,22 @@ from calibrate._scorecard.labels import Found
 from calibrate._scorecard.pairing import Pairs
 from calibrate._scorecard.versions import Version
 from calibrate.core.intervals import Interval, estimate_of
-from calibrate.results.scorecard import Answer, CardGate, Moved, Moves, Row, Status, gate_status
+from calibrate.results.scorecard import (
+    Answer,
+    CardGate,
+    Doubt,
+    Figure,
+    Moved,
+    Moves,
+    Row,
+    Status,
+    gate_status,
+)
 from calibrate.rubrics.samples import texts_of
 
 
 def gates_of(
-    rows: Sequence[Row], limits: Mapping[str, float], trusted: Mapping[str, bool]
+    rows: Sequence[Row], limits: Mapping[str, float], trusted: Mapping[str, bool], pairs: Pairs
 ) -> Iterator[CardGate]:
     """The first of several versions is what they are compared with, and is held to nothing.
 
@@ -33,14 +43,46 @@ def gates_of(
                 status: Status = "inconclusive"
                 if isinstance(value, Interval) and not unverified:
                     status = gate_status(value.low, value.high, floor)
+                doubt: Doubt | None = None
+                if isinstance(value, Interval) and status == "passed":
+                    low = value.low - (0 if corrected else _flattery(row, version, gate))
+                    if low < floor:
+                        doubt = "judge_errs"
+                    elif _with_lost(low, pairs, version, gate) < floor:
+                        doubt = "missing_questions"
                 yield CardGate(
                     gate=gate,
                     limit=limit,
                     version=version,
                     criterion=row.criterion,
-                    status=status,
+                    status="inconclusive" if doubt else status,
                     unverified=unverified,
+                    doubt=doubt,
                 )
+
+
+def _flattery(row: Row, version: str, gate: str) -> float:
+    """How much too good the judge's word is, by the labels that one side has."""
+    first, own = next(iter(row.figures.values())), row.figures[version]
+    if gate == "min_rate":
+        return max(_shown_error(first), 0)
+    return max(_shown_error(own) - _shown_error(first), 0)
+
+
+def _shown_error(figure: Figure) -> float:
+    """The judge's rate less people's, where labels show that they differ."""
+    value, said = figure.value, figure.uncorrected
+    if not (figure.corrected and isinstance(value, Interval)) or said is None:
+        return 0
+    return 0 if value.low <= said <= value.high else said - value.estimate
+
+
+def _with_lost(low: float, pairs: Pairs, version: str, gate: str) -> float:
+    """The bound if every question that the version lacks went badly, as a crash on it would."""
+    first, own = (rows >= 0 for rows in (next(iter(pairs.rows.values())), pairs.rows[version]))
+    lost = int((first & ~own).sum())
+    kept, worst = (own.sum(), 0) if gate == "min_rate" else ((first & own).sum(), -1)
+    return float(low + (worst - low) * lost / (kept + lost))
 
 
 def look_first(

@@ -61,13 +61,12 @@ def kept_for_test(version: Version, criteria: Sequence[Criterion]) -> Flags:
     """
     kept = np.zeros(len(version.samples), bool)
     for study in (each.study for each in criteria):
-        if study.sampling or "split" in study.dataset.samples:
-            own, every = version.samples, study.dataset.samples
-            tested = every[every["id"].isin(in_split(every, "test"))]
-            kept |= own["id"].isin(tested["id"]).to_numpy() & in_study(version, study)
-            for column in {"question", "group"} & {*own.columns} & {*tested.columns}:
-                named = tested[column].dropna().astype("str")
-                kept |= own[column].isin(named[~named.str.startswith(ALONE)]).to_numpy()
+        own, every = version.samples, study.dataset.samples
+        tested = every[every["id"].isin(in_split(every, "test"))]
+        kept |= own["id"].isin(tested["id"]).to_numpy() & in_study(version, study)
+        for column in {"question", "group"} & {*own.columns} & {*tested.columns}:
+            named = tested[column].dropna().astype("str")
+            kept |= own[column].isin(named[~named.str.startswith(ALONE)]).to_numpy()
     return kept
 
 

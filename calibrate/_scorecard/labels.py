@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -21,9 +21,10 @@ from calibrate.data.options import DEFAULT_OPTIONS, ReadOptions, TableSource, so
 from calibrate.data.questions import in_one_round
 from calibrate.data.schema.dataset import dataset_of, read_dataset
 from calibrate.data.schema.judged_text import JUDGED
-from calibrate.data.schema.label_notes import QUEUE
+from calibrate.data.schema.label_notes import CRITERION, QUEUE, note_column
 from calibrate.data.schema.label_rows import as_labels
 from calibrate.data.schema.labels import load_labels
+from calibrate.ledger.label_sets import alike
 from calibrate.rubrics.questions import other_question_warnings
 from calibrate.rubrics.rubric import load_rubric
 
@@ -52,7 +53,7 @@ def find_labels(
     """From the study, the versions' own tables and `given`, with warnings."""
     reader = _Reader(criterion, versions)
     tables = [
-        reader.of_study(),
+        reader.of_study,
         *reader.beside_answers(),
         *(reader.of_file(name, source) for name, source in named_sources(given)),
     ]
@@ -70,7 +71,12 @@ class _Reader:
         self.texts = {each.name: fingerprinted(each.samples, self.shown) for each in versions}
         ids = pd.concat([each.samples["id"] for each in versions])
         self.study_texts = fingerprinted(dataset.samples[dataset.samples["id"].isin(ids)], shown)
+        then = criterion.findings.dataset if criterion.findings else dataset
+        self.tested_texts = fingerprinted(then.samples[then.samples["id"].isin(ids)], shown)
+        self.tested = _rows(then, self.tested_texts)
+        """The labels as the result had them. The study's answers may be replaced since."""
 
+    @cached_property
     def of_study(self) -> pd.DataFrame:
         """They were given on the study's samples, which is checked wherever they say."""
         study = self.study
@@ -78,17 +84,27 @@ class _Reader:
         rows = _rows(dataset, self.study_texts)
         if "answer" in self.shown and "answer" not in dataset.samples:
             return rows[:0]
+        if _copied(rows, self.tested):
+            self.warnings.append(
+                msg(
+                    "The study's labels for {name} are not used: its answers have changed since "
+                    "the result, and its labels have not.",
+                    name=self.criterion.name,
+                )
+            )
+            return rows[:0]
         return rows.assign(picked=True) if study.sampling or dataset.queues else rows
 
     def beside_answers(self) -> Iterator[pd.DataFrame]:
         """A later version's file is often a copy of the first, with the old labels left in."""
         earlier, dataset, among = list[pd.DataFrame](), self.study.dataset, self.study.among
         for version in self.versions:
-            columns = list(version.samples.columns)
+            samples = self._without_bare_labels(version)
+            columns = list(samples.columns)
             if not ("label" in columns or (among and among.every_label_column(columns))):
                 continue
             own = read_dataset(
-                version.samples,
+                samples,
                 scale=dataset.scale,
                 pass_at=dataset.pass_at,
                 options=DEFAULT_OPTIONS.model_copy(update={"label_words": self._words}),
@@ -96,7 +112,7 @@ class _Reader:
                 among=among,
             )
             rows = _rows(own, self.texts[version.name])
-            if any(_copied(rows, before) for before in (*earlier, self.of_study())):
+            if any(_copied(rows, before) for before in (*earlier, self.of_study, self.tested)):
                 self.warnings.append(
                     msg(
                         "The labels in the table of {version} are those of an earlier version, "
@@ -108,6 +124,22 @@ class _Reader:
                 continue
             earlier.append(rows)
             yield rows
+
+    def _without_bare_labels(self, version: Version) -> pd.DataFrame:
+        """Only a criterion's own file may leave out its name, and this is not that file."""
+        samples, among = version.samples, self.study.among
+        has_file = among and among.every[1:] and among.own.own_file and self.study.origin.labels
+        if not has_file or "label" not in samples or note_column(CRITERION, samples) in samples:
+            return samples
+        self.warnings.append(
+            msg(
+                "The 'label' column of {version} is not used for {name}, since it does not say "
+                "which criterion it answers.",
+                version=version.name,
+                name=self.criterion.name,
+            )
+        )
+        return samples.drop(columns="label")
 
     def of_file(self, version: str | None, source: TableSource) -> pd.DataFrame:
         where = source_name(source, "labels")
@@ -128,6 +160,18 @@ class _Reader:
                     version=self.versions[-1].name,
                 )
             )
+        for own in () if version else (self.study_texts, self.tested_texts):
+            if (unclear := texts["id"][texts["id"].isin(own["id"]) & ~held_by(texts, own)]).size:
+                raise InputError(
+                    msg(
+                        "{file} does not say which text was labelled, and the study has other "
+                        "answers under its ids ({ids}). If they are the study's labels, leave "
+                        "the file out. Otherwise give it as --labels {version}={file}.",
+                        file=where,
+                        ids=quoted(unclear.unique()),
+                        version=self.versions[-1].name,
+                    )
+                )
         rows[JUDGED] = rows[JUDGED].fillna(rows["id"].map(texts.set_index("id")[JUDGED]))
         fits = np.any([held_by(rows, each) for each in self.texts.values()], axis=0)
         if not fits.all():
@@ -212,7 +256,9 @@ def _rows(dataset: Dataset, texts: pd.DataFrame) -> pd.DataFrame:
 
 
 def _copied(rows: pd.DataFrame, before: pd.DataFrame) -> bool:
-    """Whether answers have changed under some labels, and not one of those labels has."""
-    both = rows.merge(before, on=["id", "rater"], suffixes=("", "_then"))
+    """Whether answers have changed under some labels, and hardly any of those labels has."""
+    both = rows.merge(before, on="id", suffixes=("", "_then"))
+    if (same_rater := both["rater"] == both["rater_then"]).any():
+        both = both[same_rater]
     changed = both[both[JUDGED] != both[f"{JUDGED}_then"]]
-    return bool(len(changed) and (changed["label"] == changed["label_then"]).all())
+    return bool(len(changed)) and alike([*changed["label"]], [*changed["label_then"]])

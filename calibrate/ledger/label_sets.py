@@ -1,7 +1,7 @@
 """Whether two sets of labels are about the same items, and answer the same question."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from calibrate.ledger.entries import LabelSet, Question, key_of
 
@@ -51,7 +51,7 @@ def same_question(then: LabelSet, now: LabelSet, shared: Shared) -> bool:
         least = _COPIED_LABELS_KAPPA if _side_by_side(old, new) else least
     elif not shared or _same_column(old, new):
         return True
-    return _alike([then.labels[a] for a, _ in shared], [now.labels[b] for _, b in shared], least)
+    return alike([then.labels[a] for a, _ in shared], [now.labels[b] for _, b in shared], least)
 
 
 def same_votes(then: LabelSet, now: LabelSet, shared: Shared) -> bool:
@@ -72,7 +72,10 @@ def _side_by_side(old: Question, new: Question) -> bool:
     return together and first not in second and second not in first
 
 
-def _alike(old: Sequence[int], new: Sequence[int], kappa: float) -> bool:
+def alike(
+    old: Sequence[Hashable], new: Sequence[Hashable], kappa: float = _SAME_LABELS_KAPPA
+) -> bool:
+    """Whether two lists of labels are the same but for a few."""
     differ = sum(a != b for a, b in zip(old, new, strict=True))
     counts = Counter(new)
     by_chance = len(old) - sum(counts[label] for label in old) / len(old)

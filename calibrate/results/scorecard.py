@@ -13,6 +13,7 @@ SCORECARD_FORMAT = 1
 
 Status = Literal["passed", "failed", "inconclusive"]
 Standing = Literal["certified", "uncertified", "expired", "withdrawn", "unknown"]
+Doubt = Literal["missing_questions", "judge_errs"]
 Pairing = Literal["id", "question"]
 
 
@@ -92,6 +93,8 @@ class CardGate(Record):
     status: Status
     unverified: bool = False
     """Whether it could not be decided, with neither labels nor a certificate behind the figure."""
+    doubt: Doubt | None = None
+    """Why it is not passed, though its interval is on the good side of the limit."""
 
 
 class Answer(Record):

@@ -53,11 +53,11 @@ class Chosen:
         """Its own keys over the study's, as typed: which floors hold follows from them all."""
         where = msg("{path}: {name}: policy", path=path, name=self.name)
         read_policy(self.entry.policy, path.parent, where)  # A mistake is named with its own file.
-        first, own = (
-            read_yaml(resolve(path.parent, each)) if isinstance(each, str) else each
-            for each in (shared, self.entry.policy)
-        )
-        return Policy.parse({**(first or {}), **(own or {})}, where)
+        keys: dict[str, Any] = {}
+        for given in (shared, self.entry.policy):
+            typed: Any = read_yaml(resolve(path.parent, given)) if isinstance(given, str) else given
+            keys |= typed or {}
+        return Policy.parse(keys, where)
 
 
 def criteria_of(path: str | PathLike[str]) -> tuple[str, ...]:

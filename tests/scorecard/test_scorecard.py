@@ -38,6 +38,11 @@ def answers(count=120, wrong=0, subtle=0, tag=""):
     )
 
 
+def study_samples():
+    """On other questions than the versions answer."""
+    return single_samples(160, start=500)
+
+
 def labelled(samples, **columns):
     """A labels table that says which answers it is about."""
     label = samples["answer"].str.contains("SOUND").map({True: "pass", False: "fail"})
@@ -61,7 +66,7 @@ def certified_once(tmp_path_factory):
     @functools.cache
     def make():
         folder = tmp_path_factory.mktemp("certified")
-        study = write_study(folder, [FUNCTION], single_samples(160))
+        study = write_study(folder, [FUNCTION], study_samples())
         (folder / "card_judge.py").write_text(JUDGE)
         assert calibrate.run(study, out=folder / "result").certified == ["j"]
         return folder
@@ -149,7 +154,8 @@ def test_day_one_is_marked_and_its_own_commands_lead_to_corrected_rates(make, cl
     assert half["new"]["change"]["difference"]["estimate"] == 0  # Like with like.
     whole = run(labels=["labels-new.csv", labelled(drawn(old))])
     assert whole.to_dict()["gates"][0]["status"] == "failed"
-    assert [each["purpose"] for each in whole.to_dict()["handouts"]] == ["failing"] * 2
+    assert not whole.to_dict()["handouts"]
+    assert "Divide its samples first with `calibrate split`" in said(whole)
 
 
 def test_a_rate_is_the_one_that_estimate_gives(make):
@@ -185,6 +191,48 @@ def test_labels_that_do_not_know_their_text_must_be_given_to_a_version(make):
     copied = make({name: each.assign(label="pass") for name, each in versions.items()})
     assert [each["labelled"] for each in figures(copied).values()] == [120, 0]
     assert "those of an earlier version" in said(copied)
+
+
+def doubts(card):
+    return [(gate["status"], gate["doubt"]) for gate in card.to_dict()["gates"]]
+
+
+def test_a_gate_allows_for_the_questions_that_a_version_lacks(make):
+    gated = functools.partial(make, allow_uncertified=True, min_rate=0.8, max_drop=0.15)
+    assert gated([answers(60), answers(59)]).passed
+    card = gated([answers(60), answers(45)])
+    assert doubts(card) == [("inconclusive", "missing_questions")] * 2
+    assert "have it answer them" in card.to_markdown()
+
+
+def test_no_gate_rests_on_a_judge_that_one_versions_labels_refute(make):
+    gated = functools.partial(make, allow_uncertified=True, min_rate=0.8, max_drop=0.15)
+    good, bad = answers(60), answers(60, subtle=30, tag="!")
+    assert gated([good, bad], labels=labelled(good)).passed
+    assert doubts(gated([good, bad], labels=labelled(bad)))[1] == ("inconclusive", "judge_errs")
+    assert doubts(gated([bad, good], labels=labelled(bad)))[0] == ("inconclusive", "judge_errs")
+
+
+def test_labels_of_earlier_answers_pass_no_gate(make):
+    old = pd.DataFrame(study_samples())
+    new = old.assign(answer="WRONG " + old["answer"])
+    old[["id", "label"]].to_csv("old.csv", index=False)
+    with pytest.raises(calibrate.InputError, match="the study has other answers under its ids"):
+        make(new.drop(columns="label"), labels="old.csv")
+    mended = new.assign(label=["fail", *new["label"][1:]], rater="ann")
+    assert not make(mended, min_rate=0.3).passed
+    save(samples=new)  # A pipeline wrote over the study's own answers.
+    card = make("samples.jsonl", result="result", min_rate=0.3)
+    assert not card.passed
+    assert "its answers have changed since the result" in said(card)
+
+
+def test_a_bare_label_column_corrects_no_criterion_that_has_its_own_file(make):
+    criteria = {name: {"labels": f"{name}.csv"} for name in ("faithfulness", "conciseness")}
+    study = write_study(Path.cwd(), [FUNCTION], criteria=criteria)
+    card = make(answers(10).assign(label="pass"), study=study)
+    assert not card.to_frame()["corrected"].any()
+    assert "is not used for conciseness" in said(card)
 
 
 def test_failing_items_never_bias_a_rate(make):

@@ -25,6 +25,17 @@ _UNVERIFIED = msg(
     "accepts that"
 )
 
+_DOUBTS = {
+    "missing_questions": msg(
+        "not passed, since the first version's questions that it lacks could change that; have "
+        "it answer them, or take them out of the first version too"
+    ),
+    "judge_errs": msg(
+        "not passed, since one version's labels show that the judge errs by enough to change "
+        "that; label both versions"
+    ),
+}
+
 
 def headline(card: Card) -> tuple[Tone, str]:
     tone, words = _gated(card) if card.gates else _compared(card)
@@ -91,7 +102,9 @@ def gate_line(card: Card, gate: CardGate) -> Message:
     [figure] = [r.figures[gate.version] for r in card.main_rows if r.criterion == gate.criterion]
     basis = figure.change if gate.gate == "max_drop" else figure
     more_labels_help = basis and basis.corrected and figure.labelled < figure.items
-    if gate.status == "inconclusive" and not (gate.unverified or more_labels_help):
+    if gate.doubt:
+        outcome = _DOUBTS[gate.doubt]
+    elif gate.status == "inconclusive" and not (gate.unverified or more_labels_help):
         outcome = _TOO_FEW_ITEMS
     return msg(
         "{rule}, for {version} on {criterion}: {outcome}.",
