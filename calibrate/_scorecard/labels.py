@@ -129,7 +129,8 @@ class _Reader:
         """Only a criterion's own file may leave out its name, and this is not that file."""
         samples, among = version.samples, self.study.among
         has_file = among and among.every[1:] and among.own.own_file and self.study.origin.labels
-        if not has_file or "label" not in samples or note_column(CRITERION, samples) in samples:
+        is_named = note_column(CRITERION, samples.columns) in samples
+        if not has_file or "label" not in samples or is_named:
             return samples
         self.warnings.append(
             msg(
