@@ -89,7 +89,7 @@ def best_on_dev(folder: Path, settings: dict[str, Any], judge: dict[str, Any]) -
 
 
 def tuned(data: Path, work: Path) -> None:
-    sets = [(STARTER, (0.5, 0.5), {}), (data / "mtrag", (0.2, 0.2), {"scale": "1-4", "pass_at": 3})]
+    sets = [(STARTER, (0.5, 0.5), {}), (data / "mtrag", (0.2, 0.4), {"scale": "1-4", "pass_at": 3})]
     for source, shares, settings in sets:
         folder = work / f"{source.name}-split"
         write_split(source, folder, *shares)

@@ -6,9 +6,9 @@ samples: ../human_labels/starter/samples.jsonl
 labels: ../human_labels/starter/labels.csv
 judges:
   - nli-deberta.yaml
-  - name: nli-weakest # The same replies, but one unsupported sentence fails the answer.
+  - name: nli-mean # The same replies, but the sentences are averaged.
     model: hf/MoritzLaurer/deberta-v3-base-zeroshot-v2.0
-    aggregation: weakest
+    aggregation: mean
   - name: word-overlap
     model: builtin/word-overlap
   - name: longer
