@@ -20,6 +20,7 @@ from calibrate._scorecard.random_sample import by_queue, random_sample
 from calibrate._scorecard.versions import Version
 from calibrate.core.arrays import Flags
 from calibrate.core.messages import msg
+from calibrate.data.schema.judged_text import tidied
 from calibrate.results.scorecard import Card, CardCriterion, CardVersion
 from calibrate.stats.rates import Outcomes
 
@@ -146,10 +147,22 @@ def _judged(plan: Plan, judging: Judging, version: Version, notes: _Notes) -> Ju
             items=item_count(failures),
         )
         notes.warnings.append(about(failed))
+    verdict = said.verdict
+    if "answer" in criterion.shown and "answer" in version.samples:
+        # An empty answer makes no false claim, so a system that crashed could score well.
+        empty = (version.samples["answer"].map(tidied) == "").to_numpy(bool) & (verdict > 0.5)
+        verdict = np.where(empty, np.nan, verdict)
+        if empty.any():
+            passed = msg(
+                "the judge passed {items} with an empty answer. That counts as no verdict, and the "
+                "intervals allow for it.",
+                items=item_count(empty),
+            )
+            notes.warnings.append(about(passed))
     notes.wanted[name].append(sample.wanted & (queue is None))
     notes.failing[name].append((said.verdict < 0.5) & np.isnan(found.label))
     outcomes = Outcomes(
-        pairs.placed(name, said.verdict),
+        pairs.placed(name, verdict),
         pairs.placed(name, np.where(sample.counted, found.label, np.nan)),
         pairs.rows[name] >= 0,
     )

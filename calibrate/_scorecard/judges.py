@@ -11,7 +11,7 @@ from calibrate._check.changes import changes_since
 from calibrate._check.validity import objections, withdrawals
 from calibrate._deploy.deployed_judge import DeployedJudge
 from calibrate._deploy.load_judge import load_judge
-from calibrate._scorecard.same_text import in_study
+from calibrate._scorecard.same_text import TEXT_COLUMNS, in_study
 from calibrate._scorecard.versions import Version
 from calibrate.core.errors import InputError, suggest
 from calibrate.core.messages import msg
@@ -52,6 +52,12 @@ class Criterion:
         """A built-in one's name, or a path."""
         own = self.deployed.asked.values() if self.deployed else ()
         return self.study.rubric or next((config.rubric for config in own), None)
+
+    @property
+    def shown(self) -> set[str]:
+        """The columns whose text it is about."""
+        rubric, scale = self.rubric, self.study.dataset.scale
+        return {*(load_rubric(rubric).shown_columns(scale) if rubric else TEXT_COLUMNS)}
 
     @property
     def profiles(self) -> list[JudgeProfile]:

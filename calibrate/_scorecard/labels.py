@@ -9,7 +9,7 @@ import pandas as pd
 
 from calibrate._estimate.system_versions import label_points
 from calibrate._scorecard.judges import Criterion
-from calibrate._scorecard.same_text import TEXT_COLUMNS, fingerprinted, held_by
+from calibrate._scorecard.same_text import fingerprinted, held_by
 from calibrate._scorecard.versions import Sources, Version, named_sources
 from calibrate.core.arrays import Flags, Floats
 from calibrate.core.errors import InputError, suggest
@@ -26,7 +26,6 @@ from calibrate.data.schema.label_rows import as_labels
 from calibrate.data.schema.labels import load_labels
 from calibrate.ledger.label_sets import alike
 from calibrate.rubrics.questions import other_question_warnings
-from calibrate.rubrics.rubric import load_rubric
 
 _COLUMNS = ["id", "rater", "label", JUDGED, "picked"]
 
@@ -65,9 +64,8 @@ class _Reader:
     def __init__(self, criterion: Criterion, versions: Sequence[Version]) -> None:
         self.criterion, self.versions, self.study = criterion, versions, criterion.study
         self.warnings: list[str] = []
-        dataset, rubric = self.study.dataset, criterion.rubric
-        shown = load_rubric(rubric).shown_columns(dataset.scale) if rubric else TEXT_COLUMNS
-        self.shown = {*shown}
+        dataset, shown = self.study.dataset, criterion.shown
+        self.shown = shown
         self.texts = {each.name: fingerprinted(each.samples, self.shown) for each in versions}
         ids = pd.concat([each.samples["id"] for each in versions])
         self.study_texts = fingerprinted(dataset.samples[dataset.samples["id"].isin(ids)], shown)
@@ -224,6 +222,9 @@ class _Reader:
         dataset, ids = self.study.dataset, version.samples["id"]
         rows = rows[rows["id"].isin(ids)]
         is_own = held_by(rows, self.texts[version.name])
+        if "answer" in self.shown and "answer" not in version.samples:
+            # Its answers may be in a column that we do not know, and differ from those labelled.
+            is_own &= ~rows[JUDGED].astype("str").str.contains(" answer:", na=False).to_numpy(bool)
         own, others = rows[is_own], rows[~is_own & ~rows["picked"]]
         given = own[own["label"] != SKIP]
         labels = given.drop_duplicates(["id", "rater"])[["id", "rater", "label"]]

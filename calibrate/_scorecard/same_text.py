@@ -33,7 +33,7 @@ def held_by(rows: pd.DataFrame, texts: pd.DataFrame) -> Flags:
 def in_study(version: Version, study: Study) -> Flags:
     """Which of a version's items are among the study's samples, with the same answer."""
     samples = study.dataset.samples
-    if "answer" in version.samples and "answer" not in samples:
+    if ("answer" in version.samples) != ("answer" in samples):
         return np.zeros(len(version.samples), bool)
     named = samples[samples["id"].isin(version.samples["id"])]
     return held_by(fingerprinted(version.samples), fingerprinted(named))

@@ -235,6 +235,25 @@ def test_a_bare_label_column_corrects_no_criterion_that_has_its_own_file(make):
     assert "is not used for conciseness" in said(card)
 
 
+def test_empty_answers_pass_no_gate(make):
+    crashed = answers(40).assign(answer=lambda table: table["answer"].where(table.index > 19, " "))
+    study = write_study(Path.cwd(), [{"name": "j", "model": "builtin/always-pass"}])
+    card = make(crashed, study=study, min_rate=0.8, allow_uncertified=True)
+    assert (card.passed, figures(card)["v1"]["failures"]) == (False, 20)
+
+
+def test_answers_in_an_unknown_column_get_no_recorded_verdict_nor_label(make):
+    old = pd.DataFrame(study_samples())
+    new = old.drop(columns=["answer", "label"]).assign(final_text="WRONG")
+    old[["id"]].assign(verdict=old["label"]).to_csv("verdicts.csv", index=False)
+    with pytest.raises(calibrate.InputError, match="cannot judge these answers"):
+        make(new, study=write_study(Path.cwd(), [{"recorded": "verdicts.csv"}], study_samples()))
+    Path("any_column.py").write_text("def judge(sample):\n    return False")
+    judge = {"name": "j", "model": "python/any_column:judge"}
+    card = make(new, study=write_study(Path.cwd(), [judge], study_samples()))
+    assert not figures(card)["v1"]["corrected"]
+
+
 def test_failing_items_never_bias_a_rate(make):
     new = answers(300, wrong=60, subtle=30)
     failing, sample = labelled(new[:60], split="dev"), labelled(drawn(new))
