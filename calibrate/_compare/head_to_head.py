@@ -23,8 +23,6 @@ from calibrate.stats.bounds import Evidence
 from calibrate.stats.paired_means import paired_mean
 from calibrate.stats.skips import spanning
 
-_OF_MEMBERS = ("members", "fitted")
-
 
 def head_to_head(findings: Findings, first: str, second: str) -> ComparisonResult:
     """Every difference, with a two-sided interval at the policy's confidence."""
@@ -81,10 +79,7 @@ def _lead(a: JudgedItems, b: JudgedItems) -> Evidence:
 
 def side_by_side(findings: Findings, a: JudgedItems, b: JudgedItems) -> dict[str, Any]:
     """The fields of a comparison that are no statistics, from the items that may be listed."""
-    sides = [_settings(a.judge), _settings(b.judge)]
-    if not all("members" in side for side in sides):  # Then `combined` says enough.
-        sides = [{k: v for k, v in side.items() if k not in _OF_MEMBERS} for side in sides]
-    settings = differing(sides[0], sides[1])
+    settings = differing(_settings(a.judge), _settings(b.judge))
     return {
         "cost_per_1000": _costs(a.judge.cost_per_1000, b.judge.cost_per_1000),
         "settings": {name: AAndB(one, other) for name, one, other in settings},

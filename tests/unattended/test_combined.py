@@ -28,6 +28,10 @@ def test_a_panel_outvotes_its_members_at_no_new_cost_and_counts_among_the_judges
     assert result.to_frame()["agreement"].to_dict() == {"panel": 1, "m0": 0.8, "m1": 0.8, "m2": 0.8}
     assert result.to_dict()["error_budget"]["judges"] == 4
 
+    comparison = calibrate.compare(result, "m0", "panel")
+    assert comparison.to_dict()["settings"]["members"]["b"]["m1"]["model"] == "openai/m1"
+    assert "openai/m1" not in comparison.to_markdown()
+
 
 def test_members_that_make_the_same_mistakes_gain_nothing(tmp_path, server):
     server.script = wrong_on_its_own_fifth

@@ -125,7 +125,14 @@ def _saving(gap: float | None) -> str:
 
 
 def _how_they_differ(found: ComparisonResult, text: bool) -> Iterator[Section]:
-    rows = [[name, setting(both.a), setting(both.b)] for name, both in found.settings.items()]
+    members = found.settings.get("members")
+    # Beside an ordinary judge, `combined` says enough.
+    hidden = ("members", "fitted") if members and not (members.a and members.b) else ()
+    rows = [
+        [name, setting(both.a), setting(both.b)]
+        for name, both in found.settings.items()
+        if name not in hidden
+    ]
     # A hunk's line numbers count sentences, which no file has.
     diff = [" …" if line.startswith("@@") else line for line in found.rubric_diff[1:] if text]
     if rows or diff:
