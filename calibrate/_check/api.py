@@ -3,7 +3,7 @@
 from contextlib import suppress
 from os import PathLike
 
-from calibrate._check.earlier_rules import earlier_rule_cautions
+from calibrate._check.earlier_rules import REPEATS_COUNTED_APART, earlier_rule_cautions
 from calibrate._check.result import Check
 from calibrate._check.validity import cautions, left_behind, objections, withdrawals
 from calibrate.core.errors import InputError, NotCertifiedError
@@ -39,11 +39,13 @@ def check(
     entry = decided.judge(judge)
     reasons = objections(entry, allow_escalation=allow_escalation)
     reasons += withdrawals(result, decided, judge, study)
+    warnings = [*cautions(entry.certificate, with_study=study is not None)]
     if study is not None:
-        reasons += _changes(result, judge, entry.certificate, study)
+        changes, notes = _against_study(result, judge, entry.certificate, study)
+        reasons += changes
+        warnings += notes
     else:
         reasons += left_behind(result, decided)
-    warnings = cautions(entry.certificate, with_study=study is not None)
     missed = [entry.planted.caution] if entry.planted and entry.planted.caution else []
     said = (*missed, *earlier_rule_cautions(entry), *warnings)
     return Check(judge, tuple(reasons), said, entry, decided.criterion)
@@ -82,15 +84,20 @@ def assert_certified(
     return found
 
 
-def _changes(
+def _against_study(
     result: ResultSource, judge: str, certificate: Certificate | None, path: str | PathLike[str]
-) -> list[str]:
+) -> tuple[list[str], list[str]]:
+    """What changed, and warnings."""
     # Imported here: without a study, `check` reads two JSON files and needs no pandas.
-    from calibrate._check.changes import changes_since
+    from calibrate._check.changes import changes_since, with_repeats_as_tested
     from calibrate.study.every_criterion import study_of
 
     study, findings = study_of(result_of(result), path, only=judge), None
     # result.json is enough to decide. The rest of the folder only makes the reasons more exact.
     with suppress(InputError):
         findings = findings_of(result)
-    return list(changes_since(certificate, study, judge, findings)) if certificate else []
+    if certificate is None:
+        return [], []
+    earlier = with_repeats_as_tested(certificate, study, judge)
+    changes = changes_since(certificate, earlier or study, judge, findings)
+    return list(changes), [REPEATS_COUNTED_APART] if earlier else []

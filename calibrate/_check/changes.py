@@ -1,6 +1,7 @@
 """What has changed in a study since a certificate was issued."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from calibrate._certify.certificates import Basis
-from calibrate.core.fingerprints import label_rows, row_hashes, verdict_rows
+from calibrate.core.errors import InputError
+from calibrate.core.fingerprints import fingerprint, label_rows, row_hashes, verdict_rows
 from calibrate.core.messages import Message, msg, plural
 from calibrate.core.policy import Policy
 from calibrate.core.records import Dataset, JudgeProfile
@@ -19,7 +21,7 @@ from calibrate.judges.registry import profile_of
 from calibrate.results.certificate import Certificate, Tested
 from calibrate.results.changes import differing, setting_changes
 from calibrate.results.findings import Findings
-from calibrate.study.load import Study
+from calibrate.study.load import Study, load_study
 
 _MAX_IDS = 5
 
@@ -29,6 +31,7 @@ def changes_since(
 ) -> Iterator[Message]:
     """With the result's `findings`, it can also name the items that changed."""
     judge = without_keys(judge) if without_keys(judge) in study.names else judge
+    study = with_repeats_as_tested(certificate, study, judge) or study
     look = study.dataset.look
     if certificate.tested.queue != (look.queue.name if look else None):
         yield msg("The study's queue is not the one on which it was certified.")
@@ -54,6 +57,28 @@ def changes_since(
     tested = Basis(study.dataset, study.policy, verdicts).tested(profile, like=certificate.tested)
     tables = _Tables(findings, study.dataset, verdicts, judge) if findings else None
     yield from _data_changes(certificate.tested, tested, tables)
+
+
+def with_repeats_as_tested(certificate: Certificate, study: Study, judge: str) -> Study | None:
+    """The study with its repeated items counted apart, if the certificate was issued on those.
+
+    The first release counted them so. That they now count once is no change to the user's files.
+    """
+    if study.sampling or _has_items_of(certificate.tested, study.dataset):
+        return None
+    with suppress(InputError):
+        then = load_study(study.path, criterion=study.criterion, only=judge, keep_repeats=True)
+        if _has_items_of(certificate.tested, then.dataset):
+            return replace(study, dataset=then.dataset, recorded=then.recorded)
+    return None
+
+
+def _has_items_of(tested: Tested, dataset: Dataset) -> bool:
+    """Whether the same items are labelled, in the same groups."""
+    samples = dataset.labelled_samples
+    groups = fingerprint(samples[["id", "group"]]) if "group" in samples else None
+    then = tested.samples
+    return then.get("id") == fingerprint(samples[["id"]]) and then.get("group") == groups
 
 
 def _as_configured(study: Study, name: str, certificate: Certificate) -> dict[str, JudgeProfile]:

@@ -6,6 +6,11 @@ from calibrate.core.messages import Message, capitalized, msg
 from calibrate.metrics.registry import title
 from calibrate.results.judge import JudgeResult
 
+REPEATS_COUNTED_APART = msg(
+    "Some labelled items repeat another's question and answer. An earlier release counted them as "
+    "independent, so this certificate's ranges are too narrow. Run the study again."
+)
+
 
 def earlier_rule_cautions(judge: JudgeResult) -> Iterator[Message]:
     """One for each bias that the certificate claims to hold, and does not."""

@@ -73,12 +73,14 @@ def load_study(
     criterion: str | None = None,
     only: str | None = None,
     labels_to_come: bool = False,
+    keep_repeats: bool = False,
 ) -> Study:
     """Read a study. Any mistake in it, or in a file that it names, is an `InputError`.
 
     A study with `criteria` is read for one `criterion` at a time.
     With `only`, the judges that this one does not need are not built, nor their packages loaded.
     With `labels_to_come`, items are about to be chosen for raters, so there need be no labels yet.
+    `keep_repeats` is as for `read_dataset`.
     """
     path = Path(path).expanduser()
     file = read_study_file(path)
@@ -89,7 +91,8 @@ def load_study(
     options, among = _read_options(file), chosen.among if chosen else None
     criterion = chosen.name if chosen else None
     queued = bool(file.sampling) or labels_to_come or between_path(path, criterion).exists()
-    dataset = in_one_round(partial(_read_dataset, file, folder, queued, among), options)
+    read = partial(_read_dataset, file, folder, queued, among, keep_repeats)
+    dataset = in_one_round(read, options)
     judges: list[JudgeConfig] = []
     recorded: list[Verdicts] = []
     combined: list[Combination] = []
@@ -168,7 +171,12 @@ def _origin(path: Path, file: StudyFile, entry_of: Mapping[str, Listed]) -> Orig
 
 
 def _read_dataset(
-    file: StudyFile, folder: Path, queued: bool, among: Among | None, options: ReadOptions
+    file: StudyFile,
+    folder: Path,
+    queued: bool,
+    among: Among | None,
+    keep_repeats: bool,
+    options: ReadOptions,
 ) -> Dataset:
     labels = resolve(folder, file.labels) if file.labels else None
     to_come = queued and labels is not None and not labels.exists()
@@ -180,6 +188,7 @@ def _read_dataset(
         options=reviews_as_labels(options),
         need_labels=not queued,
         among=among,
+        keep_repeats=keep_repeats,
     )
     notice = msg("{path} does not exist yet. The labels will be read from there.", path=labels)
     return replace(dataset, warnings=(*dataset.warnings, notice)) if to_come else dataset

@@ -10,6 +10,9 @@
 - `dev` is the first round on the dev items alone.
 - `scored` is what `score` made of `new.jsonl`.
 - `sheet-model.xlsx` is a blind sheet of six pairs in Chinese, with five filled in.
+
+`1-repeats` has three studies of a Python judge, each with only its `result.json`. In each, two
+items repeat others: under ids of their own (`ids`), with no ids (`rows`), or in other `groups`.
 """
 
 import shutil

@@ -84,6 +84,20 @@ def test_a_stored_certificate_holds_until_its_study_changes(rounds):
     assert "s5" in reason
 
 
+@pytest.mark.parametrize("name", ["ids", "rows", "groups"])
+def test_a_stored_certificate_on_repeated_items_holds_with_a_warning(tmp_path, name):
+    lab = unpack("1-repeats", tmp_path)
+    study = lab / f"{name}.yaml"
+
+    found = calibrate.check(lab / name, "exact", study=study)
+    assert found.reasons == ()
+    assert "counted them as independent" in found.warnings[0]
+
+    replace(lab / f"{name}.csv", "Question 5?", "Another question?")
+    changed = calibrate.check(lab / name, "exact", study=study)
+    assert changed.reasons == ("The samples' question changed.",)
+
+
 def test_stored_judges_can_be_compared(rounds):
     comparison = calibrate.compare("second", "steady", "slips")
     assert comparison.winner == "steady"

@@ -47,11 +47,13 @@ def read_dataset(
     need_labels: bool = True,
     judges: Sequence[str] = (),
     among: Among | None = None,
+    keep_repeats: bool = False,
 ) -> Dataset:
     """Samples with the labels in `labels`, or else those among their own columns.
 
     Without `scale`, the labels are binary or pairwise; grades need their scale. `judges` are
     the columns that the user named as verdicts. With `among`, the labels are one criterion's.
+    With `keep_repeats`, repeated items count as independent, as they did in the first release.
     """
     declared = None if scale is None else Scale.parse(scale)
     options, pass_mark = (
@@ -61,7 +63,9 @@ def read_dataset(
     table = load_samples(samples, options, judges if labels is None else ())
     if labels is not None or not need_labels:
         table = with_other_id(table)
-    table, frame = without_repeated_rows(table, samples_frame(table))
+    frame = samples_frame(table)
+    if not keep_repeats:
+        table, frame = without_repeated_rows(table, frame)
     pairs = holds_pairs(frame)
     if unseal(frame["id"].iloc[0]):
         raise InputError(
@@ -104,7 +108,7 @@ def read_dataset(
     if pass_at is None and found.task == "graded" and len(found.labels) == 2:
         pass_at = int(found.labels[1])  # Of two grades, any verdict is within one of the label.
     found.check_pass_at(pass_at, rows.name)
-    if need_labels:
+    if need_labels and not keep_repeats:
         frame = with_same_text_grouped(table, frame, rows.frame["id"])
     read = as_labels(rows, found)
     read = replace(read, warnings=tuple(dict.fromkeys([*table.warnings, *rows.warnings])))

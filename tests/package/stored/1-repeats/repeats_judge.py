@@ -1,0 +1,2 @@
+def exact(sample):
+    return sample["answer"].startswith("Right")
