@@ -9,7 +9,7 @@ import calibrate
 from calibrate.cli import _options as options
 from calibrate.cli._output import show_columns_read
 from calibrate.cli._showing import AsMarkdown, HtmlFile, Language
-from calibrate.cli._speech import say
+from calibrate.cli._speech import command_line, say
 from calibrate.core.errors import InputError
 from calibrate.core.messages import msg, parse_language, plural
 
@@ -126,6 +126,18 @@ def estimate(
         console().print(estimates_view(found, found.card(), language))
         if html is not None:
             say(msg("Page: {path}", path=html))
+        more = [
+            "labels",
+            "next",
+            samples or "SAMPLES",
+            "--labels",
+            tables[0],
+            "--out",
+            "more.jsonl",
+        ]
+        if queue is not None:
+            more = ["labels", "next", "--study", "STUDY", "--out", "more.jsonl"]
+        say(msg("Next, for a narrower interval: {command}", command=command_line(*more)))
     raise typer.Exit(0 if found.passed else 1)
 
 

@@ -8,7 +8,7 @@ import typer
 import calibrate
 from calibrate.cli import _options as options
 from calibrate.cli._showing import Language
-from calibrate.cli._speech import say
+from calibrate.cli._speech import say, say_next
 from calibrate.core.messages import msg, parse_language
 
 app = typer.Typer()
@@ -85,3 +85,8 @@ def score(
     if summary.set_aside:
         lines.append(msg("What the folder held before is kept in {path}", path=summary.set_aside))
     say(*lines)
+    if summary.queued:
+        sheet = ["--study", study, "--out", folder / "queue.xlsx"]
+        say_next("labels", "sheet", folder / QUEUE_FILE, *sheet)
+    else:
+        say_next("estimate", "LABELS", folder / VERDICTS_FILE)

@@ -12,6 +12,7 @@ from calibrate.data.schema.samples import find_column, iter_samples, read_sample
     ("cell", "passages"),
     [
         ("['甲，乙', '丙']", ["甲，乙", "丙"]),
+        ('["a\u00a0b",\u00a0"c",\u3000"d"]', ["a\u00a0b", "c", "d"]),
         ('["a\\nb", "c"]', ["a\nb", "c"]),
         ("['a b' \"it's\"\n 'c']", ["a b", "it's", "c"]),
         ("[{'title': 'T', 'text': 'x'}, {'page_content': 'y'}]", ["T\nx", "y"]),

@@ -15,6 +15,7 @@ _LITERAL = r"""(?:'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")"""
 _NEXT_ITEM = r"""\s*+(?=['"{(]|Document\(|np\.str_\()"""
 # NumPy prints an array with no commas, which Python would read as one joined string.
 _PIECE = re.compile(rf"({_LITERAL}|[)}}])({_NEXT_ITEM})?", re.DOTALL)
+_SPACE_OR_LITERAL = re.compile(rf"({_LITERAL})|[^\S\x00-\x7f]", re.DOTALL)
 _OPENS_LIKE_LIST = re.compile(
     r"""\s*(?:(?:(?:np\.)?array\()?\[\s*(?:u?['"]|\{\s*['"]|\(?Document\(|np\.str_\(|\])"""
     r"""|\(?Document\(\w+=)"""
@@ -70,7 +71,8 @@ def _python_list(text: str) -> Any:
     def parsable(piece: re.Match[str]) -> str:
         return re.sub(r"\r\n?|\n", r"\\n", piece[1]) + ("" if piece[2] is None else ",")
 
-    text = _PIECE.sub(parsable, text)
+    # Text that was pasted from a page may have non-breaking spaces between the passages.
+    text = _SPACE_OR_LITERAL.sub(lambda found: found[1] or " ", _PIECE.sub(parsable, text))
     with warnings.catch_warnings(action="ignore"):  # about backslashes, as in C:\docs
         try:
             return _value(ast.parse(text, mode="eval").body)
