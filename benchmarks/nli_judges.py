@@ -49,14 +49,13 @@ def write_part(source: Path, folder: Path, size: int) -> None:
         table[kept].to_csv(folder / path.name, index=False)
 
 
-def write_split(source: Path, folder: Path, dev_share: float, test_share: float) -> None:
-    """The shares are of groups. They may add up to less than 1, to save time."""
+def write_split(source: Path, folder: Path, start: float, end: float) -> None:
+    """In a seeded order of the groups, those between these two shares are the test items."""
     folder.mkdir(parents=True, exist_ok=True)
     samples = pd.read_json(source / "samples.jsonl", lines=True, dtype=False)
     groups = samples.get("group", samples["id"])
-    is_dev = falls_in_dev(groups, dev_share, SEED)
-    is_test = ~falls_in_dev(groups, 1 - test_share, SEED)
-    samples = samples.assign(split=["dev" if each else "test" for each in is_dev])[is_dev | is_test]
+    is_test = falls_in_dev(groups, end, SEED) & ~falls_in_dev(groups, start, SEED)
+    samples = samples.assign(split=["test" if each else "dev" for each in is_test])
     samples.to_json(folder / "samples.jsonl", orient="records", lines=True)
     labels = pd.read_csv(source / "labels.csv", dtype=str)
     labels[labels["id"].isin(samples["id"])].to_csv(folder / "labels.csv", index=False)
@@ -89,11 +88,12 @@ def best_on_dev(folder: Path, settings: dict[str, Any], judge: dict[str, Any]) -
 
 
 def tuned(data: Path, work: Path) -> None:
-    sets = [(STARTER, (0.5, 0.5), {}), (data / "mtrag", (0.2, 0.4), {"scale": "1-4", "pass_at": 3})]
+    # The dev items of mtrag are those on which `with_overlap` was designed.
+    sets = [(STARTER, (0.5, 1.0), {}), (data / "mtrag", (0.2, 0.6), {"scale": "1-4", "pass_at": 3})]
     for source, shares, settings in sets:
         folder = work / f"{source.name}-split"
         write_split(source, folder, *shares)
-        grids = ZERO_SHOT | {"aggregation": ["weakest", "mean"]}, OVERLAP
+        grids = ZERO_SHOT | {"aggregation": ["weakest", "mean", "with_overlap"]}, OVERLAP
         run(folder, settings | {"judges": [best_on_dev(folder, settings, each) for each in grids]})
 
 

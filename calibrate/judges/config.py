@@ -54,7 +54,7 @@ class JudgeConfig(Settings, use_attribute_docstrings=True):
     """Grades from here up count as a pass, on this judge's own scale."""
     score_threshold: Annotated[float, AXIS] = 0.5
     """A continuous score passes from here up."""
-    aggregation: Annotated[Literal["weakest", "mean"] | None, AXIS, LOCAL] = None
+    aggregation: Annotated[Literal["weakest", "mean", "with_overlap"] | None, AXIS, LOCAL] = None
     """How an NLI model's claims give one score. Unset, it uses an older and weaker method."""
     reasoning_first: Annotated[bool, AXIS, CHAT] = True
     """Ask for the explanation before the verdict."""

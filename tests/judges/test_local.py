@@ -134,6 +134,14 @@ def test_aggregation_asks_for_the_other_method_and_shares_its_replies():
     assert profile_of(mean.config, mean).configuration["aggregation"] == "mean"
 
 
+def test_with_overlap_credits_a_sentence_with_the_share_of_its_words_in_the_passages():
+    judge = scripted(aggregation="with_overlap")
+    sample = {**SAMPLE, "contexts": ["It contains vitamin C."]}
+    sample["answer"] = "It contains vitamin C. Vitamin pills cure cancer."
+    assert judge.request(sample) == scripted(aggregation="weakest").request(sample)
+    assert ask(judge, sample).score == pytest.approx((4 * 1 + 5 * 1 / 4) / 9)
+
+
 @pytest.mark.parametrize(
     ("changed", "score"),
     [

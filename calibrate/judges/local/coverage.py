@@ -6,7 +6,7 @@ This is the method of an NLI judge that sets `aggregation`. `entailment.py` has 
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple
@@ -86,9 +86,21 @@ def mean_support(claims: Sequence[tuple[str, float]]) -> float:
     A model gives 0.02 to many a fair paraphrase and 0.001 to an invention. A plain mean cannot
     tell those apart.
     """
-    weights = [len(content_words(text)) + 1 for text, _ in claims]
     logs = [math.log(max(entailed, _LEAST)) for _, entailed in claims]
-    return round(math.exp(fmean(logs, weights)), 6)
+    return round(math.exp(fmean(logs, _weights(claims))), 6)
+
+
+def plain_mean_support(claims: Sequence[tuple[str, float]]) -> float:
+    return round(fmean([support for _, support in claims], _weights(claims)), 6)
+
+
+def share_of_words_in(claim: str, known: Set[str]) -> float:
+    words = content_words(without_citations(claim))
+    return len(words & known) / len(words) if words else 0.0
+
+
+def _weights(claims: Sequence[tuple[str, float]]) -> list[int]:
+    return [len(content_words(text)) + 1 for text, _ in claims]
 
 
 class _Sentence(NamedTuple):

@@ -2,7 +2,7 @@
 
 import asyncio
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from threading import Lock
 
 from calibrate.core.errors import InputError
@@ -15,6 +15,8 @@ from calibrate.judges.local.coverage import (
     claims_to_check,
     find_covered_support,
     mean_support,
+    plain_mean_support,
+    share_of_words_in,
 )
 from calibrate.judges.local.cross_encoder import (
     ADVISED_MODEL,
@@ -30,7 +32,7 @@ from calibrate.judges.parsing.parts import good_share, passage_details
 from calibrate.judges.scores import on_scale, pair_score
 from calibrate.rubrics.rubric import Rubric
 from calibrate.rubrics.samples import numbered_passages, text_of, texts_of
-from calibrate.rubrics.sentences import cited_numbers, split_sentences
+from calibrate.rubrics.sentences import cited_numbers, content_words, split_sentences
 
 # An NLI model reads no instructions, so a rubric tells it only which text must entail which.
 _CLAIMS_AND_SOURCE = {
@@ -39,6 +41,10 @@ _CLAIMS_AND_SOURCE = {
     "citations": ("answer", "contexts"),
     "reference_claims": ("reference", "contexts"),
     "answer-correctness": ("answer", "reference"),
+}
+_MEANS: dict[str | None, Callable[[Sequence[tuple[str, float]]], float]] = {
+    "mean": mean_support,
+    "with_overlap": plain_mean_support,
 }
 # One model already uses every core; two at once only slow each other.
 _ONE_AT_A_TIME = Lock()
@@ -198,13 +204,13 @@ class NliJudge(LocalJudge):
         return [[next(found) for _ in side["claims"]] for side in sides]
 
     def _aggregated(self, claims: list[tuple[float, Json]]) -> float:
-        if self.config.aggregation == "mean":
-            return mean_support([(part["text"], entailed) for entailed, part in claims])
+        if mean := _MEANS.get(self.config.aggregation):
+            return mean([(part["text"], entailed) for entailed, part in claims])
         return min(entailed for entailed, _ in claims)
 
     def _read_side(self, side: Json, numbers: list[list[float]], sample: Sample) -> ParsedReply:
         # A cut-off for the mean says nothing of one claim.
-        enough = 0.5 if self.config.aggregation == "mean" else self.config.score_threshold
+        enough = 0.5 if self.config.aggregation in _MEANS else self.config.score_threshold
         versions: dict[int, list[tuple[float, Json]]] = {}
         for claim, (entailed, contradicted) in zip(side["claims"], numbers, strict=True):
             unsupported = "contradicted" if contradicted >= 0.5 else "not_mentioned"
@@ -219,9 +225,10 @@ class NliJudge(LocalJudge):
         marked = max(versions.values(), key=self._aggregated)
         lowest, weakest = min(marked, key=lambda claim: claim[0])
         parts = [part for _, part in marked]
+        measure = "support" if self.config.aggregation == "with_overlap" else "entailment"
         return ParsedReply(
             score=self._aggregated(marked),
-            explanation=f"The weakest sentence (entailment {lowest:.2f}): {weakest['text']}",
+            explanation=f"The weakest sentence ({measure} {lowest:.2f}): {weakest['text']}",
             details={
                 "parts": parts,
                 "measures": {"supported_share": good_share(parts, self.rubric)},
@@ -243,6 +250,20 @@ class CoveringNliJudge(NliJudge):
 
     def _support(self, checks: list[Check]) -> list[Support]:
         return find_covered_support(checks, self._scorer, self._labels)
+
+    def _read_side(self, side: Json, numbers: list[list[float]], sample: Sample) -> ParsedReply:
+        if self.config.aggregation == "with_overlap":
+            # The model doubts many a sentence that gathers facts from all over long passages.
+            shared = content_words(" ".join(side.get("sources", ())))
+            shares = (
+                share_of_words_in(claim["text"], shared | content_words(claim.get("source", "")))
+                for claim in side["claims"]
+            )
+            numbers = [
+                [max(entailed, share), contradicted]
+                for (entailed, contradicted), share in zip(numbers, shares, strict=True)
+            ]
+        return super()._read_side(side, numbers, sample)
 
 
 class RerankerJudge(LocalJudge):
