@@ -3,6 +3,9 @@ UV := .tools/bin/uv
 SYNC := $(UV) sync --quiet --locked --inexact
 BIN := .venv/bin
 
+# Container images often set this, and each process would then compile pandas anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 # The matrices here are small: more threads only compete with each other and with other tests.
 ONE_THREAD := OPENBLAS_NUM_THREADS=1
 

@@ -163,3 +163,10 @@ def _last_lines(found: "Scorecard", study: Path) -> Iterator[str]:
         yield msg("Then run this command again, with --labels for each file of labels.")
     elif any(each.objections for each in card.criteria):
         yield msg("Next: {command}", command=command_line("run", study))
+    elif failing := [each.file for each in card.handouts]:
+        sheet = ["--study", study, "--out", found.folder / "failing.xlsx"]
+        label = command_line("labels", "sheet", found.folder / failing[-1], *sheet)
+        yield msg("Next, to have people look at the failing items: {command}", command=label)
+    else:
+        again = command_line("scorecard", "OLD_ANSWERS", "NEW_ANSWERS", "--study", study)
+        yield msg("Next, for a new version of your system: {command}", command=again)
