@@ -79,10 +79,12 @@ def _refuse_several_questions(table: Table, notes: pd.DataFrame) -> None:
         names = distinct_criteria(notes[CRITERION])
         raise SeveralCriteriaError(
             msg(
-                "{table}: these labels answer several questions: {names}. Keep a file for each. "
-                "If they are one question, give them one name in the '{criterion}' column.",
+                "{table}: these labels answer several questions: {names}. Choose one with "
+                "`--rows labels.{criterion}={first}`, or list them under `criteria` in a study. If "
+                "they are one question, give them one name in the '{criterion}' column.",
                 table=table.name,
                 names=quoted(names),
+                first=names[0],
                 criterion=CRITERION,
             ),
             names,

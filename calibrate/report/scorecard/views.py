@@ -108,6 +108,8 @@ def _about_judge(criterion: CardCriterion) -> Message:
         return msg("{name} was judged by {judge}, which is certified.", **names)
     if criterion.doubted:
         return msg("{name} was judged by {judge}, which is not certified.", **names)
+    if criterion.name == criterion.judge:  # An estimate's metric is named after its judge.
+        return msg("The judge is {judge}.", **names)
     return msg("{name} was judged by {judge}.", **names)
 
 
