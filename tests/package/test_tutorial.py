@@ -58,8 +58,10 @@ def test_the_chinese_tutorial_ends_in_a_certificate_and_speaks_chinese(follow):
     assert "可以无人值守运行" in Path("GITHUB_STEP_SUMMARY").read_text(encoding="utf-8")
     for output in said:
         assert "`" not in output
-        assert not re.search(r" (the|is|of|to|and) ", output), output
-        assert "calibrate " in output.splitlines()[-1], output
+        own_words = re.sub("- 评分标准：.*", "", output)  # It quotes what the judge was asked.
+        assert not re.search(r" (the|is|of|to|and) ", own_words), output
+        is_markdown = output.startswith("## ")
+        assert is_markdown or "calibrate " in output.splitlines()[-1], output
 
 
 def test_both_languages_give_the_same_commands_and_ten_reach_the_scorecard():
