@@ -10,12 +10,9 @@ from typing import Any, NoReturn
 
 import pandas as pd
 
-from calibrate._certify.result import Result
+from calibrate._certify.result import Result, today
 from calibrate.core.errors import CalibrateError, InputError, suggest
 from calibrate.core.messages import listed, msg, parse_language
-from calibrate.ledger.file import read_ledger
-from calibrate.ledger.links import linked_ledger, own_ledger
-from calibrate.ledger.withdrawal import with_notices
 from calibrate.report.html.overview import render_overview
 from calibrate.report.overview import Glance
 from calibrate.report.page_file import write_page
@@ -79,7 +76,7 @@ class Overview(Mapping[str, Result]):
 
     def _glance(self, *, text: bool) -> Glance:
         return Glance(
-            {name: Subject.of(_today(one), one.folder, text=text) for name, one in self.items()}
+            {name: Subject.of(today(one), one.folder, text=text) for name, one in self.items()}
         )
 
     @property
@@ -173,12 +170,6 @@ class Overview(Mapping[str, Result]):
             for name, each in summaries
         }
         return pd.DataFrame.from_dict(rows, orient="index").to_html(na_rep="-")
-
-
-def _today(result: Result) -> Findings:
-    """With any withdrawal since it was saved: the overview says which judge to use."""
-    ledger = read_ledger(*filter(None, {own_ledger(result), linked_ledger(result)}))
-    return replace(result.findings, result=with_notices(result.findings.result, ledger))
 
 
 def saved_overview(

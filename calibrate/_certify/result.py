@@ -1,6 +1,7 @@
 """The result that users hold."""
 
 import json
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,9 @@ import pandas as pd
 from calibrate._certify.factors import factor_effects
 from calibrate._certify.planted import without_planted_text
 from calibrate.core.messages import parse_language
+from calibrate.ledger.file import read_ledger
+from calibrate.ledger.links import linked_ledger, own_ledger
+from calibrate.ledger.withdrawal import with_notices
 from calibrate.report import frames
 from calibrate.report.disagreements import disagreement_frame
 from calibrate.report.html.page import (
@@ -116,7 +120,7 @@ class Result:
             language: `en` or `zh`.
             text: With False, the report quotes no sample and no reply, so that it can be shared.
         """
-        return self._page(self.folder, language, text)
+        return Result(today(self))._page(self.folder, language, text)
 
     def _page(self, folder: Path | None, language: str, text: bool) -> str:
         findings, spoken = self.findings, parse_language(language)
@@ -156,7 +160,13 @@ class Result:
         return f"Result(judges={judges}, items={items}, certified={self.certified})"
 
     def _repr_html_(self) -> str:
-        return render_in_notebook(Subject.of(self.findings, self.folder))
+        return render_in_notebook(Subject.of(today(self), self.folder))
+
+
+def today(result: Result) -> Findings:
+    """With any withdrawal since it was saved: whatever is shown says which judge may run."""
+    ledger = read_ledger(*filter(None, {own_ledger(result), linked_ledger(result)}))
+    return replace(result.findings, result=with_notices(result.findings.result, ledger))
 
 
 def saved_result(

@@ -24,6 +24,7 @@ Text = Annotated[
 
 def show_result(result: "Result | Overview", language: str = "en") -> None:
     from calibrate import Overview
+    from calibrate._certify.result import today
     from calibrate.core.records import columns_read
     from calibrate.report.subject import Subject
     from calibrate.report.terminal.overview import overview_view
@@ -38,7 +39,7 @@ def show_result(result: "Result | Overview", language: str = "en") -> None:
     if isinstance(result, Overview):
         console().print(overview_view(result.glance, spoken))
     else:
-        console().print(result_view(Subject.of(result.findings, result.folder), spoken))
+        console().print(result_view(Subject.of(today(result), result.folder), spoken))
     if result.folder is not None:
         say(msg("Report: {path}", path=result.folder / "report.html"))
     if result.set_aside is not None:
@@ -48,13 +49,14 @@ def show_result(result: "Result | Overview", language: str = "en") -> None:
 def say_what_follows(result: "Result | Overview", study: Path | None = None) -> None:
     """Of several criteria, labels come first, then one that is still open, then the first."""
     from calibrate import Overview
+    from calibrate._certify.result import today
     from calibrate.report.advice.next_command import next_command
     from calibrate.report.subject import Subject
 
     commands = []
     for each in result.values() if isinstance(result, Overview) else [result]:
         # A page hides where its files are, but this command must work as it is printed.
-        subject = replace(Subject.of(each.findings), folder=str(each.folder))
+        subject = replace(Subject.of(today(each)), folder=str(each.folder))
         if study is not None:
             subject = replace(
                 subject, origin=subject.origin.model_copy(update={"study": str(study)})

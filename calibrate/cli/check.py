@@ -8,6 +8,7 @@ import typer
 import calibrate
 from calibrate.cli._options import AsJson
 from calibrate.cli._showing import AsMarkdown, Folder, HtmlFile, Language, Output
+from calibrate.core.messages import code_of
 
 app = typer.Typer()
 
@@ -38,5 +39,15 @@ def check(
         then = ["scorecard", "ANSWERS", "--study", study, "--result", folder, "--judge", judge]
     elif found:
         then = ["audit", "NEXT_QUARTER_DIR", "--baseline", folder]
+    elif study and _only_changed(found, folder, allow_escalation):
+        then = ["run", study]
     Output(as_json, markdown, html, language).show(found, then)
     raise typer.Exit(0 if found else 1)
+
+
+def _only_changed(found: "calibrate.Check", folder: Path, allow_escalation: bool) -> bool:
+    """Whether the certificate itself stands, so that its report would not say what is wrong."""
+    from calibrate.results.judge import WITHDRAWN
+
+    alone = calibrate.check(folder, found.judge, allow_escalation=allow_escalation)
+    return alone.passed and WITHDRAWN not in map(code_of, found.reasons)

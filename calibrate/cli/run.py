@@ -1,6 +1,7 @@
 """`calibrate run`: ask a study's judges, and decide on each."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -96,4 +97,21 @@ def run(
             notify=display.notify,
         )
     show_result(result, language)
-    say_what_follows(result, study)
+    baseline = Path("reports", study.stem)
+    if round_name and not split and _is_to_audit(result, baseline):
+        say_next("audit", result.folder, "--baseline", baseline)
+    else:
+        say_what_follows(result, study)
+
+
+def _is_to_audit(result: "calibrate.Result | calibrate.Overview", baseline: Path) -> bool:
+    """Whether an earlier round certified one of its judges: it takes an audit to see a decline."""
+    from calibrate.results.result_file import read_result
+
+    if isinstance(result, calibrate.Result) and not result.findings.result.waiting:
+        now = result.findings.result
+        with suppress(calibrate.InputError):
+            then = read_result(baseline)
+            held = any(then.judges[name].certified for name in then.judges.keys() & now.judges)
+            return held and then.round != now.round
+    return False

@@ -2,6 +2,7 @@
 
 import shutil
 from datetime import date
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -13,6 +14,7 @@ from tests.ledger.test_ledger import LOW_BAR, certify, sheet
 from tests.package.stored_labs import unpack
 
 STUDY = "judges/study.yaml"
+TO_HTML = calibrate.Result.to_html
 
 
 @pytest.fixture
@@ -60,6 +62,28 @@ def test_a_rejection_reaches_every_gatekeeper_until_a_fresh_certificate(run_roun
     run_round("q2", wrong=28)
     assert "withdrawn" in reasons("q1")
     assert not reasons("q3")
+
+
+def test_a_saved_result_is_shown_as_withdrawn(run_round, cli, monkeypatch):
+    monkeypatch.setattr(calibrate.Result, "to_html", TO_HTML)
+    run_round("q1")
+    run_round("q2", wrong=28)
+    said = cli("report", "reports/q1").out
+    assert "No judge may run unattended" in said
+    assert said.endswith("--round NEW_NAME\n")
+    saved = calibrate.Result.load("reports/q1")
+    assert all("was withdrawn" in page for page in (saved.to_html(), saved._repr_html_()))
+    assert cli("check", "reports/q1", "--judge", "j", "--study", STUDY).out.endswith("reports/q1\n")
+
+
+def test_a_new_round_leads_to_the_audit_and_a_changed_study_to_a_run(run_round, cli):
+    run_round("study")
+    said = cli("run", STUDY, "--round", "q2").out
+    assert said.endswith("Next: calibrate audit reports/study-q2 --baseline reports/study\n")
+    study = Path(STUDY)
+    study.write_text(study.read_text().replace("openai/scripted", "openai/another"))
+    said = cli("check", "reports/study", "--judge", "j", "--study", STUDY).out
+    assert said.endswith(f"Next: calibrate run {STUDY}\n")
 
 
 def test_more_labels_on_an_old_rounds_replies_renew_nothing(run_round):

@@ -96,6 +96,15 @@ def test_a_result_ends_in_the_command_that_fits_its_decision(cli, lab, rows, wro
         assert cli(*command).out.endswith(f"Next: calibrate {follows}\n")
 
 
+def test_a_new_labs_first_suggestions_all_run(cli, lab):
+    words = ["init"]
+    for _ in range(3):
+        outcome = cli(*words)
+        assert outcome.status == 0, outcome.err
+        words = outcome.out.splitlines()[-1].removeprefix("Next: calibrate ").split()
+    assert (lab / "split.jsonl").exists()
+
+
 def test_json_and_markdown_name_no_next_command(cli, lab):
     calibrate.certify("sheet.csv", judge="gpt", out="out")
     assert "Next: calibrate audit" in cli("check", "out", "--judge", "gpt").out

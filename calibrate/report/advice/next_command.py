@@ -1,6 +1,6 @@
 """The one command that best follows a result, as words after `calibrate`."""
 
-from calibrate.report.advice import places
+from calibrate.report.advice import places, repairs
 from calibrate.report.standings import Standing, standings
 from calibrate.report.subject import Subject
 
@@ -37,7 +37,8 @@ def _for_the_best(subject: Subject, best: Standing) -> list[str]:
             return []
     if places.is_asked(subject, best.name):
         criterion = ["--criterion", study.criterion] if study.criterion else []
-        return ["improve", places.study_file(subject), "--judge", best.name, *criterion]
+        improve = ["improve", places.study_file(subject), "--judge", best.name, *criterion]
+        return repairs.before_improving(subject) or improve
     return ["labels", "review", folder]
 
 

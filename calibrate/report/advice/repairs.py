@@ -217,17 +217,25 @@ def _both_orders(subject: Subject, judge: Standing) -> Message | None:
     )
 
 
-def _dev_labels(subject: Subject) -> str:
+def before_improving(subject: Subject) -> list[str]:
+    """The command that leads to the dev labels which `improve` needs; empty if there are some."""
     if subject.study.dev_items or subject.study.dev_only:
+        return []
+    if subject.has_split:
+        choice = ["--split", "dev", "--count", str(_DEV_LABELS), "--out", "dev.jsonl"]
+        return ["labels", "next", places.result_folder(subject), *choice]
+    return ["split", *(subject.origin.samples or ["SAMPLES"]), "--out", "split.jsonl"]
+
+
+def _dev_labels(subject: Subject) -> str:
+    if not (words := before_improving(subject)):
         return ""
     if subject.has_split:
-        choice = ["--split", "dev", "--count", _DEV_LABELS, "--out", "dev.jsonl"]
         return msg(
-            "It needs labelled dev items first: `{command}` draws some.",
-            command=command("labels", "next", places.result_folder(subject), *choice),
+            "It needs labelled dev items first: `{command}` draws some.", command=command(*words)
         )
     return msg(
         "It needs dev items first: run `{command}`, and name that file as the study's `samples`. "
         "Certify the changed judge on items whose errors you have not read.",
-        command=command("split", *subject.origin.samples or ["SAMPLES"], "--out", "split.jsonl"),
+        command=command(*words),
     )
