@@ -72,7 +72,9 @@ def judge_result(
         ruling = _withheld(ruling, reasons.about_stopping(len(items), len(seen)))
     if study.dev_only:
         ruling = _withheld(ruling, reasons.ON_DEV_ONLY)
-    if untested:
+    if untested and ruling.decision == "rejected":  # It would fail in its turn too.
+        ruling = replace(ruling, reasons=[*ruling.reasons, untested])
+    elif untested:
         ruling = _withheld(ruling, untested)
     unattended = escalation = None
     searched = ruling.decision == "certified" or may_have_share(judge.name, policy)

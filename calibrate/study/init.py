@@ -8,7 +8,7 @@ from pathlib import Path
 from calibrate.core.starter_files import LEDGER_NAME, STARTER_LAB, starter_files
 from calibrate.core.text_files import writing
 
-_IGNORED_BY_GIT = ".env\n*.sqlite*\n.*.lock\n"
+_IGNORED_BY_GIT = ".env\n*.sqlite*\n.lock\n.*.lock\n"
 _MERGED_BY_GIT = f"{LEDGER_NAME} merge=union\n"
 
 

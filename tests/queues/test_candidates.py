@@ -39,6 +39,13 @@ def test_a_candidate_is_certified_only_if_all_before_it_are():
     assert "is a new try" in answer(Subject(study), judges).steps[-1]
 
 
+def test_a_later_candidate_that_is_rejected_leads_with_what_it_misses():
+    table = pd.concat([VERDICTS, verdicts(wrong_on_every(LABELS, 3), "bad")])
+    bad = certify(table, candidates=["poor", "bad"]).to_dict()["judges"]["bad"]
+    assert "clearly under the required" in bad["reasons"][0]
+    assert "only once poor is" in bad["reasons"][-1]
+
+
 def test_only_the_first_candidate_can_get_a_share():
     sure = [0.99 if a == b else 0.5 for a, b in zip(LABELS, SAID["poor"], strict=True)]
     table = pd.concat([verdicts(SAID["poor"], name, confidence=sure) for name in "ab"])

@@ -109,6 +109,10 @@ def test_a_certified_judge_finds_a_drop_names_its_questions_and_fails_the_gate(m
     assert (len(failing), set(failing["split"])) == (36, {"dev"})
 
 
+def test_one_version_under_a_certified_judge_is_no_warning(make):
+    assert make(answers(40), result="result").to_markdown().startswith("## 📊 The pass rate")
+
+
 @pytest.mark.parametrize("standing", ["expired", "withdrawn", "uncertified"])
 def test_a_lapsed_certificate_passes_no_gate(make, days_later, standing):
     if standing == "expired":

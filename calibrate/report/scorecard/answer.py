@@ -130,7 +130,7 @@ def _gated(card: Card) -> tuple[Tone, Message]:
 def _compared(card: Card) -> tuple[Tone, Message]:
     first, *later = (version.name for version in card.versions)
     if not later:
-        return "unsure", _lowest(card, first)
+        return _lowest(card, first)
     first = card.called(first)
     for rows in (card.main_rows, card.rows):
         worse, better = (
@@ -154,15 +154,16 @@ def _moved(first: str, worse: Sequence[str], better: Sequence[str]) -> tuple[Ton
     return "good", msg("{versions} did better than {first}", versions=listed(better), first=first)
 
 
-def _lowest(card: Card, version: str) -> Message:
+def _lowest(card: Card, version: str) -> tuple[Tone, Message]:
     values = {row.criterion: row.figures[version].value for row in card.main_rows}
     rates = {name: value for name, value in values.items() if isinstance(value, Interval)}
     if not rates:
-        return msg("The judge gave no verdict")
+        return "unsure", msg("The judge gave no verdict")
     name = min(rates, key=lambda each: rates[each].estimate)
+    rate = rate_text(rates[name])
     if len(rates) == 1:
-        return msg("The pass rate on {name} is {rate}", name=name, rate=rate_text(rates[name]))
-    return msg("The lowest pass rate is {rate}, on {name}", name=name, rate=rate_text(rates[name]))
+        return "neutral", msg("The pass rate on {name} is {rate}", name=name, rate=rate)
+    return "neutral", msg("The lowest pass rate is {rate}, on {name}", name=name, rate=rate)
 
 
 def _trust(card: Card) -> Iterator[Message]:

@@ -19,10 +19,10 @@ from calibrate.report.terminal.text import bullets, in_terminal, plain
 if TYPE_CHECKING:
     from markupsafe import Markup
 
-Tone = Literal["good", "unsure", "bad"]
+Tone = Literal["good", "unsure", "bad", "neutral"]
 
-_STYLES = {"good": "bold green", "unsure": "bold yellow", "bad": "bold red"}
-_MARKS = {"good": "✅", "unsure": "⚠️", "bad": "❌"}
+_STYLES = {"good": "bold green", "unsure": "bold yellow", "bad": "bold red", "neutral": "bold"}
+_MARKS = {"good": "✅", "unsure": "⚠️", "bad": "❌", "neutral": "📊"}
 _CARD_CELLS = 140
 _NAME_CELLS = 18
 _CODE = re.compile(r"(`[\w-][\w .:\[\]-]*`)")
