@@ -1,7 +1,7 @@
 """`calibrate check`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +9,9 @@ import calibrate
 from calibrate.cli._options import AsJson
 from calibrate.cli._showing import AsMarkdown, Folder, HtmlFile, Language, Output
 from calibrate.core.messages import code_of
+
+if TYPE_CHECKING:
+    from calibrate._check.result import Check
 
 app = typer.Typer()
 
@@ -45,7 +48,7 @@ def check(
     raise typer.Exit(0 if found else 1)
 
 
-def _only_changed(found: "calibrate.Check", folder: Path, allow_escalation: bool) -> bool:
+def _only_changed(found: "Check", folder: Path, allow_escalation: bool) -> bool:
     """Whether the certificate itself stands, so that its report would not say what is wrong."""
     from calibrate.results.judge import WITHDRAWN
 
