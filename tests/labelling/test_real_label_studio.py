@@ -163,9 +163,9 @@ def test_several_questions_with_comments_come_back(
     title = f"several {language}"
     push = ["labels", "push", three.write(tmp_path), "--project", title, "--language", language]
     push += [*(f"--rubric={name}" for name in names), "--scale", "answer-relevance=1-4"]
-    assert "3 added" in cli(*push).out
-    assert "0 added, 3 there already" in cli(*push).out
-    assert "was not made from" in cli(*push[:-2]).err
+    assert re.search("3 added|新增 3 条", cli(*push).out)
+    assert re.search("0 added, 3 there already|新增 0 条，已有 3 条", cli(*push).out)
+    assert re.search("was not made from|不是用这套", cli(*push[:-2]).err)
     out = tmp_path / "labels.csv"
     assert cli("labels", "pull", title, "--out", out).status == 0
 

@@ -52,6 +52,8 @@ def repairs(subject: Subject, judge: Standing) -> list[str]:
     if not missed and result.decision != "rejected" and not result.stopped:
         return []
     remedies = dict.fromkeys(filter(None, (metric_named(gate.metric).remedy for gate in missed)))
+    if places.is_asked(subject, judge.name) and not _reads_a_rubric(subject, judge):
+        remedies = {}
     change = sentences(*remedies, improve(subject, judge))
     flips = any(gate.metric == "position_bias" for gate in missed)
     both_orders = _both_orders(subject, judge) if flips else None
@@ -59,6 +61,10 @@ def repairs(subject: Subject, judge: Standing) -> list[str]:
     if cut_off and is_enough(result):  # It may mend the floors, but no bias.
         return list(filter(None, [cut_off, change if remedies else None, both_orders]))
     return list(filter(None, [change, both_orders, cut_off]))
+
+
+def _reads_a_rubric(subject: Subject, judge: Standing) -> bool:
+    return "prompt_format" in subject.profiles[judge.name].configuration
 
 
 def is_reversed(judge: Standing) -> bool:
@@ -88,7 +94,7 @@ def improve(subject: Subject, judge: Standing) -> Message:
         return sentences(change, again if study.dev_items or study.dev_only else _FRESH_ITEMS)
     asks = ["--criterion", study.criterion] if study.criterion else []
     run = command("improve", path, "--judge", judge.name, *asks)
-    if "prompt_format" in subject.profiles[judge.name].configuration:
+    if _reads_a_rubric(subject, judge):
         change = msg(
             "`{command}` groups its errors on dev items by cause, and has a model revise its "
             "rubric.",

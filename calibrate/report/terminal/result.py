@@ -140,7 +140,9 @@ def _heading(study: StudyResult) -> Message:
         counts = joined(*left_out, by=msg_in("between clauses", ", "))
         tested = msg("{items} (left out: {counts})", items=tested, counts=counts)
     tries = plural("{n:,} judge", "{n:,} judges", budget.judges)
-    if study.policy.candidates:
+    if study.policy.candidates and budget.judges == 1:
+        tries = msg("all the candidates")
+    elif study.policy.candidates:
         tries = plural("{n:,} order of candidates", "{n:,} orders of candidates", budget.judges)
     confidence = f"{study.policy.confidence * 100:g}%"
     return plural(
