@@ -37,7 +37,7 @@ def test_a_study_gets_verdicts_confidences_and_usage_and_a_rerun_asks_nothing(tm
     assert len(answered) >= 4
     assert answered["confidence"].between(0, 1, inclusive="right").all()
     assert set(table["model"]) == {"smol"}
-    assert all(judge.usage["input_tokens"] > 1000 for judge in result.findings.verdicts.judges)
+    assert all(judge.usage.input_tokens > 1000 for judge in result.findings.verdicts.judges)
     assert result.certified == []
     assert calibrate.run(study).to_dict() == result.to_dict()
     assert stored_replies(tmp_path / STORE_NAME) == 8
@@ -46,7 +46,7 @@ def test_a_study_gets_verdicts_confidences_and_usage_and_a_rerun_asks_nothing(tm
 def test_the_anthropic_api_answers_and_a_cut_reply_is_truncated():
     [row], profile = judged(smol("anthropic", max_tokens=2))
     assert row["failure"] == "truncated"
-    assert profile.usage["output_tokens"] == 2
+    assert profile.usage.output_tokens == 2
 
 
 def test_a_wrong_key_stops_the_run(monkeypatch):

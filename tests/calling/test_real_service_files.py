@@ -49,6 +49,15 @@ def tried(folder, service, **edits):
     return calibrate.try_judges(write_study(folder, [judge], 3)).calls
 
 
+def assert_keeps_to_the_schema(calls):
+    """So small a model may ramble on to the limit, and such a reply is not shown."""
+    whole = [call for call in calls if call.failure != "truncated"]
+    assert whole
+    for call in whole:
+        assert call.failure is None
+        assert call.reply.lstrip("{ \n").startswith('"verdict"')
+
+
 def test_ollama_takes_its_file_and_keeps_to_the_schema_and_the_limit(ollama, tmp_path):
     # The file says to write `none` for a model that does not think.
     edits = {"base_url": ollama, "reasoning_effort": "none", "temperature": 0}
@@ -56,12 +65,10 @@ def test_ollama_takes_its_file_and_keeps_to_the_schema_and_the_limit(ollama, tmp
     assert [call.failure for call in calls] == ["truncated"] * 3
 
     calls = tried(tmp_path, "ollama", **edits, extra_body={"max_tokens": 120})
-    assert all(call.reply.lstrip("{ \n").startswith('"verdict"') for call in calls)
-    assert {call.failure for call in calls} <= {None, "truncated"}
+    assert_keeps_to_the_schema(calls)
 
 
 def test_llama_server_takes_the_file_of_vllm(tmp_path):
     address = {"base_url": os.environ["REAL_SERVER_URL"] + "/v1", "api_key_env": "LLAMA_API_KEY"}
-    calls = tried(tmp_path, "vllm", **address, max_tokens=120, concurrency=1)
-    assert all(call.reply.lstrip("{ \n").startswith('"verdict"') for call in calls)
-    assert {call.failure for call in calls} <= {None, "truncated"}
+    calls = tried(tmp_path, "vllm", **address, max_tokens=200, concurrency=1)
+    assert_keeps_to_the_schema(calls)
