@@ -11,7 +11,7 @@ from calibrate._certify.certificates import answering_models
 from calibrate._check.changes import changes_since
 from calibrate._check.validity import objections, withdrawals
 from calibrate._deploy.deployed_judge import DeployedJudge, refusal
-from calibrate.core.errors import InputError, suggest
+from calibrate.core.errors import InputError
 from calibrate.core.messages import msg
 from calibrate.core.records import ConfidenceSource
 from calibrate.core.scales import Scale
@@ -151,14 +151,7 @@ def _check_can_run(study: Study, parts: list[str], recipes: Mapping[str, Combina
                 msg("This result has no trained judge '{name}'. Run the study again.", name=name)
             )
         if name not in runnable:
-            raise InputError(
-                msg(
-                    "{path} has no judge named '{name}'. {fix}",
-                    path=study.path,
-                    name=name,
-                    fix=suggest(name, runnable),
-                )
-            )
+            raise study.unknown_judge(name, runnable)
 
 
 def _default_source(findings: Findings, judge: str) -> ConfidenceSource:

@@ -13,7 +13,7 @@ from calibrate._certify.preflight import check_design, check_judges
 from calibrate._run.outage import Outage
 from calibrate._run.passed_rows import with_passed_marked
 from calibrate.core.arrays import Flags
-from calibrate.core.errors import InputError, suggest
+from calibrate.core.errors import InputError
 from calibrate.core.messages import message_of, msg, sentences
 from calibrate.core.records import Dataset, JudgeProfile, Verdicts
 from calibrate.ensembles.model import Model
@@ -182,14 +182,7 @@ def only_judges(study: Study, names: list[str]) -> Study:
     """The study with these judges and their members alone, none of them a candidate."""
     known = [*study.names, *(each.name for each in study.combined)]
     for name in set(names).difference(known):
-        raise InputError(
-            msg(
-                "{path} has no judge named '{name}'. {fix}",
-                path=study.path,
-                name=name,
-                fix=suggest(name, known),
-            )
-        )
+        raise study.unknown_judge(name, known)
     needed = {part for name in names for part in parts_of(name, study.combined)}
     return replace(
         study,

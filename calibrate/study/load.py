@@ -1,7 +1,7 @@
 """A study file, with everything that it names read and checked. No judge is called."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
@@ -65,6 +65,16 @@ class Study:
     among: Among | None = None
     """How to tell its labels from the other criteria's."""
     origin: Origin = field(default_factory=Origin)
+
+    def unknown_judge(self, name: str, known: Iterable[str]) -> InputError:
+        return InputError(
+            msg(
+                "{path} has no judge named '{name}'. {fix}",
+                path=self.path,
+                name=name,
+                fix=suggest(name, known),
+            )
+        )
 
 
 def load_study(
