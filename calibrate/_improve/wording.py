@@ -1,6 +1,5 @@
 """The outcome of an improvement in words, and what to do next."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from calibrate._improve.files import Files
 from calibrate._improve.gain import Gain
 from calibrate._improve.mistakes import Cause
 from calibrate._improve.price import Price
+from calibrate.core.commands import command
 from calibrate.core.intervals import Interval
 from calibrate.core.messages import Message, listed, msg, plural, sentences
 from calibrate.report.wording import money
@@ -150,5 +150,5 @@ def _samples_of(study: Study) -> list[Path]:
 
 def _command(*words: object) -> Message:
     """A command to paste, which goes on in the reader's language."""
-    line = shlex.join(["calibrate", *map(str, words)])
+    line = command(*words)
     return Message(lambda code: line if code == "en" else f"{line} --language {code}")

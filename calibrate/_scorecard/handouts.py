@@ -1,6 +1,5 @@
 """The files of items for people to label."""
 
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from calibrate._scorecard.judges import Criterion
 from calibrate._scorecard.same_text import fingerprinted, in_study
 from calibrate._scorecard.versions import Version
 from calibrate.core.arrays import Flags
+from calibrate.core.commands import command
 from calibrate.core.records import ALONE
 from calibrate.core.scored_columns import QUEUE
 from calibrate.data.importers.cases import digest
@@ -86,11 +86,8 @@ def _commands(criteria: Sequence[Criterion], path: Path, stem: str) -> list[str]
         graded = study.dataset.scale.task == "graded"
         asking = ["--rubric", _nearby(rubric), *(["--scale", str(study.dataset.scale)] * graded)]
     return [
-        shlex.join(["calibrate", "labels", *words])
-        for words in (
-            ["sheet", str(path), *asking, "--out", sheet],
-            ["import", sheet, "--out", f"labels-{stem}.csv"],
-        )
+        command("labels", "sheet", path, *asking, "--out", sheet),
+        command("labels", "import", sheet, "--out", f"labels-{stem}.csv"),
     ]
 
 

@@ -1,8 +1,8 @@
 """What to paste, to answer the questions that reading the tables raised."""
 
 import json
-import shlex
 
+from calibrate.core.commands import command
 from calibrate.core.messages import joined, msg
 
 _TAKE_FLAGS = ("certify", "estimate", "labels", "split", "score")
@@ -14,7 +14,7 @@ def with_answers(typed: list[str], flags: list[str]) -> str:
     # `--language zh` may stand before the command's name.
     if typed[2 if typed[0] == "--language" else int(typed[0].startswith("-"))] in _TAKE_FLAGS:
         check = msg("Check each choice, replace any word in capitals, and then run:")
-        return joined("\n", check, "\n  ", shlex.join(["calibrate", *_replaced(typed, flags)]))
+        return joined("\n", check, "\n  ", command(*_replaced(typed, flags)))
     mappings: dict[str, dict[str, str]] = {}
     lines = []
     for flag, value in zip(flags[::2], flags[1::2], strict=True):

@@ -1,11 +1,11 @@
 """What a command says, in the language that `--language` named."""
 
-import shlex
 from collections.abc import Iterable
 from contextvars import ContextVar
 
 import typer
 
+from calibrate.core.commands import command
 from calibrate.core.messages import msg, parse_language
 
 _LANGUAGE = ContextVar("language", default="en")
@@ -37,7 +37,7 @@ def say(*lines: str, warnings: Iterable[str] = (), err: bool = False) -> None:
 def command_line(*words: object) -> str:
     """A command to paste. It goes on in the language of this one."""
     language = [] if spoken() == "en" else ["--language", spoken()]
-    return shlex.join(["calibrate", *map(str, words), *language])
+    return command(*words, *language)
 
 
 def say_next(*words: object) -> None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from calibrate.core.commands import command
 from calibrate.core.messages import Message, msg, plural, sentences
 from calibrate.design.error_budget import price_of_unplanned_look
 from calibrate.design.strata import MIN_AGREEMENT
 from calibrate.metrics.registry import is_gap
 from calibrate.report.advice import places
-from calibrate.report.advice.places import command
 from calibrate.report.standings import Standing
 from calibrate.report.subject import Subject
 from calibrate.results.study import StudyResult
@@ -23,11 +23,7 @@ def to_next_look(subject: Subject) -> list[str]:
         return [
             msg("That was the queue's last look. Improve the judge, and draw from fresh items.")
         ]
-    batch = f"batch-{queue.next_look}.jsonl"
-    how = msg(
-        "`{command}` hands out the batch.",
-        command=command("labels", "next", "--study", places.study_file(subject), "--out", batch),
-    )
+    how = msg("`{command}` hands out the batch.", command=command(*places.batch_words(subject)))
     if not subject.from_study:
         how = msg(
             "The batch is what still has no label in `queue.ids[:{look}]`.", look=queue.next_look

@@ -43,17 +43,13 @@ def _for_the_best(subject: Subject, best: Standing) -> list[str]:
 
 
 def _next_batch(subject: Subject, *how: str) -> list[str]:
-    queue = subject.study.queue
-    assert queue is not None
     if not subject.from_study:
         return ["labels", "import", "NEW_LABELS", "--out", subject.origin.labels or "labels.csv"]
-    batch = f"batch-{queue.next_look}.jsonl"
-    return ["labels", "next", "--study", places.study_file(subject), *how, "--out", batch]
+    return places.batch_words(subject, *how)
 
 
 def _ask_afresh(subject: Subject, judge: Standing) -> list[str]:
-    assert judge.result.certificate is not None
     if not subject.from_study:
         return ["certify", places.samples_file(subject), "--verdicts", "NEW_VERDICTS"]
-    name = "NEW_NAME" if judge.withdrawal else f"after-{judge.result.certificate.expires_on}"
+    name = "NEW_NAME" if judge.withdrawal else places.renewal_round(judge)
     return ["run", places.study_file(subject), "--round", name]

@@ -1,15 +1,11 @@
 """Commands with the user's own paths in them, and where a setting is to be written."""
 
 import json
-import shlex
 
+from calibrate.core.commands import command
 from calibrate.core.messages import Message, msg
 from calibrate.report.standings import Standing
 from calibrate.report.subject import Subject
-
-
-def command(*words: object) -> str:
-    return shlex.join(["calibrate", *map(str, words)])
 
 
 def in_yaml(value: object) -> str:
@@ -34,6 +30,18 @@ def check_words(subject: Subject, judge: Standing) -> list[str]:
     study = ["--study", study_file(subject)] if subject.from_study else []
     share = ["--allow-escalation"] if judge.result.partial else []
     return ["check", result_folder(subject), "--judge", judge.name, *study, *share]
+
+
+def batch_words(subject: Subject, *how: str) -> list[str]:
+    queue = subject.study.queue
+    assert queue is not None
+    batch = f"batch-{queue.next_look}.jsonl"
+    return ["labels", "next", "--study", study_file(subject), *how, "--out", batch]
+
+
+def renewal_round(judge: Standing) -> str:
+    assert judge.result.certificate is not None
+    return f"after-{judge.result.certificate.expires_on}"
 
 
 def is_asked(subject: Subject, judge: str) -> bool:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from calibrate.core.commands import command
 from calibrate.core.intervals import Interval
 from calibrate.core.messages import Message, listed, msg, sentences
 from calibrate.ensembles.dev_items import FEWEST_ITEMS
 from calibrate.metrics.registry import metric_named, title
 from calibrate.report.advice import places
 from calibrate.report.advice.cut_offs import cut_off_step, is_enough
-from calibrate.report.advice.places import command, in_yaml
+from calibrate.report.advice.places import in_yaml
 from calibrate.report.standings import Standing, standings
 from calibrate.report.subject import Subject
 from calibrate.report.wording import status_word

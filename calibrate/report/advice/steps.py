@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from calibrate.core.commands import command
 from calibrate.core.intervals import lacks_control
 from calibrate.core.messages import Message, msg, sentences
 from calibrate.report.advice import labels, places, repairs
-from calibrate.report.advice.places import command, in_yaml
+from calibrate.report.advice.places import in_yaml
 from calibrate.report.raters import advice_on_the_floors
 from calibrate.report.standings import Standing, standings
 from calibrate.report.subject import Subject
@@ -129,7 +130,7 @@ def _renew(subject: Subject, judge: Standing) -> Message:
         return msg("Record new verdicts of the judge, and {rerun}.", rerun=places.rerun(subject))
     return msg(
         "Test it again on new verdicts: `{command}` asks afresh.",
-        command=command("run", places.study_file(subject), "--round", f"after-{held.expires_on}"),
+        command=command("run", places.study_file(subject), "--round", places.renewal_round(judge)),
     )
 
 

@@ -1,6 +1,5 @@
 """The demo on one screen: a few judges of each study, under the policy that held them."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -8,6 +7,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from calibrate.core.commands import command
 from calibrate.core.messages import Message, joined, msg
 from calibrate.core.policy import Policy
 from calibrate.metrics.registry import written, written_limit
@@ -134,7 +134,7 @@ def _self_preference(study: StudyResult) -> Iterator[Message]:
 
 def _ending(demo: DemoResult, language: str) -> Iterator[RenderableType]:
     t, folder = partial(in_terminal, language), demo.folders["llmbar"]
-    yield plain("$ " + shlex.join(["calibrate", "check", str(folder), "--judge", demo.checked]))
+    yield plain("$ " + command("check", folder, "--judge", demo.checked))
     if demo.check_reasons:
         yield plain(t(joined(*demo.check_reasons, by=" ")), "bold red")
     else:
