@@ -39,7 +39,7 @@ class RealSet:
                 design=items.design.subset(order),
                 lengths=items.lengths[order],
             )
-        items = replace(items, generators=None, grades=None)
+        items = replace(items, generators=None, grades=None, panel=None)
         judged = {each.name: JudgedItems.of(each, items, calls, dataset) for each, calls in judges}
         candidate = judged.pop(self.candidate)
         return Population(Pool(candidate, [rival.calls.codes for rival in judged.values()]))
